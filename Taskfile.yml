@@ -36,7 +36,7 @@ tasks:
   fuzz:
     desc: Fuzz each parser for FUZZTIME (2m)
     cmds:
-      - for: [selector/FuzzParsers, selector/FuzzGlob, document/FuzzJSON, document/FuzzStream, manifest/FuzzRead, scenario/FuzzLoad]
+      - for: [selector/FuzzParsers, selector/FuzzGlob, load/document/FuzzJSON, load/document/FuzzStream, load/manifest/FuzzRead, load/scenario/FuzzLoad]
         cmd: go test ./engine/internal/{{dir .ITEM}} -run '^$' -fuzz '^{{base .ITEM}}$' -fuzzminimizetime 20x -fuzztime {{.FUZZTIME | default "2m"}}
 
   release:

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/schedtest/sched-test/engine"
-	"github.com/schedtest/sched-test/engine/internal/workloads"
+	"github.com/schedtest/sched-test/engine/internal/testing/workloads"
 )
 
 // BenchmarkPlacement is all that `run --ties first` does between start-up and the report.

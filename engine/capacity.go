@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/check"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/gate"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -26,7 +26,7 @@ func capacity(ctx context.Context, change Change, options Options) (rooms []Head
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	trial := read.Trial(gate.Stress{AtMax: change.AtMax})
+	trial := read.Trial(check.Stress{AtMax: change.AtMax})
 	r, errs := newRunner(trial.Scenario, options, underTest)
 	if len(errs) > 0 {
 		return nil, errs

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/check"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/gate"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/search"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -17,22 +17,22 @@ var underTest = policy.Options{OnlyUnderTest: true}
 // Check tells whether a change rolls out and runs on its cluster, and whether the rules hold.
 func Check(ctx context.Context, change Change, options Options) Result {
 	result := Result{Name: "check"}
-	if crash := guard("", func() { result = check(ctx, change, options) }); crash != nil {
+	if crash := guard("", func() { result = checkChange(ctx, change, options) }); crash != nil {
 		return refused(result, crash)
 	}
 	return result
 }
 
-func (c Change) read() (*gate.Change, diag.List) {
-	return gate.Read(gate.Sources{
+func (c Change) read() (*check.Change, diag.List) {
+	return check.Read(check.Sources{
 		Cluster: c.Cluster, Manifests: c.Manifests, Values: c.Values,
 		BaseCluster: c.BaseCluster, Base: c.Base, BaseValues: c.BaseValues,
 		Namespace: c.Namespace, Release: c.Release, Stdin: c.Stdin,
 	})
 }
 
-// check runs one trial for each topology to survive, so that a node and a zone are not lost together.
-func check(ctx context.Context, change Change, options Options) (all Result) {
+// checkChange runs one trial for each topology to survive, so that a node and a zone are not lost together.
+func checkChange(ctx context.Context, change Change, options Options) (all Result) {
 	read, errs := change.read()
 	if len(errs) > 0 {
 		return refused(Result{Name: "check"}, errs)
@@ -42,7 +42,7 @@ func check(ctx context.Context, change Change, options Options) (all Result) {
 		losses = []string{""}
 	}
 	for i, loss := range losses {
-		trial := read.Trial(gate.Stress{AtMax: change.AtMax, Lose: loss})
+		trial := read.Trial(check.Stress{AtMax: change.AtMax, Lose: loss})
 		trial.FailOnWarn = change.FailOnWarn
 		result := runTrial(ctx, trial, options)
 		if i == 0 || result.Status == Error {
@@ -59,7 +59,7 @@ func check(ctx context.Context, change Change, options Options) (all Result) {
 	return all
 }
 
-func runTrial(ctx context.Context, trial *gate.Trial, options Options) Result {
+func runTrial(ctx context.Context, trial *check.Trial, options Options) Result {
 	r, errs := newRunner(trial.Scenario, options, underTest)
 	var base *baselineRun
 	if len(errs) == 0 && trial.Baseline != nil {
@@ -82,10 +82,10 @@ func runTrial(ctx context.Context, trial *gate.Trial, options Options) Result {
 // baselineRun plays the side before the change, which is recorded and never judged.
 type baselineRun struct {
 	*runner
-	baseline *gate.Baseline
+	baseline *check.Baseline
 }
 
-func playBaseline(ctx context.Context, baseline *gate.Baseline, options Options) (*baselineRun, diag.List) {
+func playBaseline(ctx context.Context, baseline *check.Baseline, options Options) (*baselineRun, diag.List) {
 	r, errs := newRunner(baseline.Scenario, options, underTest)
 	if len(errs) > 0 {
 		return nil, errs

@@ -4,10 +4,10 @@ import (
 	"runtime/debug"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/document"
 	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 )
 
 func resultOf(sc *scenario.Scenario) Result {

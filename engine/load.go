@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 )
 
 // Suite is the scenarios found under some paths.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 )
 
 // Run plays a scenario and judges it. It gives one Result, or one for each entry of `clusters`.

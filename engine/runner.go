@@ -9,9 +9,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/reference"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 	"github.com/schedtest/sched-test/engine/internal/search"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/expect"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/search"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )

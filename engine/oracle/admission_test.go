@@ -16,9 +16,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 	"github.com/schedtest/sched-test/engine/oracle/apiserver"
 	"github.com/schedtest/sched-test/engine/oracle/kube"
 	"github.com/schedtest/sched-test/engine/oracle/script"
@@ -73,7 +74,7 @@ func compareAdmission(t *testing.T, s script.Submission) error {
 	return nil
 }
 
-func prepare(object kube.Object) (*manifest.Object, error) {
+func prepare(object kube.Object) (*api.Object, error) {
 	decoded, problems := manifest.Decode(encode(withKind(object)), diag.Pos{}, false)
 	if len(problems) == 0 {
 		decoded, problems = admission.Prepare(decoded, nil)
@@ -97,7 +98,7 @@ func create(st *cluster.State, written *corev1.Pod) (*corev1.Pod, error) {
 	if err := admission.CheckPodQuota(st, template); err != nil {
 		return nil, err
 	}
-	owner := st.PutWorkload(&cluster.WorkloadSpec{Object: object, Acts: cluster.BarePod}, cluster.NoWorkload)
+	owner := st.PutWorkload(&cluster.WorkloadSpec{Object: object, ControllerKind: cluster.BarePod}, cluster.NoWorkload)
 	st.AddPod(st.NewPod(written.Name, template, owner))
 	return pod, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
 

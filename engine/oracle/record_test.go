@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/kube"
 )
 

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
 
-const sampleFile = "../internal/recorded/testdata/sample.json.gz"
+const sampleFile = "../internal/testing/recorded/testdata/sample.json.gz"
 
 var update = flag.Bool("update", false, "record the main module's sample again")
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
 

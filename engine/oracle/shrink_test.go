@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/schedtest/sched-test/engine"
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
 

@@ -5,13 +5,13 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	volumehelper "k8s.io/component-helpers/storage/volume"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // AdmitClaim takes a new claim through the API server: the default StorageClass, LimitRanges and
 // quotas. It gives a copy. A claim that exists already is charged only for its growth.
-func AdmitClaim(st *cluster.State, o *manifest.Object) (*manifest.Object, error) {
+func AdmitClaim(st *cluster.State, o *api.Object) (*api.Object, error) {
 	admitted, claim := *o, o.Typed.(*corev1.PersistentVolumeClaim).DeepCopy()
 	admitted.Typed = claim
 	setDefaults(claim)

@@ -14,14 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // Rollouts is Argo's kind, which acts as a Deployment unasked.
 var Rollouts = schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
 
-func actsAs(o *manifest.Object, acts map[schema.GroupKind]string) string {
+func actsAs(o *api.Object, acts map[schema.GroupKind]string) string {
 	if kind := acts[o.GroupKind()]; kind != "" || o.GroupKind() != Rollouts {
 		return kind
 	}
@@ -93,7 +93,7 @@ func (s customStrategy) effectivePace() pace {
 }
 
 // WorkloadRef names the Deployment whose template a Rollout borrows, or is empty.
-func WorkloadRef(o *manifest.Object) string {
+func WorkloadRef(o *api.Object) string {
 	if o.GroupKind() != Rollouts {
 		return ""
 	}
@@ -105,7 +105,7 @@ func WorkloadRef(o *manifest.Object) string {
 	return rollout.Spec.WorkloadRef.Name
 }
 
-func convertCustom(o *manifest.Object, kind string) (metav1.Object, diag.List) {
+func convertCustom(o *api.Object, kind string) (metav1.Object, diag.List) {
 	if errs := o.CheckTemplate(); len(errs) > 0 {
 		return nil, errs
 	}

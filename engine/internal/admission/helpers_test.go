@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
-func readAll(t *testing.T, text string, options manifest.Options) (objects []*manifest.Object) {
+func readAll(t *testing.T, text string, options manifest.Options) (objects []*api.Object) {
 	t.Helper()
 	var reader manifest.Reader
 	for _, entry := range reader.Stdin(strings.NewReader(text), options) {
@@ -21,12 +22,12 @@ func readAll(t *testing.T, text string, options manifest.Options) (objects []*ma
 	return objects
 }
 
-func read(t *testing.T, text string) *manifest.Object {
+func read(t *testing.T, text string) *api.Object {
 	t.Helper()
 	return readAll(t, text, manifest.Options{})[0]
 }
 
-func mustPrepare(t *testing.T, o *manifest.Object) *manifest.Object {
+func mustPrepare(t *testing.T, o *api.Object) *api.Object {
 	t.Helper()
 	prepared, errs := Prepare(o, nil)
 	if len(errs) > 0 {
@@ -35,7 +36,7 @@ func mustPrepare(t *testing.T, o *manifest.Object) *manifest.Object {
 	return prepared
 }
 
-func prepare(t *testing.T, text string) *manifest.Object {
+func prepare(t *testing.T, text string) *api.Object {
 	t.Helper()
 	return mustPrepare(t, read(t, text))
 }

@@ -20,8 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 //
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
-func Prepare(o *manifest.Object, acts map[schema.GroupKind]string) (*manifest.Object, diag.List) {
+func Prepare(o *api.Object, acts map[schema.GroupKind]string) (*api.Object, diag.List) {
 	prepared := *o
 	typed, errs := canonical(o, acts)
 	if len(errs) > 0 {
@@ -55,7 +55,7 @@ func Prepare(o *manifest.Object, acts map[schema.GroupKind]string) (*manifest.Ob
 }
 
 // canonical is a copy of the object in the type that the engine works with.
-func canonical(o *manifest.Object, acts map[schema.GroupKind]string) (metav1.Object, diag.List) {
+func canonical(o *api.Object, acts map[schema.GroupKind]string) (metav1.Object, diag.List) {
 	switch typed := o.Typed.(type) {
 	case *metav1.PartialObjectMetadata:
 		if kind := actsAs(o, acts); kind != "" {
@@ -72,7 +72,7 @@ func canonical(o *manifest.Object, acts map[schema.GroupKind]string) (metav1.Obj
 	return o.Typed, nil
 }
 
-func validate(o *manifest.Object) field.ErrorList {
+func validate(o *api.Object) field.ErrorList {
 	var v validator
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
@@ -123,7 +123,7 @@ func validate(o *manifest.Object) field.ErrorList {
 }
 
 // locate points each error at its field, in the order of the file.
-func locate(o *manifest.Object, found field.ErrorList) diag.List {
+func locate(o *api.Object, found field.ErrorList) diag.List {
 	var errs diag.List
 	for _, e := range found {
 		errs.Addf(o.Locate(e.Field), "%s %q is invalid: %s", o.Kind, o.Name, e.Error())

@@ -9,11 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/apiservertest"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/testing/apiservertest"
 )
 
-func dryRun(server *apiservertest.Server, o *manifest.Object) ([]byte, string) {
+func dryRun(server *apiservertest.Server, o *api.Object) ([]byte, string) {
 	return server.Send(http.MethodPost, apiservertest.Collection(o)+"?dryRun=All", o.Raw)
 }
 
@@ -58,7 +59,7 @@ func TestServerAgrees(t *testing.T) {
 }
 
 // install creates an object and gives its path. A quota gets the status that its controller would write.
-func install(t *testing.T, server *apiservertest.Server, o *manifest.Object) string {
+func install(t *testing.T, server *apiservertest.Server, o *api.Object) string {
 	server.Create(o)
 	path := apiservertest.Collection(o) + "/" + o.Name
 	if quota, isQuota := o.Typed.(*corev1.ResourceQuota); isQuota {
@@ -73,7 +74,7 @@ func install(t *testing.T, server *apiservertest.Server, o *manifest.Object) str
 	return path
 }
 
-func serverOutcome(t *testing.T, server *apiservertest.Server, o *manifest.Object) string {
+func serverOutcome(t *testing.T, server *apiservertest.Server, o *api.Object) string {
 	stored, refusal := dryRun(server, o)
 	if refusal != "" {
 		return refusal

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // RestartedAt is the annotation that `kubectl rollout restart` puts on a template.
@@ -23,7 +23,7 @@ const RestartedAt = "kubectl.kubernetes.io/restartedAt"
 
 // Merge gives what `kubectl apply` makes of two prepared objects: the updated one, with what others
 // have set on the old one. That is the stamp of a restart, and the binding of a claim or a volume.
-func Merge(old, updated *manifest.Object) *manifest.Object {
+func Merge(old, updated *api.Object) *api.Object {
 	merged := *updated
 	edit := func() metav1.Object {
 		merged.Typed = updated.Typed.(runtime.Object).DeepCopyObject().(metav1.Object)
@@ -59,7 +59,7 @@ func keepBindingAnnotations(meta *metav1.ObjectMeta, old map[string]string) {
 }
 
 // Recreated reports whether a deployment tool deletes an object and makes it anew, instead of updating it.
-func Recreated(o *manifest.Object) bool {
+func Recreated(o *api.Object) bool {
 	annotations := o.Typed.GetAnnotations()
 	job, isJob := o.Typed.(*batchv1.Job)
 	return isJob && job.Spec.TTLSecondsAfterFinished != nil ||
@@ -69,7 +69,7 @@ func Recreated(o *manifest.Object) bool {
 }
 
 // ValidateUpdate reports the changes between two prepared objects that the API server would refuse.
-func ValidateUpdate(old, updated *manifest.Object) diag.List {
+func ValidateUpdate(old, updated *api.Object) diag.List {
 	// A custom kind has rules of its own, and a ReplicationController may change its selector.
 	builtIn := !strings.Contains(updated.Group, ".") || strings.HasSuffix(updated.Group, ".k8s.io")
 	if !builtIn || updated.Kind == "ReplicationController" || Recreated(updated) {

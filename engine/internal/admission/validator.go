@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 var (
@@ -115,7 +115,7 @@ func (v *validator) countOrPercent(value *intstr.IntOrString, path *field.Path, 
 	return err == nil && percent == 0
 }
 
-func (v *validator) metadata(o *manifest.Object) {
+func (v *validator) metadata(o *api.Object) {
 	// The name of a budget need only fit in a URL.
 	if o.Kind != "PodDisruptionBudget" && o.Typed.GetGenerateName() == "" {
 		v.format(o.Name, metadataPath.Child("name"), isDNSSubdomain)

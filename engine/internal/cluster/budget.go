@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // Budget is a PodDisruptionBudget with its selector parsed. It is immutable.
 type Budget struct {
-	*manifest.Object
+	*api.Object
 	Spec *policyv1.PodDisruptionBudgetSpec
 	// Selector is as eviction reads it: an empty one matches everything, a missing one nothing.
 	Selector labels.Selector
@@ -26,10 +26,10 @@ type BudgetStatus struct {
 	Error string
 }
 
-type budgetCache map[*manifest.Object]*Budget
+type budgetCache map[*api.Object]*Budget
 
 // Budget parses an object of the kind DisruptionBudgets.
-func (s *State) Budget(o *manifest.Object) *Budget {
+func (s *State) Budget(o *api.Object) *Budget {
 	b, ok := s.shared.budgets[o]
 	if !ok {
 		b = &Budget{Object: o, Spec: &o.Typed.(*policyv1.PodDisruptionBudget).Spec}
@@ -98,7 +98,7 @@ func (s *State) BudgetStatus(b *Budget) BudgetStatus {
 
 // scale is what a workload adds to the pods that a budget expects.
 func (w *Workload) scale() (replicas int, ok bool) {
-	switch w.Acts {
+	switch w.ControllerKind {
 	case Deployment, ReplicaSet, StatefulSet:
 		return int(w.Replicas), true
 	case BarePod:

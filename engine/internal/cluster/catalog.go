@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // The kinds in the catalog that the engine reads.
@@ -31,13 +31,13 @@ var (
 )
 
 // KeyOf is the key of an object of some kind.
-func KeyOf(kind schema.GroupKind, namespace, name string) manifest.Key {
-	return manifest.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
+func KeyOf(kind schema.GroupKind, namespace, name string) api.Key {
+	return api.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
 }
 
 // catalog holds every object that is no node, pod or workload: a sorted list for each kind.
 type catalog struct {
-	kinds cowMap[schema.GroupKind, []*manifest.Object]
+	kinds cowMap[schema.GroupKind, []*api.Object]
 	// owned has the lists that no clone shares.
 	owned map[schema.GroupKind]bool
 }
@@ -47,13 +47,13 @@ func (c *catalog) share() {
 	c.owned = nil
 }
 
-func (c *catalog) find(key manifest.Key) (int, bool) {
-	return slices.BinarySearchFunc(c.kinds.entries[key.GroupKind()], key, func(o *manifest.Object, k manifest.Key) int {
+func (c *catalog) find(key api.Key) (int, bool) {
+	return slices.BinarySearchFunc(c.kinds.entries[key.GroupKind()], key, func(o *api.Object, k api.Key) int {
 		return cmp.Or(cmp.Compare(o.Namespace, k.Namespace), cmp.Compare(o.Name, k.Name))
 	})
 }
 
-func (c *catalog) writable(kind schema.GroupKind) []*manifest.Object {
+func (c *catalog) writable(kind schema.GroupKind) []*api.Object {
 	if c.owned[kind] {
 		return c.kinds.entries[kind]
 	}
@@ -65,7 +65,7 @@ func (c *catalog) writable(kind schema.GroupKind) []*manifest.Object {
 }
 
 // Object finds an object in the catalog, or gives nil.
-func (s *State) Object(key manifest.Key) *manifest.Object {
+func (s *State) Object(key api.Key) *api.Object {
 	if i, found := s.catalog.find(key); found {
 		return s.catalog.kinds.entries[key.GroupKind()][i]
 	}
@@ -73,12 +73,12 @@ func (s *State) Object(key manifest.Key) *manifest.Object {
 }
 
 // Objects lists a kind by namespace and name. The list lasts until that kind next changes.
-func (s *State) Objects(kind schema.GroupKind) []*manifest.Object {
+func (s *State) Objects(kind schema.GroupKind) []*api.Object {
 	return s.catalog.kinds.entries[kind]
 }
 
 // ObjectsIn is Objects for one namespace.
-func (s *State) ObjectsIn(kind schema.GroupKind, namespace string) []*manifest.Object {
+func (s *State) ObjectsIn(kind schema.GroupKind, namespace string) []*api.Object {
 	all := s.Objects(kind)
 	all = all[sort.Search(len(all), func(i int) bool { return all[i].Namespace >= namespace }):]
 	return all[:sort.Search(len(all), func(i int) bool { return all[i].Namespace > namespace })]
@@ -92,7 +92,7 @@ func (s *State) ObjectKinds() []schema.GroupKind {
 }
 
 // PutObject adds an object to the catalog, or replaces the one of that key.
-func (s *State) PutObject(o *manifest.Object) {
+func (s *State) PutObject(o *api.Object) {
 	i, found := s.catalog.find(o.Key)
 	list := s.catalog.writable(o.GroupKind())
 	if found {
@@ -104,7 +104,7 @@ func (s *State) PutObject(o *manifest.Object) {
 }
 
 // RemoveObject removes an object from the catalog, if it is there.
-func (s *State) RemoveObject(key manifest.Key) {
+func (s *State) RemoveObject(key api.Key) {
 	if i, found := s.catalog.find(key); found {
 		list := s.catalog.writable(key.GroupKind())
 		removed := list[i]
@@ -112,7 +112,7 @@ func (s *State) RemoveObject(key manifest.Key) {
 	}
 }
 
-func (s *State) objectChanged(o *manifest.Object, list []*manifest.Object) {
+func (s *State) objectChanged(o *api.Object, list []*api.Object) {
 	s.catalog.kinds.writable()[o.GroupKind()] = list
 	s.ObjectVersion = s.shared.nextVersion()
 	s.record(Change{Kind: ObjectChanged, Pod: NoPod, Node: NoNode, Owner: NoWorkload, Object: o})

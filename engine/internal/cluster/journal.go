@@ -3,7 +3,7 @@ package cluster
 import (
 	"slices"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // ChangeKind says what happened.
@@ -52,7 +52,7 @@ type Change struct {
 	Owner, WasOwner WorkloadID
 	Name            string
 	Template, Was   *Template
-	Object          *manifest.Object
+	Object          *api.Object
 }
 
 func (s *State) podChange(kind ChangeKind, id PodID) Change {

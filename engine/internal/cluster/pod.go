@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // PodID indexes State.Pods. The slot of a removed pod is reused.
@@ -21,7 +21,7 @@ type Pod struct {
 	// Template is nil in a free slot.
 	Template *Template
 	// Origin is the object in a snapshot that showed the pod, if one did.
-	Origin *manifest.Object
+	Origin *api.Object
 	// Owner is the direct owner. A bare pod has a workload of its own.
 	Owner           WorkloadID
 	Node, Nominated NodeID

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // Never is the time of a timer that is not set.
@@ -32,7 +32,7 @@ type State struct {
 
 	shared          *shared
 	nodeByName      cowMap[string, NodeID]
-	workloadByKey   cowMap[manifest.Key, WorkloadID]
+	workloadByKey   cowMap[api.Key, WorkloadID]
 	catalog         catalog
 	firstOfTemplate []PodID
 	firstPending    PodID

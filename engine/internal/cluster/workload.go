@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // WorkloadID indexes State.Workloads. It is never reused for a workload of another key.
@@ -39,8 +39,8 @@ type Revision uint64
 type WorkloadSpec struct {
 	// Object is the admitted object. Its key has the kind as written, such as Rollout, and its
 	// Typed the kind that it acts as. Its spec.replicas is stale: read Workload.Replicas.
-	*manifest.Object
-	Acts Kind
+	*api.Object
+	ControllerKind Kind
 	// Selector is nil for bare pods, Jobs and CronJobs.
 	Selector labels.Selector
 	// PodTemplate is as written, before admission.
@@ -104,7 +104,7 @@ func (s *State) AllWorkloads() iter.Seq2[WorkloadID, *Workload] {
 }
 
 // WorkloadAt finds a workload that exists, or gives NoWorkload.
-func (s *State) WorkloadAt(key manifest.Key) WorkloadID {
+func (s *State) WorkloadAt(key api.Key) WorkloadID {
 	if id, ok := s.workloadByKey.entries[key]; ok && !s.Workloads[id].Gone {
 		return id
 	}
@@ -166,7 +166,7 @@ func (s *State) Top(id WorkloadID) WorkloadID {
 func (s *State) Wanted(id WorkloadID) int {
 	w := &s.Workloads[id]
 	wanted := int(w.Replicas)
-	if w.Acts == CronJob {
+	if w.ControllerKind == CronJob {
 		for _, job := range w.Children {
 			wanted += int(s.Workloads[job].Replicas)
 		}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // syncBarePod creates a pod once. One of a snapshot stands in for its missing controller, and is
@@ -106,7 +106,7 @@ func writtenPod(spec *cluster.WorkloadSpec) *corev1.Pod {
 }
 
 // UpdatePod changes a pod in place. If its labels no longer fit its controller, it is let go.
-func (m *Manager) UpdatePod(id cluster.PodID, updated *manifest.Object) {
+func (m *Manager) UpdatePod(id cluster.PodID, updated *api.Object) {
 	p := &m.st.Pods[id]
 	was, pod := p.Template.Unbound.Pod, *updated.Typed.(*corev1.Pod).DeepCopy()
 	pod.TypeMeta, pod.Status, pod.Spec.NodeName = was.TypeMeta, was.Status, was.Spec.NodeName

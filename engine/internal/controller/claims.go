@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // createClaim makes a claim from a template, unless it exists.
@@ -22,7 +22,7 @@ func (m *Manager) createClaim(namespace, name string, meta metav1.ObjectMeta, sp
 	}
 	meta.Namespace, meta.Name = namespace, name
 	claim := &corev1.PersistentVolumeClaim{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: key.Kind}, ObjectMeta: meta, Spec: spec}
-	o, err := admission.AdmitClaim(m.st, &manifest.Object{Key: key, Version: "v1", Pos: pos, Typed: claim.DeepCopy()})
+	o, err := admission.AdmitClaim(m.st, &api.Object{Key: key, Version: "v1", Pos: pos, Typed: claim.DeepCopy()})
 	if err != nil {
 		return fmt.Errorf("persistentvolumeclaims %q is forbidden: %w", name, err)
 	}
@@ -60,7 +60,7 @@ func (m *Manager) doomSetClaims(set *appsv1.StatefulSet, namespace, pod string) 
 }
 
 // DeleteClaim deletes a claim, once no placed pod uses it.
-func (m *Manager) DeleteClaim(key manifest.Key) {
+func (m *Manager) DeleteClaim(key api.Key) {
 	if m.claimInUse(key) {
 		if !slices.Contains(m.doomedClaims, key) {
 			m.doomedClaims = append(m.doomedClaims, key)
@@ -70,7 +70,7 @@ func (m *Manager) DeleteClaim(key manifest.Key) {
 	m.removeClaim(key)
 }
 
-func (m *Manager) claimInUse(key manifest.Key) bool {
+func (m *Manager) claimInUse(key api.Key) bool {
 	for _, p := range m.st.AllPods() {
 		if !p.Pending() && p.Template.Namespace == key.Namespace && slices.ContainsFunc(p.Template.Pod.Spec.Volumes, func(v corev1.Volume) bool {
 			return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == key.Name
@@ -99,7 +99,7 @@ func (m *Manager) releaseClaims(c *cluster.Change) {
 }
 
 // removeClaim also deletes the claim's volume, or releases it if its policy is to retain it.
-func (m *Manager) removeClaim(key manifest.Key) {
+func (m *Manager) removeClaim(key api.Key) {
 	claim := m.st.Object(key)
 	if claim == nil {
 		return
@@ -123,7 +123,7 @@ func (m *Manager) removeClaim(key manifest.Key) {
 }
 
 // DeleteVolume deletes a volume. One that is bound stays until its claim is gone.
-func (m *Manager) DeleteVolume(key manifest.Key) {
+func (m *Manager) DeleteVolume(key api.Key) {
 	o := m.st.Object(key)
 	if o == nil {
 		return

@@ -101,7 +101,7 @@ func noSuchNode(name string) string {
 
 // nameInRefusal leaves out the part of a name that Kubernetes draws at random.
 func (m *Manager) nameInRefusal(o order) string {
-	switch o.spec.Acts {
+	switch o.spec.ControllerKind {
 	case cluster.BarePod, cluster.StatefulSet:
 		return o.name
 	case cluster.ReplicaSet:
@@ -138,7 +138,7 @@ func (m *Manager) admit(o order) (*cluster.Template, error) {
 			mutate = func(pod *corev1.Pod) (*corev1.Pod, error) { return m.mutate(pod, recipe.mutations) }
 		}
 		var pod *corev1.Pod
-		if o.spec.Acts == cluster.BarePod && o.spec.Live && o.spec.PodTemplate.Spec.Priority != nil {
+		if o.spec.ControllerKind == cluster.BarePod && o.spec.Live && o.spec.PodTemplate.Spec.Priority != nil {
 			// A snapshot's pod has been through admission.
 			a.template = m.st.Intern(blankPod(o))
 		} else if pod, a.err = admission.AdmitPod(m.st, blankPod(o), mutate); a.err == nil {
@@ -156,7 +156,7 @@ func blankPod(o order) *corev1.Pod {
 		Name: o.name, Namespace: o.spec.Namespace, Labels: template.Labels, Annotations: template.Annotations,
 		OwnerReferences: []metav1.OwnerReference{controllerReference(o.spec)},
 	}}
-	switch o.spec.Acts {
+	switch o.spec.ControllerKind {
 	case cluster.BarePod:
 		pod.OwnerReferences = template.OwnerReferences
 	case cluster.StatefulSet:

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // deployment is one sync of a Deployment.
@@ -144,7 +144,7 @@ func (m *Manager) replicaSetFor(deployment *cluster.WorkloadSpec, hash string) *
 		template.Labels = hashed(template.Labels)
 		selector := valueOr(deployment.Typed.(*appsv1.Deployment).Spec.Selector, metav1.LabelSelector{})
 		selector.MatchLabels = hashed(selector.MatchLabels)
-		key := manifest.Key{Group: appsv1.GroupName, Kind: string(cluster.ReplicaSet), Namespace: deployment.Namespace, Name: deployment.Name + "-" + hash}
+		key := api.Key{Group: appsv1.GroupName, Kind: string(cluster.ReplicaSet), Namespace: deployment.Namespace, Name: deployment.Name + "-" + hash}
 		set := &appsv1.ReplicaSet{
 			TypeMeta: metav1.TypeMeta{APIVersion: appsv1.SchemeGroupVersion.String(), Kind: key.Kind},
 			ObjectMeta: metav1.ObjectMeta{
@@ -154,8 +154,8 @@ func (m *Manager) replicaSetFor(deployment *cluster.WorkloadSpec, hash string) *
 			Spec: appsv1.ReplicaSetSpec{Selector: &selector, Template: template},
 		}
 		return &cluster.WorkloadSpec{
-			Object: &manifest.Object{Key: key, Version: "v1", Pos: deployment.Pos, Live: deployment.Live, Typed: set},
-			Acts:   cluster.ReplicaSet, Selector: parseSelector(&selector), PodTemplate: &set.Spec.Template, Revision: deployment.Revision,
+			Object:         &api.Object{Key: key, Version: "v1", Pos: deployment.Pos, Live: deployment.Live, Typed: set},
+			ControllerKind: cluster.ReplicaSet, Selector: parseSelector(&selector), PodTemplate: &set.Spec.Template, Revision: deployment.Revision,
 		}
 	})
 }

@@ -15,7 +15,7 @@ import (
 // Drainable reports whether a drain evicts a pod: all but those of DaemonSets, and mirror pods.
 func Drainable(st *cluster.State, p *cluster.Pod) bool {
 	owner := &st.Workloads[p.Owner]
-	return owner.Acts != cluster.DaemonSet && owner.Controller != string(cluster.DaemonSet) && !mirror(p.Template)
+	return owner.ControllerKind != cluster.DaemonSet && owner.Controller != string(cluster.DaemonSet) && !mirror(p.Template)
 }
 
 // EvictionRefusal is what the eviction API would answer if it refused, and else empty.

@@ -12,9 +12,9 @@ func (m *Manager) CreateExtra(id cluster.WorkloadID) (cluster.PodID, string) {
 	switch w := &m.st.Workloads[id]; {
 	case w.PodTemplate == noTemplate:
 		return cluster.NoPod, w.Refusal
-	case w.Acts == cluster.DaemonSet:
+	case w.ControllerKind == cluster.DaemonSet:
 		return cluster.NoPod, "a DaemonSet has one pod on each node"
-	case w.Acts == cluster.Deployment:
+	case w.ControllerKind == cluster.Deployment:
 		d := m.deployment(id)
 		d.ensureLatest()
 		id = d.latest
@@ -32,7 +32,7 @@ func (m *Manager) CreateExtra(id cluster.WorkloadID) (cluster.PodID, string) {
 		var number int32
 		o.name, number = m.nextName(names)
 		m.takeName(names, number)
-		if w.Acts == cluster.BarePod && w.Live {
+		if w.ControllerKind == cluster.BarePod && w.Live {
 			o.spec = m.unplaced(o.spec)
 		}
 	}

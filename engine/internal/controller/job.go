@@ -8,9 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 const (
@@ -143,8 +143,8 @@ func (m *Manager) Trigger(id cluster.WorkloadID) {
 		job := &batchv1.Job{ObjectMeta: spec.JobTemplate.ObjectMeta, Spec: spec.JobTemplate.Spec}
 		job.APIVersion, job.Kind = batchv1.SchemeGroupVersion.String(), string(cluster.Job)
 		job.Namespace, job.Name, job.OwnerReferences = cron.Namespace, name, []metav1.OwnerReference{controllerReference(cron)}
-		key := manifest.Key{Group: batchv1.GroupName, Kind: job.Kind, Namespace: cron.Namespace, Name: name}
-		return m.specOf(&manifest.Object{Key: key, Version: "v1", Pos: cron.Pos, Live: cron.Live, Typed: job})
+		key := api.Key{Group: batchv1.GroupName, Kind: job.Kind, Namespace: cron.Namespace, Name: name}
+		return m.specOf(&api.Object{Key: key, Version: "v1", Pos: cron.Pos, Live: cron.Live, Typed: job})
 	})
 	m.Wake(m.register(run.Object, nil, id))
 }

@@ -11,11 +11,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 )
 
 // Host is the simulation that the controllers run in.
@@ -50,7 +50,7 @@ type Manager struct {
 	counters []int32
 	// admissionVersion changes with the objects that admission reads.
 	admissionVersion int64
-	doomedClaims     []manifest.Key
+	doomedClaims     []api.Key
 
 	nodesChanged bool
 	zones        map[string]zoneLimiter
@@ -62,22 +62,22 @@ type Manager struct {
 
 // shared is what a Manager and its clones have in common: the rules, and caches.
 type shared struct {
-	mutations []scenario.Mutation
+	mutations []admission.Mutation
 	reserved  map[series]bool
 	series    map[series]int
-	specs     map[*manifest.Object]*cluster.WorkloadSpec
+	specs     map[*api.Object]*cluster.WorkloadSpec
 	derived   map[derivation]*cluster.WorkloadSpec
 	admitted  map[podRecipe]admitted
 	eligible  map[*cluster.WorkloadSpec]*eligibility
 }
 
 // New makes the controllers for an empty state. Generated names keep clear of the declared objects.
-func New(st *cluster.State, host Host, mutations []scenario.Mutation, declared []*manifest.Object) *Manager {
+func New(st *cluster.State, host Host, mutations []admission.Mutation, declared []*api.Object) *Manager {
 	return &Manager{st: st, host: host, shared: &shared{
 		mutations: mutations,
 		reserved:  reservedNames(declared),
 		series:    map[series]int{},
-		specs:     map[*manifest.Object]*cluster.WorkloadSpec{},
+		specs:     map[*api.Object]*cluster.WorkloadSpec{},
 		derived:   map[derivation]*cluster.WorkloadSpec{},
 		admitted:  map[podRecipe]admitted{},
 		eligible:  map[*cluster.WorkloadSpec]*eligibility{},
@@ -197,7 +197,7 @@ func (m *Manager) syncWorkload(id cluster.WorkloadID, ch choice.Chooser) {
 		w.Refusal = "the Deployment that its workloadRef names does not exist"
 		return
 	}
-	switch w.Acts {
+	switch w.ControllerKind {
 	case cluster.BarePod:
 		m.syncBarePod(id)
 	case cluster.ReplicaSet:

@@ -7,7 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // series is a name, or the stem of numbered names, among the pods or the Jobs of a namespace.
@@ -20,7 +20,7 @@ type series struct {
 const mostReserved = 10_000
 
 // reservedNames are those that users chose, and that no controller may take first.
-func reservedNames(declared []*manifest.Object) map[series]bool {
+func reservedNames(declared []*api.Object) map[series]bool {
 	reserved := map[series]bool{}
 	for _, o := range declared {
 		switch typed := o.Typed.(type) {

@@ -34,7 +34,7 @@ func (m *Manager) adoptPods(id cluster.WorkloadID) {
 	var strays []cluster.PodID
 	for t := range m.st.Matching(w.Namespace, w.Selector) {
 		for pod, p := range m.st.PodsWith(t) {
-			if owner := &m.st.Workloads[p.Owner]; owner.Acts == cluster.BarePod && owner.Controller == "" && !p.Terminating {
+			if owner := &m.st.Workloads[p.Owner]; owner.ControllerKind == cluster.BarePod && owner.Controller == "" && !p.Terminating {
 				strays = append(strays, pod)
 			}
 		}

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // snapshotAge is how long before the start the newest thing in a snapshot is taken to have happened.
@@ -25,7 +25,7 @@ const snapshotAge = time.Hour
 const staleRevision cluster.Revision = 1
 
 // Shown reports whether an object of `cluster` is a pod as a snapshot shows it, and not one to create.
-func Shown(o *manifest.Object) bool {
+func Shown(o *api.Object) bool {
 	pod, ok := o.Typed.(*corev1.Pod)
 	return ok && o.Live && (pod.Spec.NodeName != "" || pod.Status.Phase != "" || len(pod.OwnerReferences) > 0)
 }
@@ -33,15 +33,15 @@ func Shown(o *manifest.Object) bool {
 // restorer puts the pods of a snapshot where it shows them, under their owners.
 type restorer struct {
 	*Manager
-	workloads map[manifest.Key]*manifest.Object
+	workloads map[api.Key]*api.Object
 	epoch     time.Time
 }
 
 // Restore takes the workloads and pods of `cluster`. It sets up the pods that are Shown and all
 // that owns them.
-func (m *Manager) Restore(live []*manifest.Object) {
-	r := restorer{Manager: m, workloads: map[manifest.Key]*manifest.Object{}}
-	var owned, pods []*manifest.Object
+func (m *Manager) Restore(live []*api.Object) {
+	r := restorer{Manager: m, workloads: map[api.Key]*api.Object{}}
+	var owned, pods []*api.Object
 	for _, o := range live {
 		switch {
 		case Shown(o):
@@ -53,7 +53,7 @@ func (m *Manager) Restore(live []*manifest.Object) {
 			}
 		}
 	}
-	slices.SortStableFunc(owned, func(a, b *manifest.Object) int {
+	slices.SortStableFunc(owned, func(a, b *api.Object) int {
 		return a.Typed.GetCreationTimestamp().Compare(b.Typed.GetCreationTimestamp().Time)
 	})
 	for _, o := range owned {
@@ -66,7 +66,7 @@ func (m *Manager) Restore(live []*manifest.Object) {
 		}
 	}
 	// Where a pod is listed twice, the later entry stands.
-	last := make(map[manifest.Key]*manifest.Object, len(pods))
+	last := make(map[api.Key]*api.Object, len(pods))
 	for _, o := range pods {
 		last[o.Key] = o
 	}
@@ -94,16 +94,16 @@ func (r *restorer) instant(t time.Time) time.Duration {
 	return min(max(t.Sub(r.epoch), -50*366*24*time.Hour), 0) - snapshotAge
 }
 
-func ownerKey(o *manifest.Object) (manifest.Key, bool) {
+func ownerKey(o *api.Object) (api.Key, bool) {
 	owner := metav1.GetControllerOfNoCopy(o.Typed)
 	if owner == nil {
-		return manifest.Key{}, false
+		return api.Key{}, false
 	}
 	group := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group
-	return manifest.Key{Group: group, Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, true
+	return api.Key{Group: group, Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, true
 }
 
-func (r *restorer) workload(o *manifest.Object) cluster.WorkloadID {
+func (r *restorer) workload(o *api.Object) cluster.WorkloadID {
 	if id := r.st.WorkloadAt(o.Key); id != cluster.NoWorkload {
 		return id
 	}
@@ -116,7 +116,7 @@ func (r *restorer) workload(o *manifest.Object) cluster.WorkloadID {
 		parent = r.workload(p)
 	}
 	id := r.register(o, WrittenReplicas(o), parent)
-	if w := &r.st.Workloads[id]; parent != cluster.NoWorkload && w.Acts == cluster.ReplicaSet {
+	if w := &r.st.Workloads[id]; parent != cluster.NoWorkload && w.ControllerKind == cluster.ReplicaSet {
 		d := r.deployment(parent)
 		w.Status.Desired, w.Status.Max = d.replicas, d.replicas+d.surge
 	}
@@ -124,7 +124,7 @@ func (r *restorer) workload(o *manifest.Object) cluster.WorkloadID {
 }
 
 // owner finds the workload that controls a pod, or gives NoWorkload.
-func (r *restorer) owner(o *manifest.Object) cluster.WorkloadID {
+func (r *restorer) owner(o *api.Object) cluster.WorkloadID {
 	key, owned := ownerKey(o)
 	if !owned {
 		return cluster.NoWorkload
@@ -146,7 +146,7 @@ func (r *restorer) owner(o *manifest.Object) cluster.WorkloadID {
 
 // impliedSet stands in for a ReplicaSet that the snapshot lacks, between a Deployment and its
 // pod. Without it the Deployment would make all its pods a second time.
-func (r *restorer) impliedSet(deployment *manifest.Object, hash string) cluster.WorkloadID {
+func (r *restorer) impliedSet(deployment *api.Object, hash string) cluster.WorkloadID {
 	parent := r.workload(deployment)
 	id := r.st.PutWorkload(r.replicaSetFor(r.st.Workloads[parent].WorkloadSpec, hash), parent)
 	d := r.deployment(parent)
@@ -155,7 +155,7 @@ func (r *restorer) impliedSet(deployment *manifest.Object, hash string) cluster.
 	return id
 }
 
-func (r *restorer) pod(o *manifest.Object) {
+func (r *restorer) pod(o *api.Object) {
 	shown := o.Typed.(*corev1.Pod)
 	node := r.st.NodeNamed(shown.Spec.NodeName)
 	failed := node != cluster.NoNode && r.st.Nodes[node].Failed
@@ -173,7 +173,7 @@ func (r *restorer) pod(o *manifest.Object) {
 	}
 	if node == cluster.NoNode && shown.Spec.NodeName != "" {
 		r.host.Eventf("dropped %s/%s: its node %s is not in the cluster", o.Namespace, o.Name, shown.Spec.NodeName)
-		if w := &r.st.Workloads[owner]; w.Acts == cluster.BarePod {
+		if w := &r.st.Workloads[owner]; w.ControllerKind == cluster.BarePod {
 			w.Refusal = noSuchNode(shown.Spec.NodeName)
 		}
 		return
@@ -181,12 +181,12 @@ func (r *restorer) pod(o *manifest.Object) {
 	w := &r.st.Workloads[owner]
 	alike := essence(shown)
 	pinned := cluster.NoNode
-	if w.Acts == cluster.DaemonSet || w.Controller == string(cluster.DaemonSet) {
+	if w.ControllerKind == cluster.DaemonSet || w.Controller == string(cluster.DaemonSet) {
 		pinned = r.st.NodeNamed(cmp.Or(shown.Spec.NodeName, pinnedName(shown)))
 	}
 	pod := r.st.NewPod(o.Name, r.st.Intern(admission.AdmitExisting(r.st, alike)), owner)
 	pod.Origin, pod.Node, pod.Pinned, pod.Revision = o, node, pinned, shownRevision(w, shown)
-	if w.Acts == cluster.StatefulSet {
+	if w.ControllerKind == cluster.StatefulSet {
 		ordinal, _ := strconv.ParseInt(strings.TrimPrefix(o.Name, w.Name+"-"), 10, 32)
 		pod.Ordinal = int32(ordinal)
 	}

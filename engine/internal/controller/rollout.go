@@ -81,7 +81,7 @@ func (m *Manager) waitsForTime(id cluster.WorkloadID) bool {
 	if w.MinReady == 0 {
 		return false
 	}
-	if w.Acts == cluster.StatefulSet {
+	if w.ControllerKind == cluster.StatefulSet {
 		if s := m.statefulSet(id); s.ordered {
 			pods := slices.Concat(s.slots, s.surplus)
 			i := slices.IndexFunc(pods, func(pod cluster.PodID) bool { return !s.up(pod) })
@@ -89,7 +89,7 @@ func (m *Manager) waitsForTime(id cluster.WorkloadID) bool {
 		}
 	}
 	for _, p := range m.st.PodsUnder(id) {
-		if p.Running() && !m.available(p, w.MinReady) && (p.Revision == w.Revision || w.Acts == cluster.StatefulSet) {
+		if p.Running() && !m.available(p, w.MinReady) && (p.Revision == w.Revision || w.ControllerKind == cluster.StatefulSet) {
 			return true
 		}
 	}

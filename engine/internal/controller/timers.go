@@ -33,7 +33,7 @@ func (m *Manager) AdvanceTo(now time.Duration) {
 
 func (m *Manager) workloadTimer(id cluster.WorkloadID) time.Duration {
 	w := &m.st.Workloads[id]
-	if w.Acts == cluster.Job {
+	if w.ControllerKind == cluster.Job {
 		return jobDeadline(w)
 	}
 	next := cluster.Never

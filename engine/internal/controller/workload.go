@@ -11,15 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // noTemplate is the template of a Rollout whose workloadRef names nothing.
 var noTemplate = &corev1.PodTemplateSpec{}
 
 // KindOf is the controller that runs a prepared object, or empty if it is no workload.
-func KindOf(o *manifest.Object) cluster.Kind {
+func KindOf(o *api.Object) cluster.Kind {
 	switch o.Typed.(type) {
 	case *corev1.Pod:
 		return cluster.BarePod
@@ -41,7 +41,7 @@ func KindOf(o *manifest.Object) cluster.Kind {
 }
 
 // WrittenReplicas is an object's spec.replicas, if it has one.
-func WrittenReplicas(o *manifest.Object) *int32 {
+func WrittenReplicas(o *api.Object) *int32 {
 	switch typed := o.Typed.(type) {
 	case *appsv1.Deployment:
 		return typed.Spec.Replicas
@@ -59,8 +59,8 @@ func Scalable(kind cluster.Kind) bool {
 	return kind == cluster.Deployment || kind == cluster.ReplicaSet || kind == cluster.StatefulSet
 }
 
-func newSpec(o *manifest.Object) *cluster.WorkloadSpec {
-	spec := &cluster.WorkloadSpec{Object: o, Acts: KindOf(o)}
+func newSpec(o *api.Object) *cluster.WorkloadSpec {
+	spec := &cluster.WorkloadSpec{Object: o, ControllerKind: KindOf(o)}
 	controls := func(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32) {
 		spec.Selector, spec.PodTemplate, spec.MinReady = parseSelector(selector), template, time.Duration(minReady)*time.Second
 	}
@@ -97,7 +97,7 @@ func parseSelector(written *metav1.LabelSelector) labels.Selector {
 	return selector
 }
 
-func (m *Manager) specOf(o *manifest.Object) *cluster.WorkloadSpec {
+func (m *Manager) specOf(o *api.Object) *cluster.WorkloadSpec {
 	spec, known := m.shared.specs[o]
 	if !known {
 		spec = newSpec(o)
@@ -123,10 +123,10 @@ func (m *Manager) derive(d derivation, build func() *cluster.WorkloadSpec) *clus
 }
 
 // Put creates a workload or updates it. Without replicas it keeps the live count.
-func (m *Manager) Put(o *manifest.Object, replicas *int32) cluster.WorkloadID {
+func (m *Manager) Put(o *api.Object, replicas *int32) cluster.WorkloadID {
 	id := m.register(o, replicas, cluster.NoWorkload)
 	m.Wake(id)
-	if m.st.Workloads[id].Acts == cluster.BarePod {
+	if m.st.Workloads[id].ControllerKind == cluster.BarePod {
 		for _, set := range m.looseSets {
 			m.Wake(set)
 		}
@@ -139,7 +139,7 @@ func (m *Manager) Put(o *manifest.Object, replicas *int32) cluster.WorkloadID {
 	return id
 }
 
-func (m *Manager) register(o *manifest.Object, replicas *int32, parent cluster.WorkloadID) cluster.WorkloadID {
+func (m *Manager) register(o *api.Object, replicas *int32, parent cluster.WorkloadID) cluster.WorkloadID {
 	spec := m.specOf(o)
 	refers := admission.WorkloadRef(o) != ""
 	if refers {
@@ -153,15 +153,15 @@ func (m *Manager) register(o *manifest.Object, replicas *int32, parent cluster.W
 	w := &m.st.Workloads[id]
 	if old == nil {
 		w.Status.Current, w.Status.Since = spec, cluster.Never
-		if Scalable(w.Acts) || w.Acts == cluster.BarePod {
+		if Scalable(w.ControllerKind) || w.ControllerKind == cluster.BarePod {
 			w.Replicas = 1
 		}
-	} else if old.Revision != spec.Revision && old.PodTemplate != noTemplate && Rolls(w.Acts) {
+	} else if old.Revision != spec.Revision && old.PodTemplate != noTemplate && Rolls(w.ControllerKind) {
 		w.Status.Rolling = true
 	}
 	w.Replicas = valueOr(replicas, w.Replicas)
-	listIf(&m.daemons, id, w.Acts == cluster.DaemonSet)
-	listIf(&m.looseSets, id, w.Acts == cluster.ReplicaSet && w.Parent == cluster.NoWorkload)
+	listIf(&m.daemons, id, w.ControllerKind == cluster.DaemonSet)
+	listIf(&m.looseSets, id, w.ControllerKind == cluster.ReplicaSet && w.Parent == cluster.NoWorkload)
 	listIf(&m.referrers, id, refers)
 	return id
 }
@@ -172,8 +172,8 @@ func listIf(list *[]cluster.WorkloadID, id cluster.WorkloadID, belongs bool) {
 	}
 }
 
-func referredKey(o *manifest.Object) manifest.Key {
-	return manifest.Key{Group: appsv1.GroupName, Kind: string(cluster.Deployment), Namespace: o.Namespace, Name: admission.WorkloadRef(o)}
+func referredKey(o *api.Object) api.Key {
+	return api.Key{Group: appsv1.GroupName, Kind: string(cluster.Deployment), Namespace: o.Namespace, Name: admission.WorkloadRef(o)}
 }
 
 // withReferredTemplate gives a Rollout the template of the Deployment that it names.

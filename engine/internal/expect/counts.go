@@ -79,11 +79,11 @@ func (j *judge) absences(id cluster.WorkloadID) []string {
 	switch {
 	case len(terminating) > 0:
 		why = append(why, "terminating, with no kubelet to confirm it: "+j.placements(terminating))
-	case w.Acts == cluster.BarePod && w.Active == 0 && w.Refusal == "":
+	case w.ControllerKind == cluster.BarePod && w.Active == 0 && w.Refusal == "":
 		why = append(why, w.Ref()+" is gone, and no controller makes it again")
-	case w.Acts == cluster.CronJob && j.Wanted(id) == 0:
+	case w.ControllerKind == cluster.CronJob && j.Wanted(id) == 0:
 		why = append(why, w.Ref()+" has no pods until a trigger step")
-	case w.Acts == cluster.DaemonSet && j.Wanted(id) == 0:
+	case w.ControllerKind == cluster.DaemonSet && j.Wanted(id) == 0:
 		why = append(why, w.Ref()+" wants no pods: no node's labels and taints admit it")
 	case j.Wanted(id) == 0:
 		why = append(why, w.Ref()+" wants no pods")

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/match"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 

@@ -5,9 +5,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 const cachedValues = 50_000
@@ -16,7 +16,7 @@ const cachedValues = 50_000
 // search shows the same ones over and over.
 type inputBuilder struct {
 	nodes   memo[*cluster.NodeSpec, *ast.Term]
-	objects memo[*manifest.Object, *ast.Term]
+	objects memo[*api.Object, *ast.Term]
 	shapes  memo[podShape, *ast.Term]
 	pods    memo[podIdentity, *ast.Term]
 }
@@ -108,8 +108,8 @@ func (in stepInput) allObjects() *ast.Term {
 	var objects []*ast.Term
 	for _, w := range in.st.AllWorkloads() {
 		switch {
-		case w.Acts == cluster.BarePod, w.Acts == cluster.ReplicaSet && w.Parent != cluster.NoWorkload:
-		case controller.Scalable(w.Acts):
+		case w.ControllerKind == cluster.BarePod, w.ControllerKind == cluster.ReplicaSet && w.Parent != cluster.NoWorkload:
+		case controller.Scalable(w.ControllerKind):
 			objects = append(objects, with(in.object(w.Object), ast.IntNumberTerm(int(w.Replicas)), "spec", "replicas"))
 		default:
 			objects = append(objects, in.object(w.Object))
@@ -124,7 +124,7 @@ func (in stepInput) allObjects() *ast.Term {
 }
 
 // object shows a simulated kind with its defaults, and any other as it was written.
-func (in stepInput) object(o *manifest.Object) *ast.Term {
+func (in stepInput) object(o *api.Object) *ast.Term {
 	return in.objects.get(o, func() *ast.Term {
 		if o.Raw == nil || !typedAsOther(o) {
 			version := o.Version
@@ -141,7 +141,7 @@ func (in stepInput) object(o *manifest.Object) *ast.Term {
 }
 
 // typedAsOther reports whether Typed holds only metadata, or the kind that the object acts as.
-func typedAsOther(o *manifest.Object) bool {
+func typedAsOther(o *api.Object) bool {
 	_, partial := o.Typed.(*metav1.PartialObjectMetadata)
 	return partial || !isBuiltIn(o.GroupKind()) || o.Kind == "ReplicationController"
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // subject is what a violation is about.
@@ -56,7 +56,7 @@ func (s subject) at(field string) subject {
 	return s
 }
 
-func objectSubject(o *manifest.Object) subject {
+func objectSubject(o *api.Object) subject {
 	return subject{
 		kind: o.Kind, namespace: o.Namespace, name: o.Name, place: place{pos: o.Pos, object: o}, live: o.Live,
 		annotations: [3]map[string]string{o.Typed.GetAnnotations()},
@@ -90,7 +90,7 @@ type subjectFinder struct {
 // find gives a subject with no place for a value that is no object of the cluster.
 func (f *subjectFinder) find(object *ast.Term) subject {
 	version, _ := schema.ParseGroupVersion(text(object, "apiVersion"))
-	key := manifest.Key{
+	key := api.Key{
 		Group: version.Group, Kind: text(object, "kind"),
 		Namespace: text(object, "metadata", "namespace"), Name: text(object, "metadata", "name"),
 	}
@@ -115,7 +115,7 @@ func (f *subjectFinder) find(object *ast.Term) subject {
 	return subject{kind: key.Kind, namespace: key.Namespace, name: key.Name}
 }
 
-func (f *subjectFinder) pod(key manifest.Key) *cluster.Pod {
+func (f *subjectFinder) pod(key api.Key) *cluster.Pod {
 	if f.pods == nil {
 		f.pods = make(map[[2]string]*cluster.Pod, f.st.PodCount())
 		for _, p := range f.st.AllPods() {

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -56,7 +56,7 @@ type survey struct {
 type surveyCache struct {
 	nodes    *nodeIndex
 	declared labelValues
-	foreign  map[*manifest.Object][]foreignFact
+	foreign  map[*api.Object][]foreignFact
 	cutShort bool
 }
 

@@ -8,9 +8,9 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 type hpaFact struct {
@@ -37,7 +37,7 @@ type vpaFact struct {
 
 // hpaView is an HPA and its target, which may be NoWorkload.
 type hpaView struct {
-	*manifest.Object
+	*api.Object
 	spec   *autoscalingv2.HorizontalPodAutoscalerSpec
 	target cluster.WorkloadID
 }
@@ -62,15 +62,15 @@ func (s *survey) allHPAs() iter.Seq[hpaView] {
 }
 
 type vpaView struct {
-	*autoscale.VPA
-	object *manifest.Object
+	*autoscaler.VPA
+	object *api.Object
 }
 
 func (s *survey) vpasByTarget() map[cluster.WorkloadID][]vpaView {
 	byTarget := map[cluster.WorkloadID][]vpaView{}
 	for _, o := range s.st.Objects(cluster.VPAs) {
-		if target, _ := autoscale.Target(s.st, o); target != cluster.NoWorkload {
-			vpa, _ := autoscale.ParseVPA(o)
+		if target, _ := autoscaler.Target(s.st, o); target != cluster.NoWorkload {
+			vpa, _ := autoscaler.ParseVPA(o)
 			byTarget[target] = append(byTarget[target], vpaView{vpa, o})
 		}
 	}
@@ -125,7 +125,7 @@ func metricFacts(hpa *autoscalingv2.HorizontalPodAutoscalerSpec, pod *corev1.Pod
 	return facts
 }
 
-func controlled(vpa *autoscale.VPA, pod *corev1.PodSpec) []corev1.ResourceName {
+func controlled(vpa *autoscaler.VPA, pod *corev1.PodSpec) []corev1.ResourceName {
 	names := []corev1.ResourceName{}
 	for _, name := range computeResources {
 		for _, c := range pod.Containers {
@@ -139,7 +139,7 @@ func controlled(vpa *autoscale.VPA, pod *corev1.PodSpec) []corev1.ResourceName {
 }
 
 // writtenReplicas is nil for a short form too, which cannot be a Deployment without them.
-func writtenReplicas(o *manifest.Object) *int32 {
+func writtenReplicas(o *api.Object) *int32 {
 	var written struct{ Spec struct{ Replicas *int32 } }
 	if o.Live || json.Unmarshal(o.Raw, &written) != nil {
 		return nil

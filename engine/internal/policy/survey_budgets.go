@@ -48,7 +48,7 @@ func (s *survey) covered() *budgetCoverage {
 		}
 		maps.Copy(s.coverage.workloads, owners)
 		b.owners = slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(id cluster.WorkloadID) bool {
-			return s.st.Workloads[id].Acts == cluster.DaemonSet
+			return s.st.Workloads[id].ControllerKind == cluster.DaemonSet
 		})
 		s.coverage.budgets = append(s.coverage.budgets, b)
 	}

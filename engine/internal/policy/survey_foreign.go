@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
@@ -64,7 +64,7 @@ func (s *survey) foreign() {
 	}
 	for _, w := range s.st.AllWorkloads() {
 		if w.Parent == cluster.NoWorkload {
-			for _, sentence := range autoscale.Unsimulated(s.st, w.Object) {
+			for _, sentence := range autoscaler.Unsimulated(s.st, w.Object) {
 				show(workloadSubject(w), foreignFact{Feature: sentence})
 			}
 		}
@@ -75,7 +75,7 @@ func (s *survey) foreign() {
 			for _, fact := range s.foreignFacts(o, read) {
 				show(objectSubject(o).at(fact.field), fact)
 			}
-			for _, sentence := range autoscale.Unsimulated(s.st, o) {
+			for _, sentence := range autoscaler.Unsimulated(s.st, o) {
 				show(objectSubject(o), foreignFact{Feature: sentence})
 			}
 		}
@@ -85,11 +85,11 @@ func (s *survey) foreign() {
 	}
 }
 
-func (s *survey) foreignFacts(o *manifest.Object, read func(*manifest.Object) []foreignFact) []foreignFact {
+func (s *survey) foreignFacts(o *api.Object, read func(*api.Object) []foreignFact) []foreignFact {
 	facts, known := s.cache.foreign[o]
 	if !known && read != nil {
 		if s.cache.foreign == nil {
-			s.cache.foreign = map[*manifest.Object][]foreignFact{}
+			s.cache.foreign = map[*api.Object][]foreignFact{}
 		}
 		facts = read(o)
 		s.cache.foreign[o] = facts
@@ -98,7 +98,7 @@ func (s *survey) foreignFacts(o *manifest.Object, read func(*manifest.Object) []
 }
 
 // foreignReader is nil for the kinds of Kubernetes that are simulated in full, or have no bearing on scheduling.
-func foreignReader(kind schema.GroupKind) func(*manifest.Object) []foreignFact {
+func foreignReader(kind schema.GroupKind) func(*api.Object) []foreignFact {
 	switch {
 	case kind == cluster.Quotas:
 		return quotaFeatures
@@ -112,7 +112,7 @@ func foreignReader(kind schema.GroupKind) func(*manifest.Object) []foreignFact {
 	return nil
 }
 
-func describeForeign(o *manifest.Object) []foreignFact {
+func describeForeign(o *api.Object) []foreignFact {
 	fact := foreignFact{Group: o.Group, Kind: o.Kind}
 	if o.Group == admissionv1.GroupName {
 		fact.Intercepts = intercepted(o.Raw)
@@ -175,7 +175,7 @@ func intercepted(raw []byte) []string {
 }
 
 // quotaFeatures names the counts that would keep a workload, and so its pods, from being made.
-func quotaFeatures(o *manifest.Object) []foreignFact {
+func quotaFeatures(o *api.Object) []foreignFact {
 	var facts []foreignFact
 	for _, name := range slices.Sorted(maps.Keys(o.Typed.(*corev1.ResourceQuota).Spec.Hard)) {
 		if text := string(name); strings.HasSuffix(text, ".apps") || strings.HasSuffix(text, ".batch") || strings.HasSuffix(text, "replicationcontrollers") {
@@ -185,7 +185,7 @@ func quotaFeatures(o *manifest.Object) []foreignFact {
 	return facts
 }
 
-func namespaceFeatures(o *manifest.Object) []foreignFact {
+func namespaceFeatures(o *api.Object) []foreignFact {
 	var facts []foreignFact
 	for _, key := range []string{"scheduler.alpha.kubernetes.io/node-selector", "scheduler.alpha.kubernetes.io/defaultTolerations", "openshift.io/node-selector"} {
 		if o.Typed.GetAnnotations()[key] != "" {

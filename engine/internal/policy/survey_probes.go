@@ -12,7 +12,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // A probe plays "what if" on a copy of the cluster, so it costs as much as the cluster is large.
@@ -207,7 +207,7 @@ func (s *survey) maximumProbes(rule string) []probe {
 		}
 		target, most := &s.st.Workloads[hpa.target], hpa.spec.MaxReplicas
 		about := hpa.subject(target, "spec.maxReplicas")
-		if !controller.Scalable(target.Acts) || target.Replicas == 0 || target.Replicas > most || s.outOfScope(&about) || about.ignores(rule) {
+		if !controller.Scalable(target.ControllerKind) || target.Replicas == 0 || target.Replicas > most || s.outOfScope(&about) || about.ignores(rule) {
 			continue
 		}
 		probes = append(probes, probe{rule: rule, replicas: int(most - target.Replicas), run: func() {

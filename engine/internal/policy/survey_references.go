@@ -11,10 +11,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 var serviceAccounts = schema.GroupKind{Kind: "ServiceAccount"}
@@ -38,7 +38,7 @@ func (s *survey) references() {
 		s.needTarget(o, "spec.scaleTargetRef", targetKey(o, ref.APIVersion, ref.Kind, ref.Name))
 	}
 	for _, o := range s.st.Objects(cluster.VPAs) {
-		if vpa, _ := autoscale.ParseVPA(o); vpa != nil {
+		if vpa, _ := autoscaler.ParseVPA(o); vpa != nil {
 			s.needTarget(o, "spec.targetRef", targetKey(o, vpa.TargetRef.APIVersion, vpa.TargetRef.Kind, vpa.TargetRef.Name))
 			s.containerReferences(o, vpa)
 		}
@@ -46,8 +46,8 @@ func (s *survey) references() {
 }
 
 // containerReferences reports only near misses: a policy may well name a sidecar that a webhook adds.
-func (s *survey) containerReferences(o *manifest.Object, vpa *autoscale.VPA) {
-	target, _ := autoscale.Target(s.st, o)
+func (s *survey) containerReferences(o *api.Object, vpa *autoscaler.VPA) {
+	target, _ := autoscaler.Target(s.st, o)
 	if target == cluster.NoWorkload {
 		return
 	}
@@ -81,20 +81,20 @@ func (s *survey) podReferences(v *workloadView) {
 		}
 	}
 	if name := admission.WorkloadRef(v.Object); name != "" {
-		s.need(v.about.at("spec.workloadRef"), manifest.Key{Group: appsv1.GroupName, Kind: "Deployment", Namespace: v.Namespace, Name: name})
+		s.need(v.about.at("spec.workloadRef"), api.Key{Group: appsv1.GroupName, Kind: "Deployment", Namespace: v.Namespace, Name: name})
 	}
 }
 
-func hasClaimTemplate(o *manifest.Object, name string) bool {
+func hasClaimTemplate(o *api.Object, name string) bool {
 	set, ok := o.Typed.(*appsv1.StatefulSet)
 	return ok && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(c corev1.PersistentVolumeClaim) bool { return c.Name == name })
 }
 
-func (s *survey) claimReferences(o *manifest.Object) {
+func (s *survey) claimReferences(o *api.Object) {
 	spec := &o.Typed.(*corev1.PersistentVolumeClaim).Spec
 	class := ptr.Deref(spec.StorageClassName, "")
 	// Volumes that are made by hand may share the name of a class that has no object.
-	madeByHand := func(volume *manifest.Object) bool {
+	madeByHand := func(volume *api.Object) bool {
 		return volume.Typed.(*corev1.PersistentVolume).Spec.StorageClassName == class
 	}
 	switch volumes := s.st.Objects(cluster.Volumes); {
@@ -107,21 +107,21 @@ func (s *survey) claimReferences(o *manifest.Object) {
 	}
 }
 
-func targetKey(autoscaler *manifest.Object, apiVersion, kind, name string) manifest.Key {
+func targetKey(autoscaler *api.Object, apiVersion, kind, name string) api.Key {
 	return cluster.KeyOf(schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(), autoscaler.Namespace, name)
 }
 
-func (s *survey) needTarget(autoscaler *manifest.Object, field string, key manifest.Key) {
+func (s *survey) needTarget(autoscaler *api.Object, field string, key api.Key) {
 	// A dump seldom holds the custom kinds that its autoscalers point at.
 	if autoscaler.Live && strings.Contains(key.Group, ".") {
 		return
 	}
-	if target, why := autoscale.Target(s.st, autoscaler); target == cluster.NoWorkload {
+	if target, why := autoscaler.Target(s.st, autoscaler); target == cluster.NoWorkload {
 		s.need(objectSubject(autoscaler).at(field), key, why)
 	}
 }
 
-func (s *survey) need(about subject, key manifest.Key, why ...string) {
+func (s *survey) need(about subject, key api.Key, why ...string) {
 	if s.outOfScope(&about) || s.st.Object(key) != nil || s.st.WorkloadAt(key) != cluster.NoWorkload {
 		return
 	}

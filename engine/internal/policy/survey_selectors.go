@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 const (
@@ -97,7 +97,7 @@ func (s *survey) matchesPod(selector labels.Selector, likely []string, within fu
 	})
 }
 
-func makesPodsLike(o *manifest.Object, selector labels.Selector) bool {
+func makesPodsLike(o *api.Object, selector labels.Selector) bool {
 	if pod, ok := o.Typed.(*corev1.Pod); ok {
 		return selector.Matches(labels.Set(pod.Labels))
 	}

@@ -43,14 +43,14 @@ func (s *survey) workloads() []*workloadView {
 
 func (s *survey) view(id cluster.WorkloadID) *workloadView {
 	w := &s.st.Workloads[id]
-	v := &workloadView{Workload: w, id: id, about: workloadSubject(w), kind: cmp.Or(w.Controller, string(w.Acts)), written: &w.PodTemplate.Spec}
+	v := &workloadView{Workload: w, id: id, about: workloadSubject(w), kind: cmp.Or(w.Controller, string(w.ControllerKind)), written: &w.PodTemplate.Spec}
 	var sample *cluster.Pod
 	for _, p := range s.st.PodsUnder(id) {
 		if p.Terminating {
 			continue
 		}
 		v.pods++
-		if (p.Revision == w.Revision || w.Acts == cluster.BarePod) && (sample == nil || p.Template != sample.Template && p.Name < sample.Name) {
+		if (p.Revision == w.Revision || w.ControllerKind == cluster.BarePod) && (sample == nil || p.Template != sample.Template && p.Name < sample.Name) {
 			sample = p
 		}
 		if p.Running() {
@@ -90,7 +90,7 @@ func (s *survey) admit(w *cluster.Workload) *corev1.Pod {
 // field is the subject narrowed to a field of its pod spec.
 func (v *workloadView) field(format string, args ...any) subject {
 	prefix := "spec.template.spec."
-	switch v.Acts {
+	switch v.ControllerKind {
 	case cluster.BarePod:
 		prefix = "spec."
 	case cluster.CronJob:
@@ -199,7 +199,7 @@ type pinnedFact struct {
 func (s *survey) pinned() {
 	for _, v := range s.workloads() {
 		if v.written.NodeName != "" {
-			s.show(v.field("nodeName"), pinnedFact{v.written.NodeName, v.Live && v.Acts == cluster.BarePod})
+			s.show(v.field("nodeName"), pinnedFact{v.written.NodeName, v.Live && v.ControllerKind == cluster.BarePod})
 		}
 	}
 }
@@ -217,7 +217,7 @@ type replicasFact struct {
 
 func (s *survey) replicas() {
 	for _, v := range s.workloads() {
-		if controller.Scalable(v.Acts) && v.Replicas > 1 && v.pods > 0 {
+		if controller.Scalable(v.ControllerKind) && v.Replicas > 1 && v.pods > 0 {
 			s.show(v.about.at("spec.replicas"), replicasFact{
 				Wanted: int(v.Replicas), Running: v.running, Budgeted: s.covered().workloads[v.id],
 				OnlyNode: v.onlyNode, OnlyZone: v.onlyZone,

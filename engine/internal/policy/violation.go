@@ -1,8 +1,8 @@
 package policy
 
 import (
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // Violation is one thing that a rule reports.
@@ -39,6 +39,6 @@ func (v Violation) Owner() string {
 // place is a position, and optionally a field that narrows it.
 type place struct {
 	pos    diag.Pos
-	object *manifest.Object
+	object *api.Object
 	field  string
 }

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -48,7 +48,7 @@ func addNodes(v *inventory, items []scenario.Item) {
 			continue
 		}
 		if node, ok := item.Object.Typed.(*corev1.Node); ok {
-			v.add(&thing{kind: "Node", name: node.Name, pool: manifest.Pool(node), labels: node.Labels})
+			v.add(&thing{kind: "Node", name: node.Name, pool: cluster.PoolOf(node), labels: node.Labels})
 		}
 	}
 	for _, item := range items {

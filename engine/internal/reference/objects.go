@@ -7,8 +7,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -40,7 +40,7 @@ func objectsOf(sc *scenario.Scenario, nodes, pods *inventory) *inventory {
 }
 
 // storageOf names the claims and volumes that may be made for an object.
-func storageOf(o *manifest.Object) []family {
+func storageOf(o *api.Object) []family {
 	const claim = "PersistentVolumeClaim"
 	var made []family
 	if set, ok := o.Typed.(*appsv1.StatefulSet); ok {
@@ -58,14 +58,14 @@ func storageOf(o *manifest.Object) []family {
 }
 
 // declared yields the objects of the start and of every step.
-func declared(sc *scenario.Scenario) iter.Seq[*manifest.Object] {
+func declared(sc *scenario.Scenario) iter.Seq[*api.Object] {
 	lists := [][]scenario.Item{sc.Start}
 	for _, step := range sc.Steps {
 		if a, ok := step.Action.(*scenario.Apply); ok {
 			lists = append(lists, a.Items)
 		}
 	}
-	return func(yield func(*manifest.Object) bool) {
+	return func(yield func(*api.Object) bool) {
 		for _, items := range lists {
 			for _, item := range items {
 				if item.Object != nil && !yield(item.Object) {

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -49,7 +49,7 @@ type workload struct {
 	numbers int32
 }
 
-func workloadOf(o *manifest.Object) (workload, bool) {
+func workloadOf(o *api.Object) (workload, bool) {
 	from := func(t *corev1.PodTemplateSpec, added []labelChange, numbers int32) (workload, bool) {
 		return workload{t.Labels, &t.Spec, added, numbers}, true
 	}
@@ -163,7 +163,7 @@ func isCalm(sc *scenario.Scenario) bool {
 
 // mostScaledTo is the most replicas that a `scale` step gives a workload. Nothing bounds them where
 // a patch or an HPA may set them too.
-func mostScaledTo(sc *scenario.Scenario, workload *manifest.Object) (most int, bounded bool) {
+func mostScaledTo(sc *scenario.Scenario, workload *api.Object) (most int, bounded bool) {
 	for o := range declared(sc) {
 		if o.Kind == "HorizontalPodAutoscaler" {
 			return 0, false

@@ -8,16 +8,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/storage/volume"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // BindImmediateClaims does the PersistentVolume controller's work. It reclaims the volumes of deleted
 // claims, and binds or provisions the claims that do not wait for a pod.
 func BindImmediateClaims(st *cluster.State, ch choice.Chooser) {
 	reclaimVolumes(st)
-	anyUnclaimed := slices.ContainsFunc(st.Objects(cluster.Volumes), func(o *manifest.Object) bool {
+	anyUnclaimed := slices.ContainsFunc(st.Objects(cluster.Volumes), func(o *api.Object) bool {
 		return o.Typed.(*corev1.PersistentVolume).Spec.ClaimRef == nil
 	})
 	// Claims that name their volume go first, so that no other takes it.
@@ -100,7 +100,7 @@ func bindClaim(st *cluster.State, claim *corev1.PersistentVolumeClaim, pv *corev
 
 // put stores a core object, keeping the position of the one it replaces.
 func put(st *cluster.State, kind string, typed metav1.Object) {
-	o := manifest.Object{Key: manifest.Key{Kind: kind, Namespace: typed.GetNamespace(), Name: typed.GetName()}, Version: "v1"}
+	o := api.Object{Key: api.Key{Kind: kind, Namespace: typed.GetNamespace(), Name: typed.GetName()}, Version: "v1"}
 	if old := st.Object(o.Key); old != nil {
 		o = *old
 	}

@@ -15,8 +15,8 @@ import (
 	"k8s.io/utils/ptr"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // Config is a KubeSchedulerConfiguration, merged with the defaults. It never changes.
@@ -34,7 +34,7 @@ var defaultConfig = sync.OnceValue(func() *Config {
 
 // NewConfig reads a KubeSchedulerConfiguration, whose profiles may enable the given plugins by name.
 // A nil object gives the default profile.
-func NewConfig(obj *manifest.Object, plugins map[string]Plugin) (*Config, diag.List) {
+func NewConfig(obj *api.Object, plugins map[string]Plugin) (*Config, diag.List) {
 	if obj == nil {
 		return defaultConfig(), nil
 	}
@@ -122,7 +122,7 @@ func (c *Config) lookup(plugin string) (pluginID, bool) {
 
 // configReader builds a Config and collects what kube-scheduler would refuse to start with.
 type configReader struct {
-	source *manifest.Object
+	source *api.Object
 	config *Config
 	errs   diag.List
 }

@@ -15,10 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // world is a state and its scheduler. Its helpers take YAML in flow style, in which HOST and ZONE
@@ -50,8 +50,8 @@ func readConfig(t testing.TB, fields string, plugins map[string]Plugin) (*Config
 	if err != nil {
 		t.Fatal(err)
 	}
-	key := manifest.Key{Group: "kubescheduler.config.k8s.io", Kind: "KubeSchedulerConfiguration"}
-	return NewConfig(&manifest.Object{Key: key, Version: "v1", Raw: raw}, plugins)
+	key := api.Key{Group: "kubescheduler.config.k8s.io", Kind: "KubeSchedulerConfiguration"}
+	return NewConfig(&api.Object{Key: key, Version: "v1", Raw: raw}, plugins)
 }
 
 func (w *world) configure(profile string, plugins map[string]Plugin) {
@@ -103,11 +103,11 @@ func (w *world) template(app, requests, spec string) *cluster.Template {
 
 // owner is a workload of some kind that selects the template's app.
 func (w *world) owner(t *cluster.Template, acts cluster.Kind) cluster.WorkloadID {
-	key := manifest.Key{Kind: string(acts), Namespace: t.Namespace, Name: t.Labels["app"]}
+	key := api.Key{Kind: string(acts), Namespace: t.Namespace, Name: t.Labels["app"]}
 	if id := w.st.WorkloadAt(key); id != cluster.NoWorkload {
 		return id
 	}
-	spec := &cluster.WorkloadSpec{Object: &manifest.Object{Key: key}, Acts: acts, Selector: labels.SelectorFromSet(labels.Set{"app": key.Name})}
+	spec := &cluster.WorkloadSpec{Object: &api.Object{Key: key}, ControllerKind: acts, Selector: labels.SelectorFromSet(labels.Set{"app": key.Name})}
 	return w.st.PutWorkload(spec, cluster.NoWorkload)
 }
 
@@ -147,7 +147,7 @@ func (w *world) object(kind schema.GroupKind, name, fields string) {
 		name = rest
 	}
 	typed.SetName(name)
-	w.st.PutObject(&manifest.Object{Key: cluster.KeyOf(kind, typed.GetNamespace(), name), Typed: typed})
+	w.st.PutObject(&api.Object{Key: cluster.KeyOf(kind, typed.GetNamespace(), name), Typed: typed})
 }
 
 // describe is "NODE", "NODE without VICTIMS" or "nowhere".

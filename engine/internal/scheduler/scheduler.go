@@ -10,9 +10,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // Scheduler serves a state and its clones, on one goroutine. It relies on a state's journal only growing.
@@ -29,7 +29,7 @@ type Scheduler struct {
 	nominated []cluster.PodID
 
 	objectVersion        int64
-	services, namespaces []*manifest.Object
+	services, namespaces []*api.Object
 	servicesReadIdentity bool
 	nodes                *nodeTable
 	templates            *templateIndex

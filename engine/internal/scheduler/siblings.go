@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // identityLabels give each pod of a StatefulSet a template of its own. While no selector reads them
@@ -27,7 +27,7 @@ func readsIdentity(selector labels.Selector) bool {
 	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return slices.Contains(identityLabels, r.Key()) })
 }
 
-func selectsByIdentity(service *manifest.Object) bool {
+func selectsByIdentity(service *api.Object) bool {
 	return hasIdentity(service.Typed.(*corev1.Service).Spec.Selector)
 }
 

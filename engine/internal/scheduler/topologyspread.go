@@ -136,7 +136,7 @@ func (p *plan) defaultSelector() labels.Selector {
 }
 
 func ownerSelector(owner *cluster.WorkloadSpec) labels.Selector {
-	if owner.Selector != nil && (owner.Acts == cluster.ReplicaSet || owner.Acts == cluster.StatefulSet) {
+	if owner.Selector != nil && (owner.ControllerKind == cluster.ReplicaSet || owner.ControllerKind == cluster.StatefulSet) {
 		return owner.Selector
 	}
 	return labels.Everything()

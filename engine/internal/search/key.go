@@ -9,9 +9,9 @@ import (
 	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -29,7 +29,7 @@ type keyer struct {
 	blur func(n *cluster.Node, d digest) digest
 
 	classes map[*cluster.NodeSpec]nodeClass
-	objects map[*manifest.Object]storageDigest
+	objects map[*api.Object]storageDigest
 	buffer  []byte
 	// nodes and pods are the digests in the world as it was last read, by ID.
 	nodes, pods []digest
@@ -49,7 +49,7 @@ type nodeClass struct {
 }
 
 func newKeyer(l *likeness) *keyer {
-	return &keyer{likeness: l, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*manifest.Object]storageDigest{}}
+	return &keyer{likeness: l, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*api.Object]storageDigest{}}
 }
 
 func (k *keyer) numbers(all ...uint64) {
@@ -224,7 +224,7 @@ func (k *keyer) state(d *decision) digest {
 		k.texts(w.Name, w.Refusal)
 		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since),
 			uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
-		if w.Acts == cluster.StatefulSet {
+		if w.ControllerKind == cluster.StatefulSet {
 			k.numbers(uint64(s.Current.Revision))
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/storage/volume"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // storageDigest is a claim or a volume, and the words in it that may be names of nodes.
@@ -26,7 +26,7 @@ func (k *keyer) readStorage(st *cluster.State) {
 			k.nodes[id] = plus(k.nodes[id], k.storage(o).digest)
 		}
 	}
-	for _, list := range [][]*manifest.Object{st.Objects(cluster.Claims), st.Objects(cluster.Volumes)} {
+	for _, list := range [][]*api.Object{st.Objects(cluster.Claims), st.Objects(cluster.Volumes)} {
 		for _, o := range list {
 			s := k.storage(o)
 			k.rest = plus(k.rest, s.digest)
@@ -39,7 +39,7 @@ func (k *keyer) readStorage(st *cluster.State) {
 	}
 }
 
-func (k *keyer) storage(o *manifest.Object) storageDigest {
+func (k *keyer) storage(o *api.Object) storageDigest {
 	s, known := k.objects[o]
 	if known {
 		return s

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // readItems notes the nodes that items name. declared has the nodes and pools that came before.
@@ -54,7 +54,7 @@ func (l *likeness) readHostname(name string, labels map[string]string) {
 
 // readObject notes the nodes and zones that an object may name. Of a pod or a template, only the
 // part that steers it can, which is far quicker to read than all of it.
-func (l *likeness) readObject(o *manifest.Object) {
+func (l *likeness) readObject(o *api.Object) {
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
 		if !controller.Shown(o) {

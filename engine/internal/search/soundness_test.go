@@ -12,8 +12,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/reference"
-	"github.com/schedtest/sched-test/engine/internal/scenariotest"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
 var (

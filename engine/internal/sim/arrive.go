@@ -8,20 +8,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // planArrival orders items as the format says: nodes and other objects, a snapshot's pods and
 // DaemonSets at once, then the other workloads one by one.
-func planArrival(items []scenario.Item, prune []manifest.Key) []task {
+func planArrival(items []scenario.Item, prune []api.Key) []task {
 	var setting []scenario.Item
-	var claims, live, daemons []*manifest.Object
+	var claims, live, daemons []*api.Object
 	var later []task
 	for _, item := range items {
 		o := item.Object
@@ -54,7 +54,7 @@ func planArrival(items []scenario.Item, prune []manifest.Key) []task {
 		for _, o := range claims {
 			w.apply(o)
 		}
-		w.controllers.Restore(live)
+		w.Controllers.Restore(live)
 		for _, o := range daemons {
 			w.apply(o)
 		}
@@ -68,15 +68,15 @@ func planArrival(items []scenario.Item, prune []manifest.Key) []task {
 }
 
 // apply creates an object or updates it, as kubectl apply does.
-func (w *World) apply(o *manifest.Object) {
+func (w *World) apply(o *api.Object) {
 	switch id := w.State.WorkloadAt(o.Key); {
 	case id == cluster.NoWorkload:
 	case o.Live && w.State.Workloads[id].Object == o:
 		// It came with the snapshot's pods.
-		w.controllers.Wake(id)
+		w.Controllers.Wake(id)
 		return
 	case madeAnew(&w.State.Workloads[id], o):
-		w.controllers.Remove(id)
+		w.Controllers.Remove(id)
 	}
 	replicas := controller.WrittenReplicas(o)
 	if old := w.stored(o.Key); old != nil {
@@ -90,14 +90,14 @@ func (w *World) apply(o *manifest.Object) {
 }
 
 // stored is the workload or the object of the catalog with that key, or nil.
-func (w *World) stored(key manifest.Key) *manifest.Object {
+func (w *World) stored(key api.Key) *api.Object {
 	if id := w.State.WorkloadAt(key); id != cluster.NoWorkload {
 		return w.State.Workloads[id].Object
 	}
 	return w.State.Object(key)
 }
 
-func (w *World) put(o *manifest.Object, replicas *int32) {
+func (w *World) put(o *api.Object, replicas *int32) {
 	old := w.stored(o.Key)
 	if old != nil && !o.Live {
 		if errs := admission.ValidateUpdate(old, o); len(errs) > 0 {
@@ -125,22 +125,22 @@ func (w *World) put(o *manifest.Object, replicas *int32) {
 				w.defaultClaims()
 			}
 		} else if replicas == nil || w.withinLimit(kind, *replicas, o.Pos) {
-			w.controllers.Put(o, replicas)
+			w.Controllers.Put(o, replicas)
 		}
 	}
 }
 
 // madeAnew reports whether a manifest replaces a workload, and does not update it: a bare pod that
 // is gone, or a hook that has ended or changed.
-func madeAnew(workload *cluster.Workload, o *manifest.Object) bool {
-	if workload.Acts != cluster.BarePod && workload.Acts != cluster.Job {
+func madeAnew(workload *cluster.Workload, o *api.Object) bool {
+	if workload.ControllerKind != cluster.BarePod && workload.ControllerKind != cluster.Job {
 		return false
 	}
 	ended := workload.Status.Done && workload.Active == 0
 	if !admission.Recreated(o) {
-		return ended && workload.Acts == cluster.BarePod
+		return ended && workload.ControllerKind == cluster.BarePod
 	}
-	return ended || workload.Acts == cluster.Job && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
+	return ended || workload.ControllerKind == cluster.Job && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
 }
 
 func (w *World) withinLimit(kind cluster.Kind, replicas int32, pos diag.Pos) bool {
@@ -154,19 +154,19 @@ func (w *World) withinLimit(kind cluster.Kind, replicas int32, pos diag.Pos) boo
 	return replicas <= most
 }
 
-func (w *World) putPod(o *manifest.Object) {
+func (w *World) putPod(o *api.Object) {
 	id := w.State.WorkloadAt(o.Key)
 	if id == cluster.NoWorkload {
-		w.controllers.Put(o, nil)
+		w.Controllers.Put(o, nil)
 		return
 	}
 	was := w.State.Workloads[id].WorkloadSpec
-	if err := w.controllers.UpdateBarePod(w.controllers.Put(o, nil), was); err != nil {
+	if err := w.Controllers.UpdateBarePod(w.Controllers.Put(o, nil), was); err != nil {
 		w.Errors.Addf(o.Pos, "cannot merge this with the live Pod %s: %v", o.Name, err)
 	}
 }
 
-func (w *World) putClaim(o *manifest.Object, exists bool) {
+func (w *World) putClaim(o *api.Object, exists bool) {
 	if !exists && (!o.Live || o.Typed.(*corev1.PersistentVolumeClaim).Status.Phase == "") {
 		admitted, err := admission.AdmitClaim(w.State, o)
 		if err != nil {

@@ -4,17 +4,17 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-func validateAutoscaler(o *manifest.Object) (errs diag.List) {
+func validateAutoscaler(o *api.Object) (errs diag.List) {
 	if o.GroupKind() == cluster.VPAs {
-		_, errs = autoscale.ParseVPA(o)
+		_, errs = autoscaler.ParseVPA(o)
 	}
 	return errs
 }
@@ -39,7 +39,7 @@ func (w *World) Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.T
 // ExplainPools says why each pool with `autoscale` does not grow, and why it keeps its nodes.
 func (w *World) ExplainPools() []string { return w.Autoscalers.ExplainPools(autoscaleEnv{w}) }
 
-// autoscaleEnv implements autoscale.Env.
+// autoscaleEnv implements autoscaler.Env.
 type autoscaleEnv struct{ w *World }
 
 func (e autoscaleEnv) State() *cluster.State { return e.w.State }
@@ -49,8 +49,8 @@ func (e autoscaleEnv) Recording() bool { return e.w.options.Record }
 func (e autoscaleEnv) Event(text string) { e.w.Eventf("%s", text) }
 
 func (e autoscaleEnv) Scale(id cluster.WorkloadID, replicas int32) {
-	if workload := &e.w.State.Workloads[id]; e.w.withinLimit(workload.Acts, replicas, workload.Pos) {
-		e.w.controllers.Scale(id, replicas)
+	if workload := &e.w.State.Workloads[id]; e.w.withinLimit(workload.ControllerKind, replicas, workload.Pos) {
+		e.w.Controllers.Scale(id, replicas)
 	}
 }
 
@@ -83,7 +83,7 @@ func (e autoscaleEnv) AddNode(node *cluster.NodeSpec, like string) {
 }
 
 func (e autoscaleEnv) UpdateNode(node *cluster.NodeSpec) {
-	e.w.controllers.PutNode(node)
+	e.w.Controllers.PutNode(node)
 	e.w.CatchUp()
 }
 
@@ -113,6 +113,6 @@ func (e autoscaleEnv) Misfit(st *cluster.State, pod cluster.PodID, node cluster.
 func (e autoscaleEnv) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
 	copyCSINode(clone, like, node.Name)
 	id := clone.PutNode(node)
-	e.w.controllers.StartDaemons(clone, id)
+	e.w.Controllers.StartDaemons(clone, id)
 	return id
 }

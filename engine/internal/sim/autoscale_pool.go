@@ -5,16 +5,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // addPool puts a pool under the cluster autoscaler. Its new nodes are the group's, made from the
 // first model of each zone. A nil model is a plain node.
 func (w *World) addPool(g *scenario.NodeGroup, bounds scenario.Autoscale, models []*cluster.NodeSpec) {
-	pool := autoscale.Pool{Name: g.Name, Min: bounds.Min, Max: bounds.Max, BootTime: bounds.BootTime}
+	pool := autoscaler.Pool{Name: g.Name, Min: bounds.Min, Max: bounds.Max, BootTime: bounds.BootTime}
 	for _, model := range models {
 		name, object := g.Name+SuccessorSuffix, (*corev1.Node)(nil)
 		if model != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // mostReasons bounds the pods that a Blockage tells about.
@@ -38,7 +38,7 @@ type inheritedRollout struct {
 func (w *World) inheritRollouts() {
 	w.inherited = nil
 	for id, workload := range w.State.AllWorkloads() {
-		if workload.Status.Rolling && !w.controllers.Rollout(id).Waiting {
+		if workload.Status.Rolling && !w.Controllers.Rollout(id).Waiting {
 			w.inherited = append(w.inherited, inheritedRollout{id, workload.WorkloadSpec})
 		}
 	}
@@ -110,7 +110,7 @@ func (w *World) blockages(counts func(cluster.WorkloadID, controller.Rollout) bo
 	}
 	for id, workload := range w.State.AllWorkloads() {
 		if workload.Status.Rolling {
-			if r := w.controllers.Rollout(id); !r.Waiting && counts(id, r) {
+			if r := w.Controllers.Rollout(id); !r.Waiting && counts(id, r) {
 				all = append(all, w.stuckRollout(id, r))
 			}
 		}
@@ -187,7 +187,7 @@ func (w *World) trouble(pod cluster.PodID) string {
 func (w *World) stuckDrain() Blockage {
 	st, pods := w.State, w.listed()
 	st.SortPods(pods)
-	b := Blockage{Pos: w.stepPos(), Workload: cluster.NoWorkload, Fix: "make room for the evicted pods elsewhere, or loosen the budget"}
+	b := Blockage{Pos: w.StepPos(), Workload: cluster.NoWorkload, Fix: "make room for the evicted pods elsewhere, or loosen the budget"}
 	var nodes []string
 	told := map[cluster.WorkloadID]bool{}
 	for _, pod := range pods {

@@ -19,7 +19,7 @@ func (w *World) wait(duration time.Duration, ch choice.Chooser) (done bool) {
 	now, env := w.State.Now, autoscaleEnv{w}
 	if w.stage == waitBegins {
 		if duration > limits.VirtualTime-now {
-			w.Errors.Addf(w.stepPos(), "the waits add up to more than the limit of %d days", limits.VirtualTime/(24*time.Hour))
+			w.Errors.Addf(w.StepPos(), "the waits add up to more than the limit of %d days", limits.VirtualTime/(24*time.Hour))
 			return true
 		}
 		w.until, w.stage = now+duration, timePasses
@@ -32,10 +32,10 @@ func (w *World) wait(duration time.Duration, ch choice.Chooser) (done bool) {
 		w.Autoscalers.Conclude(env)
 		return true
 	}
-	timer := w.controllers.NextTimer()
+	timer := w.Controllers.NextTimer()
 	next := min(timer, w.Autoscalers.Next(), w.until)
 	w.Autoscalers.Elapse(w.State, next)
-	w.controllers.AdvanceTo(next)
+	w.Controllers.AdvanceTo(next)
 	if next == timer {
 		w.Autoscalers.Disturb(next)
 	}

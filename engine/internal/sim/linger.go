@@ -20,7 +20,7 @@ func planLinger(period time.Duration) []task {
 			return false
 		}
 		w.stage = waitBegins
-		return w.broken() || !w.waitingHelps(period)
+		return w.Broken() || !w.waitingHelps(period)
 	}}
 }
 
@@ -29,7 +29,7 @@ func planLinger(period time.Duration) []task {
 func (w *World) waitingHelps(period time.Duration) bool {
 	st := w.State
 	for id, workload := range st.AllWorkloads() {
-		if workload.MinReady > 0 && workload.Parent == cluster.NoWorkload && w.controllers.Rollout(id).Waiting {
+		if workload.MinReady > 0 && workload.Parent == cluster.NoWorkload && w.Controllers.Rollout(id).Waiting {
 			return true
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func planOnNodes(a *scenario.OnNodes) []task {
@@ -38,7 +38,7 @@ func planOnNodes(a *scenario.OnNodes) []task {
 func (w *World) actOnNode(id cluster.NodeID, verb scenario.Verb) {
 	switch verb {
 	case scenario.Cordon, scenario.Uncordon:
-		w.controllers.EditNode(id, func(node *corev1.Node) { node.Spec.Unschedulable = verb == scenario.Cordon })
+		w.Controllers.EditNode(id, func(node *corev1.Node) { node.Spec.Unschedulable = verb == scenario.Cordon })
 	case scenario.Drain:
 		w.actOnNode(id, scenario.Cordon)
 		for _, p := range w.State.PodsOn(id) {
@@ -49,9 +49,9 @@ func (w *World) actOnNode(id cluster.NodeID, verb scenario.Verb) {
 	case scenario.Remove:
 		w.State.RemoveNode(id)
 	case scenario.Fail:
-		w.controllers.FailNode(id)
+		w.Controllers.FailNode(id)
 	case scenario.Recover:
-		w.controllers.RecoverNode(id)
+		w.Controllers.RecoverNode(id)
 	default:
 	}
 }
@@ -74,7 +74,7 @@ func (w *World) pickDomain(a *scenario.OnNodes, ch choice.Chooser) []cluster.Nod
 		}
 	}
 	if len(domains) == 0 {
-		if !w.broken() {
+		if !w.Broken() {
 			w.Errors.Addf(a.Any.Pos, "there is no %s to pick at this step", a.Any.Text)
 		}
 		return nil
@@ -107,7 +107,7 @@ func (w *World) listed() (pods []cluster.PodID) {
 // evictListed is one pass of a drain. The drain ends with a pass that evicts nothing.
 func (w *World) evictListed(ch choice.Chooser) (done bool) {
 	pods := w.listed()
-	if w.controllers.Evict(pods, "drain", ch) {
+	if w.Controllers.Evict(pods, "drain", ch) {
 		return false
 	}
 	w.drainStuck = len(pods) > 0
@@ -180,6 +180,6 @@ func (w *World) addSuccessor(old *cluster.NodeSpec) {
 		fresh.Object.Labels[corev1.LabelHostname] = name
 	}
 	copyCSINode(w.State, old.Name, name)
-	w.controllers.PutNode(fresh.With(fresh.Object))
+	w.Controllers.PutNode(fresh.With(fresh.Object))
 	w.Eventf("added %s to replace %s", name, old.Name)
 }

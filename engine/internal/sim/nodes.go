@@ -8,12 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // applyNodes creates the nodes of a short form. On those that exist it changes only what is
@@ -114,14 +114,14 @@ func copyCSINode(st *cluster.State, from, to string) {
 	}
 }
 
-func (w *World) applyNodeObject(o *manifest.Object, node *corev1.Node) {
+func (w *World) applyNodeObject(o *api.Object, node *corev1.Node) {
 	switch id := w.State.NodeNamed(o.Name); {
 	case id == cluster.NoNode && w.State.NodeCount() >= limits.Nodes:
 		w.Fault(diag.Errorf(o.Pos, "this makes more than the limit of %d nodes", limits.Nodes))
 	case id != cluster.NoNode && !o.Live:
 		node = reappliedNode(w.State.Nodes[id].Object, cmp.Or(w.Program.earlierNodes[o], &corev1.Node{}), node)
 	}
-	w.putNode(cluster.NewNodeSpec(node, manifest.Pool(node), o.Pos, o.Live))
+	w.putNode(cluster.NewNodeSpec(node, cluster.PoolOf(node), o.Pos, o.Live))
 }
 
 // reappliedNode is what kubectl apply leaves: what neither this manifest nor the last has, stays.
@@ -145,8 +145,8 @@ func reappliedNode(live, last, applied *corev1.Node) *corev1.Node {
 }
 
 // earlierNodes leads from each manifest of a Node to the last one before it of that name.
-func earlierNodes(items []scenario.Item) map[*manifest.Object]*corev1.Node {
-	earlier, last := map[*manifest.Object]*corev1.Node{}, map[string]*corev1.Node{}
+func earlierNodes(items []scenario.Item) map[*api.Object]*corev1.Node {
+	earlier, last := map[*api.Object]*corev1.Node{}, map[string]*corev1.Node{}
 	for _, item := range items {
 		if o := item.Object; o != nil && !o.Live {
 			if node, ok := o.Typed.(*corev1.Node); ok {
@@ -168,11 +168,11 @@ func (w *World) putNode(spec *cluster.NodeSpec) {
 			spec.Pool = was.Pool
 		}
 		if was.Failed {
-			w.controllers.PutNode(controller.FailedLike(spec, was))
+			w.Controllers.PutNode(controller.FailedLike(spec, was))
 			return
 		}
 	}
-	if id := w.controllers.PutNode(spec); failing {
-		w.controllers.FailNode(id)
+	if id := w.Controllers.PutNode(spec); failing {
+		w.Controllers.FailNode(id)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -42,7 +42,7 @@ func (w *World) editNodes(edits []scenario.NodeEdit) {
 		}
 		ids := w.selectNodes(edit.Nodes)
 		for _, id := range ids {
-			w.controllers.EditNode(id, func(node *corev1.Node) { applyEdit(node, &edit, missing) })
+			w.Controllers.EditNode(id, func(node *corev1.Node) { applyEdit(node, &edit, missing) })
 		}
 		for _, what := range slices.Sorted(maps.Keys(missing)) {
 			if len(ids) > 0 {

@@ -7,16 +7,16 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func (w *World) actOnObjects(a *scenario.OnObjects, namespace string) {
-	done := map[manifest.Key]bool{}
-	found := make([][]manifest.Key, len(a.Targets))
+	done := map[api.Key]bool{}
+	found := make([][]api.Key, len(a.Targets))
 	for i, term := range a.Targets {
 		found[i] = w.targets(term, namespace)
 	}
@@ -37,7 +37,7 @@ func (w *World) actOnObjects(a *scenario.OnObjects, namespace string) {
 }
 
 // actOn reports whether the verb applies to the object.
-func (w *World) actOn(key manifest.Key, verb scenario.Verb, pods map[manifest.Key]cluster.PodID, pos diag.Pos) bool {
+func (w *World) actOn(key api.Key, verb scenario.Verb, pods map[api.Key]cluster.PodID, pos diag.Pos) bool {
 	id := w.State.WorkloadAt(key)
 	if verb == scenario.Delete {
 		if pod, isPod := pods[key]; isPod && (id == cluster.NoWorkload || w.State.Workloads[id].Controller != "") {
@@ -53,16 +53,16 @@ func (w *World) actOn(key manifest.Key, verb scenario.Verb, pods map[manifest.Ke
 		return false
 	}
 	switch workload := &w.State.Workloads[id]; {
-	case verb == scenario.Restart && controller.Rolls(workload.Acts):
+	case verb == scenario.Restart && controller.Rolls(workload.ControllerKind):
 		w.restart(id, fmt.Sprintf("step %d", w.Step), pos)
-	case verb == scenario.Trigger && workload.Acts == cluster.CronJob:
-		w.controllers.Trigger(id)
-	case verb == scenario.Complete && (workload.Acts == cluster.Job || workload.Acts == cluster.CronJob):
+	case verb == scenario.Trigger && workload.ControllerKind == cluster.CronJob:
+		w.Controllers.Trigger(id)
+	case verb == scenario.Complete && (workload.ControllerKind == cluster.Job || workload.ControllerKind == cluster.CronJob):
 		running := slices.DeleteFunc(append([]cluster.WorkloadID{id}, workload.Children...), func(job cluster.WorkloadID) bool {
-			return w.State.Workloads[job].Acts != cluster.Job || w.State.Workloads[job].Status.Done
+			return w.State.Workloads[job].ControllerKind != cluster.Job || w.State.Workloads[job].Status.Done
 		})
 		for _, job := range running {
-			w.controllers.Complete(job)
+			w.Controllers.Complete(job)
 		}
 		return len(running) > 0
 	default:
@@ -86,19 +86,19 @@ func (w *World) restart(id cluster.WorkloadID, stamp string, pos diag.Pos) {
 	}
 }
 
-func (w *World) deleteObject(key manifest.Key) {
+func (w *World) deleteObject(key api.Key) {
 	st := w.State
 	switch id := st.WorkloadAt(key); {
 	case id != cluster.NoWorkload:
-		w.controllers.Remove(id)
+		w.Controllers.Remove(id)
 	case isCore(key, nodeKind):
 		if node := st.NodeNamed(key.Name); node != cluster.NoNode {
 			st.RemoveNode(node)
 		}
 	case key.GroupKind() == cluster.Claims:
-		w.controllers.DeleteClaim(key)
+		w.Controllers.DeleteClaim(key)
 	case key.GroupKind() == cluster.Volumes:
-		w.controllers.DeleteVolume(key)
+		w.Controllers.DeleteVolume(key)
 	case key.GroupKind() == cluster.Namespaces:
 		w.emptyNamespace(key.Name)
 		st.RemoveObject(key)
@@ -110,7 +110,7 @@ func (w *World) deleteObject(key manifest.Key) {
 func (w *World) emptyNamespace(namespace string) {
 	for id, workload := range w.State.AllWorkloads() {
 		if workload.Namespace == namespace {
-			w.controllers.Remove(id)
+			w.Controllers.Remove(id)
 		}
 	}
 	for _, kind := range w.State.ObjectKinds() {

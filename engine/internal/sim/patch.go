@@ -7,12 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func (w *World) patchAll(target *scenario.PatchTarget, namespace string) {
@@ -28,23 +28,23 @@ func (w *World) patchAll(target *scenario.PatchTarget, namespace string) {
 			return
 		}
 		if pod, isPod := pods[key]; isPod {
-			old := &manifest.Object{Key: key, Version: "v1", Pos: pos, Typed: st.PodObject(pod)}
+			old := &api.Object{Key: key, Version: "v1", Pos: pos, Typed: st.PodObject(pod)}
 			o, errs := w.Program.patched(old, target.Patch, pos)
 			if len(errs) == 0 {
 				errs = admission.ValidateUpdate(old, o)
 			}
 			if w.Errors = append(w.Errors, errs...); len(errs) == 0 {
-				w.controllers.UpdatePod(pod, o)
+				w.Controllers.UpdatePod(pod, o)
 			}
 		} else if isCore(key, nodeKind) {
 			n := st.Nodes[st.NodeNamed(key.Name)].NodeSpec
-			o, errs := w.Program.patched(&manifest.Object{Key: key, Version: "v1", Live: true, Typed: n.Object}, target.Patch, pos)
+			o, errs := w.Program.patched(&api.Object{Key: key, Version: "v1", Live: true, Typed: n.Object}, target.Patch, pos)
 			if w.Errors = append(w.Errors, errs...); len(errs) == 0 {
 				w.putNode(n.With(o.Typed.(*corev1.Node)))
 			}
 		} else {
 			// A namespace exists even if no object declares it.
-			w.patchStored(cmp.Or(w.stored(key), &manifest.Object{Key: key, Version: "v1", Live: true, Typed: namespaceNamed(key.Name)}), target.Patch, pos)
+			w.patchStored(cmp.Or(w.stored(key), &api.Object{Key: key, Version: "v1", Live: true, Typed: namespaceNamed(key.Name)}), target.Patch, pos)
 		}
 	}
 }
@@ -55,7 +55,7 @@ func namespaceNamed(name string) *corev1.Namespace {
 	return namespace
 }
 
-func (w *World) patchStored(old *manifest.Object, patch []byte, pos diag.Pos) {
+func (w *World) patchStored(old *api.Object, patch []byte, pos diag.Pos) {
 	o, errs := w.Program.patched(old, patch, pos)
 	if w.Errors = append(w.Errors, errs...); len(errs) > 0 {
 		return

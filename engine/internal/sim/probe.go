@@ -30,7 +30,7 @@ func (w *World) Headroom(workloads []cluster.WorkloadID, limit int) (more int, s
 			if c.State.PodCount() >= limits.Pods {
 				return more, fmt.Sprintf("it was not tried, since a run holds at most %d pods; there may be more room", limits.Pods)
 			}
-			pod, refusal := c.controllers.CreateExtra(id)
+			pod, refusal := c.Controllers.CreateExtra(id)
 			if pod == cluster.NoPod {
 				return more, refusal
 			}
@@ -72,19 +72,19 @@ func (w *World) Reschedulable(pod cluster.PodID) (ok bool, why string) {
 
 // NextRollout is where a restart of a workload would get stuck, or nil if it would not.
 func (w *World) NextRollout(id cluster.WorkloadID) *Blockage {
-	if !controller.Rolls(w.State.Workloads[id].Acts) {
+	if !controller.Rolls(w.State.Workloads[id].ControllerKind) {
 		return nil
 	}
 	c := w.probe()
 	c.restart(id, "next", c.State.Workloads[id].Pos)
-	for c.settle(choice.First{}); !c.broken() && c.State.Workloads[id].Status.Rolling; c.settle(choice.First{}) {
-		switch r := c.controllers.Rollout(id); {
+	for c.Settle(choice.First{}); !c.Broken() && c.State.Workloads[id].Status.Rolling; c.Settle(choice.First{}) {
+		switch r := c.Controllers.Rollout(id); {
 		case r.Held != "":
 			return nil
 		case !r.Waiting:
 			return new(c.stuckRollout(id, r))
 		}
-		c.controllers.AdvanceTo(c.controllers.NextTimer())
+		c.Controllers.AdvanceTo(c.Controllers.NextTimer())
 	}
 	return c.Loop
 }
@@ -93,12 +93,12 @@ func (w *World) NextRollout(id cluster.WorkloadID) *Blockage {
 func (w *World) FitsAt(id cluster.WorkloadID, replicas int32) (running int, why string) {
 	c := w.probe()
 	workload := &c.State.Workloads[id]
-	if !c.withinLimit(workload.Acts, replicas, workload.Pos) {
+	if !c.withinLimit(workload.ControllerKind, replicas, workload.Pos) {
 		return 0, c.Errors[0].Message
 	}
-	c.controllers.Scale(id, replicas)
-	for c.settle(choice.First{}); !c.broken() && c.controllers.Rollout(id).Waiting; c.settle(choice.First{}) {
-		c.controllers.AdvanceTo(c.controllers.NextTimer())
+	c.Controllers.Scale(id, replicas)
+	for c.Settle(choice.First{}); !c.Broken() && c.Controllers.Rollout(id).Waiting; c.Settle(choice.First{}) {
+		c.Controllers.AdvanceTo(c.Controllers.NextTimer())
 	}
 	for _, p := range c.State.PodsUnder(id) {
 		if p.Running() {

@@ -10,11 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
@@ -29,11 +29,11 @@ type Program struct {
 	// plan has the tasks of the start and of each step.
 	plan [][]task
 	// revised caches patched objects, so that every run of a search gets the same ones.
-	revised map[revision]*manifest.Object
+	revised map[revision]*api.Object
 	// lastApplied leads from a patched object back to its manifest, or to nil if it came from `cluster`.
-	lastApplied map[*manifest.Object]*manifest.Object
+	lastApplied map[*api.Object]*api.Object
 	// earlierNodes and earlierPools have what an update of a node or a pool comes after.
-	earlierNodes map[*manifest.Object]*corev1.Node
+	earlierNodes map[*api.Object]*corev1.Node
 	earlierPools map[*scenario.NodeGroup][]*scenario.NodeGroup
 }
 
@@ -51,7 +51,7 @@ func once(act func(w *World, ch choice.Chooser)) task {
 // Compile checks every object of a scenario as the API server would, and plans its steps.
 func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin) (*Program, diag.List) {
 	sc := *written
-	p := &Program{Scenario: &sc, revised: map[revision]*manifest.Object{}, lastApplied: map[*manifest.Object]*manifest.Object{}}
+	p := &Program{Scenario: &sc, revised: map[revision]*api.Object{}, lastApplied: map[*api.Object]*api.Object{}}
 	var errs diag.List
 	p.Config, errs = scheduler.NewConfig(sc.Scheduler, plugins)
 	prepare := func(items []scenario.Item) []scenario.Item {
@@ -87,7 +87,7 @@ func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin) (*
 	return p, errs
 }
 
-func (p *Program) prepare(o *manifest.Object) (*manifest.Object, diag.List) {
+func (p *Program) prepare(o *api.Object) (*api.Object, diag.List) {
 	prepared, errs := admission.Prepare(o, p.Scenario.Workloads)
 	if len(errs) == 0 {
 		errs = validateAutoscaler(prepared)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
-	"github.com/schedtest/sched-test/engine/internal/scenariotest"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
 const randomScenarios = 400

@@ -9,19 +9,20 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
 // revision is an object, and a patch or a manifest for it.
 type revision struct {
-	of, applied *manifest.Object
+	of, applied *api.Object
 	patch       string
 	pos         diag.Pos
 }
 
 // patched is an object after a strategic merge patch. Faults are laid at pos.
-func (p *Program) patched(old *manifest.Object, patch []byte, pos diag.Pos) (*manifest.Object, diag.List) {
+func (p *Program) patched(old *api.Object, patch []byte, pos diag.Pos) (*api.Object, diag.List) {
 	key := revision{of: old, patch: string(patch), pos: pos}
 	if o, known := p.revised[key]; known {
 		return o, nil
@@ -54,7 +55,7 @@ func (p *Program) patched(old *manifest.Object, patch []byte, pos diag.Pos) (*ma
 
 // served is an object as the API server has it, with its defaults. One that the engine holds in
 // another kind or version is as written.
-func served(o *manifest.Object) ([]byte, error) {
+func served(o *api.Object) ([]byte, error) {
 	if o.Raw != nil && (reflect.TypeOf(o.Typed).Elem().Name() != o.Kind || o.Kind == "HorizontalPodAutoscaler") {
 		return o.Raw, nil
 	}
@@ -68,7 +69,7 @@ func served(o *manifest.Object) ([]byte, error) {
 
 // reapplied is what kubectl apply leaves of a manifest and the live object: whatever others wrote
 // there, and the manifest never had, stays.
-func (p *Program) reapplied(live, applied *manifest.Object) (*manifest.Object, diag.List) {
+func (p *Program) reapplied(live, applied *api.Object) (*api.Object, diag.List) {
 	last := p.lastApplied[live]
 	if last == nil {
 		key := revision{of: live, applied: applied}
@@ -103,7 +104,7 @@ type mergeKeys struct {
 	known strategicpatch.LookupPatchMeta
 }
 
-func mergeKeysOf(o *manifest.Object) mergeKeys {
+func mergeKeysOf(o *api.Object) mergeKeys {
 	known, _ := strategicpatch.NewPatchMetaFromStruct(o.Typed)
 	return mergeKeys{known}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
-	"github.com/schedtest/sched-test/engine/internal/scenario"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func (w *World) scaleAll(target *scenario.ScaleTarget, namespace string) {
@@ -13,15 +13,15 @@ func (w *World) scaleAll(target *scenario.ScaleTarget, namespace string) {
 	keys, scaled := w.targets(term, namespace), false
 	for _, key := range keys {
 		id := w.State.WorkloadAt(key)
-		if id == cluster.NoWorkload || !controller.Scalable(w.State.Workloads[id].Acts) {
+		if id == cluster.NoWorkload || !controller.Scalable(w.State.Workloads[id].ControllerKind) {
 			continue
 		}
 		replicas, known := target.Replicas, true
 		if target.Max {
 			replicas, known = w.MaxReplicas(id)
 		}
-		if scaled = scaled || known; known && w.withinLimit(w.State.Workloads[id].Acts, replicas, term.Pos) {
-			w.controllers.Scale(id, replicas)
+		if scaled = scaled || known; known && w.withinLimit(w.State.Workloads[id].ControllerKind, replicas, term.Pos) {
+			w.Controllers.Scale(id, replicas)
 		}
 	}
 	switch {

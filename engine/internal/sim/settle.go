@@ -19,7 +19,7 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		return false
 	}
 	if !w.scheduling {
-		if w.controllers.Sync(ch) {
+		if w.Controllers.Sync(ch) {
 			return true
 		}
 		if w.newClaims {
@@ -38,13 +38,14 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		w.scheduling = false
 		return true
 	}
-	if id := w.controllers.Rejected(); id != cluster.NoWorkload {
+	if id := w.Controllers.Rejected(); id != cluster.NoWorkload {
 		w.Loop = w.loop(id, w.State.Workloads[id].Refusal, "remove nodeName, so that the scheduler picks a node, or make the pod acceptable to that node")
 	}
 	return false
 }
 
-func (w *World) settle(ch choice.Chooser) {
+// Settle runs the controllers and the scheduler until neither has work.
+func (w *World) Settle(ch choice.Chooser) {
 	w.churn = churn{}
 	for w.CatchUp(); w.settleOnce(ch); {
 		w.CatchUp()
@@ -60,7 +61,7 @@ func (w *World) schedule(next waiting, ch choice.Chooser) {
 	}
 	outcome := w.Scheduler.Schedule(st, pod, ch)
 	if err := w.Scheduler.Err(); err != nil {
-		w.Errors = append(w.Errors, asFault(err, w.stepPos()))
+		w.Errors = append(w.Errors, asFault(err, w.StepPos()))
 		return
 	}
 	if w.options.OnAttempt != nil {

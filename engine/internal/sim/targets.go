@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -18,10 +18,10 @@ const (
 // targets lists what a term names: workloads in the order of their arrival, then the rest. A term
 // with no kind names only the workloads that users wrote. One that names nothing is an error, as
 // it is for kubectl, unless it has a wildcard.
-func (w *World) targets(term selector.Term, namespace string) []manifest.Key {
+func (w *World) targets(term selector.Term, namespace string) []api.Key {
 	st := w.State
-	var keys []manifest.Key
-	names := func(key manifest.Key) bool {
+	var keys []api.Key
+	names := func(key api.Key) bool {
 		return term.Names(key.Kind, key.Name) && (namespace == "" || key.Namespace == "" || key.Namespace == namespace)
 	}
 	if term.Kind == "" {
@@ -29,7 +29,7 @@ func (w *World) targets(term selector.Term, namespace string) []manifest.Key {
 			keys = append(keys, st.Workloads[id].Key)
 		}
 	} else {
-		keys = slices.DeleteFunc(w.everything(term), func(key manifest.Key) bool { return !names(key) })
+		keys = slices.DeleteFunc(w.everything(term), func(key api.Key) bool { return !names(key) })
 	}
 	if len(keys) == 0 && term.IsKind("Namespace") && term.Kind != "" && !strings.Contains(string(term.Name), "*") {
 		keys = append(keys, cluster.KeyOf(cluster.Namespaces, "", string(term.Name)))
@@ -43,22 +43,22 @@ func (w *World) targets(term selector.Term, namespace string) []manifest.Key {
 }
 
 // everything lists all objects of a term's kind.
-func (w *World) everything(term selector.Term) (keys []manifest.Key) {
+func (w *World) everything(term selector.Term) (keys []api.Key) {
 	st := w.State
 	for _, workload := range st.AllWorkloads() {
-		if term.IsKind(workload.Kind) && (workload.Acts != cluster.BarePod || workload.Active == 0 && !workload.Status.Done) {
+		if term.IsKind(workload.Kind) && (workload.ControllerKind != cluster.BarePod || workload.Active == 0 && !workload.Status.Done) {
 			keys = append(keys, workload.Key)
 		}
 	}
 	ordered := len(keys)
 	if term.IsKind(podKind) {
 		for _, p := range st.AllPods() {
-			keys = append(keys, manifest.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name})
+			keys = append(keys, api.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name})
 		}
 	}
 	if term.IsKind(nodeKind) {
 		for _, n := range st.AllNodes() {
-			keys = append(keys, manifest.Key{Kind: nodeKind, Name: n.Name})
+			keys = append(keys, api.Key{Kind: nodeKind, Name: n.Name})
 		}
 	}
 	for _, kind := range st.ObjectKinds() {
@@ -68,20 +68,20 @@ func (w *World) everything(term selector.Term) (keys []manifest.Key) {
 			}
 		}
 	}
-	slices.SortStableFunc(keys[ordered:], func(a, b manifest.Key) int {
+	slices.SortStableFunc(keys[ordered:], func(a, b api.Key) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return keys
 }
 
-func isCore(key manifest.Key, kind string) bool { return key.Group == "" && key.Kind == kind }
+func isCore(key api.Key, kind string) bool { return key.Group == "" && key.Kind == kind }
 
 // podsAt finds the pods among some keys.
-func (w *World) podsAt(keys []manifest.Key) map[manifest.Key]cluster.PodID {
-	found := map[manifest.Key]cluster.PodID{}
-	if slices.ContainsFunc(keys, func(key manifest.Key) bool { return isCore(key, podKind) }) {
+func (w *World) podsAt(keys []api.Key) map[api.Key]cluster.PodID {
+	found := map[api.Key]cluster.PodID{}
+	if slices.ContainsFunc(keys, func(key api.Key) bool { return isCore(key, podKind) }) {
 		for id, p := range w.State.AllPods() {
-			found[manifest.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name}] = id
+			found[api.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name}] = id
 		}
 	}
 	return found

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscale"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 	"github.com/schedtest/sched-test/engine/internal/match"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
@@ -43,7 +43,8 @@ type World struct {
 	Program     *Program
 	State       *cluster.State
 	Scheduler   *scheduler.Scheduler
-	Autoscalers *autoscale.Autoscalers
+	Controllers *controller.Manager
+	Autoscalers *autoscaler.Autoscalers
 	Watcher     Watcher
 	// Step is the step that is running or has just settled: 0 is the start, and n is Scenario.Steps[n-1].
 	Step int
@@ -57,9 +58,8 @@ type World struct {
 	// Events tells what happened in this step.
 	Events []string
 
-	options     Options
-	controllers *controller.Manager
-	queue       queue
+	options Options
+	queue   queue
 	// observed is how much of the journal its followers have seen.
 	observed int
 	progress
@@ -83,14 +83,14 @@ type progress struct {
 // Start makes a world in which nothing has happened yet.
 func (p *Program) Start(options Options) *World {
 	w := &World{Program: p, State: cluster.New(), Scheduler: scheduler.New(p.Config), Watcher: options.Watcher, Step: -1, options: options}
-	declared := make([]*manifest.Object, 0, len(p.Items))
+	declared := make([]*api.Object, 0, len(p.Items))
 	for _, item := range p.Items {
 		if item.Object != nil {
 			declared = append(declared, item.Object)
 		}
 	}
-	w.controllers = controller.New(w.State, w, p.Scenario.Mutations, declared)
-	w.Autoscalers = autoscale.New()
+	w.Controllers = controller.New(w.State, w, p.Scenario.Mutations, declared)
+	w.Autoscalers = autoscaler.New()
 	return w
 }
 
@@ -113,7 +113,7 @@ func (w *World) Clone() *World {
 	w.CatchUp()
 	c := *w
 	c.State, c.observed = w.State.Clone(), 0
-	c.controllers = w.controllers.Clone(c.State, &c)
+	c.Controllers = w.Controllers.Clone(c.State, &c)
 	c.queue = w.queue.clone()
 	c.Errors, c.Events = slices.Clip(w.Errors), slices.Clip(w.Events)
 	if w.Watcher != nil {
@@ -135,17 +135,18 @@ func (w *World) Eventf(format string, args ...any) {
 
 // Fault implements controller.Host.
 func (w *World) Fault(err *diag.Error) {
-	if !w.broken() {
+	if !w.Broken() {
 		w.Errors = append(w.Errors, err)
 	}
 }
 
 // Over reports whether no step is left to run.
 func (w *World) Over() bool {
-	return w.broken() || !w.open && w.Step == len(w.Program.plan)-1
+	return w.Broken() || !w.open && w.Step == len(w.Program.plan)-1
 }
 
-func (w *World) broken() bool { return len(w.Errors) > 0 || w.Loop != nil }
+// Broken reports whether an error or an endless loop has ended the run.
+func (w *World) Broken() bool { return len(w.Errors) > 0 || w.Loop != nil }
 
 // RunStep runs the next step until it has settled, or until Errors or Loop is set. It reports
 // false, and does nothing, if the run was Over.
@@ -164,7 +165,7 @@ func (w *World) Advance(ch choice.Chooser) bool {
 	if !w.open {
 		w.begin()
 	}
-	if !w.settleOnce(ch) && !w.broken() {
+	if !w.settleOnce(ch) && !w.Broken() {
 		if tasks := w.Program.plan[w.Step]; w.task == len(tasks) {
 			w.open = false
 		} else if w.churn = (churn{}); tasks[w.task](w, ch) {
@@ -175,10 +176,10 @@ func (w *World) Advance(ch choice.Chooser) bool {
 	w.CatchUp()
 	select {
 	case <-w.options.Stop:
-		w.Errors.Addf(w.stepPos(), "interrupted")
+		w.Errors.Addf(w.StepPos(), "interrupted")
 	default:
 	}
-	return !w.open || w.broken()
+	return !w.open || w.Broken()
 }
 
 func (w *World) begin() {
@@ -193,7 +194,8 @@ func (w *World) begin() {
 	}
 }
 
-func (w *World) stepPos() diag.Pos {
+// StepPos is where the current step is written.
+func (w *World) StepPos() diag.Pos {
 	if w.Step <= 0 {
 		return w.Program.Scenario.Pos
 	}
@@ -211,13 +213,13 @@ func (w *World) CatchUp() {
 			kind := c.Object.GroupKind()
 			w.newClaims = w.newClaims || kind == cluster.Claims || kind == cluster.Volumes || kind == cluster.StorageClasses
 		}
-		w.controllers.Observe(c)
+		w.Controllers.Observe(c)
 	}
 	if w.Watcher != nil && from < w.observed {
 		w.Watcher.Observe(w.State, w.State.Journal[from:])
 	}
-	if w.State.PodCount() > limits.Pods && !w.broken() {
-		w.Errors.Addf(w.stepPos(), "this makes more than the limit of %d pods", limits.Pods)
+	if w.State.PodCount() > limits.Pods && !w.Broken() {
+		w.Errors.Addf(w.StepPos(), "this makes more than the limit of %d pods", limits.Pods)
 	}
 }
 
@@ -239,7 +241,7 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 	for _, r := range w.inherited {
 		key = binary.AppendVarint(key, int64(r.id))
 	}
-	key = w.Autoscalers.AppendKey(w.controllers.AppendKey(key, counters))
+	key = w.Autoscalers.AppendKey(w.Controllers.AppendKey(key, counters))
 	if w.Watcher != nil {
 		key = w.Watcher.AppendKey(key)
 	}
@@ -247,4 +249,4 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 }
 
 // RemembersZones reports whether AppendKey adds the name of a zone.
-func (w *World) RemembersZones() bool { return w.controllers.RemembersZones() }
+func (w *World) RemembersZones() bool { return w.Controllers.RemembersZones() }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 // document is an object as a snapshot writes it. The API's own types would write many empty fields.
@@ -67,7 +67,7 @@ type condition struct {
 	Status corev1.ConditionStatus `json:"status"`
 }
 
-func headOf(o *manifest.Object) head {
+func headOf(o *api.Object) head {
 	h := head{
 		APIVersion: schema.GroupVersion{Group: o.Group, Version: o.Version}.String(), Kind: o.Kind,
 		Metadata: metadata{

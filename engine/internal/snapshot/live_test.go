@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/schedtest/sched-test/engine/internal/apiservertest"
+	"github.com/schedtest/sched-test/engine/internal/testing/apiservertest"
 )
 
 const liveObjects = `

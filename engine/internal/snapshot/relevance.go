@@ -8,15 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // namedGroups hold built-in kinds that constrain pods but are not simulated. Reports name them.
 var namedGroups = []string{"admissionregistration.k8s.io", "resource.k8s.io", "scheduling.k8s.io"}
 
 // bearsOnScheduling gives custom kinds the benefit of the doubt.
-func bearsOnScheduling(o *manifest.Object) bool {
+func bearsOnScheduling(o *api.Object) bool {
 	if _, unread := o.Typed.(*metav1.PartialObjectMetadata); !unread {
 		return true
 	}
@@ -25,7 +25,7 @@ func bearsOnScheduling(o *manifest.Object) bool {
 }
 
 // isSpent reports a pod that has finished, and a Service that selects no pods.
-func isSpent(o *manifest.Object) bool {
+func isSpent(o *api.Object) bool {
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
 		return typed.Status.Phase == corev1.PodSucceeded || typed.Status.Phase == corev1.PodFailed
@@ -36,7 +36,7 @@ func isSpent(o *manifest.Object) bool {
 }
 
 // isHistory reports an earlier revision of a Deployment, and a past run of a CronJob.
-func isHistory(o *manifest.Object) bool {
+func isHistory(o *api.Object) bool {
 	if metav1.GetControllerOfNoCopy(o.Typed) == nil {
 		return false
 	}

@@ -16,13 +16,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
 const header = "# A snapshot of a cluster, written by `sched-test snapshot`.\n"
 
-// identity is a manifest.Key in one string of its own, which sorts by kind, namespace and name.
+// identity is a api.Key in one string of its own, which sorts by kind, namespace and name.
 type identity string
 
 func identify(kind, namespace, name string) identity {
@@ -49,10 +50,10 @@ type Snapshot struct {
 
 // ReadDump adds what `kubectl get -o yaml` or `-o json` wrote.
 func (s *Snapshot) ReadDump(ctx context.Context, name string, dump io.Reader) diag.List {
-	return manifest.Stream(name, dump, func(o *manifest.Object) error { return cmp.Or(ctx.Err(), s.add(o)) })
+	return manifest.Stream(name, dump, func(o *api.Object) error { return cmp.Or(ctx.Err(), s.add(o)) })
 }
 
-func (s *Snapshot) add(o *manifest.Object) error {
+func (s *Snapshot) add(o *api.Object) error {
 	if s.kinds == nil {
 		s.owners, s.kinds, s.leftOut = map[identity]bool{}, map[string]bool{}, map[string]bool{}
 	}

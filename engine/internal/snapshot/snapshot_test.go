@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
 func file(t *testing.T, name string) string {
@@ -37,9 +38,9 @@ func of(t *testing.T, dump string) *Snapshot {
 	return &s
 }
 
-func objectsIn(t *testing.T, text string) (objects []*manifest.Object) {
+func objectsIn(t *testing.T, text string) (objects []*api.Object) {
 	t.Helper()
-	errs := manifest.Stream("text", strings.NewReader(text), func(o *manifest.Object) error {
+	errs := manifest.Stream("text", strings.NewReader(text), func(o *api.Object) error {
 		objects = append(objects, o)
 		return nil
 	})

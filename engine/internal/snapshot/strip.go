@@ -15,13 +15,13 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/manifest"
+	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
 func with[Spec any](h head, spec Spec, s status) document[Spec] { return document[Spec]{h, spec, s} }
 
 // strip gives what is kept of an object, for encoding as JSON. It may change the object.
-func strip(o *manifest.Object) any {
+func strip(o *api.Object) any {
 	h := headOf(o)
 	switch t := o.Typed.(type) {
 	case *corev1.Pod:

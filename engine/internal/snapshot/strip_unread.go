@@ -6,8 +6,8 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/manifest"
 )
 
 // interceptor is a webhook configuration or an admission policy, reduced to what it applies to.
@@ -23,7 +23,7 @@ type interceptor struct {
 
 // stripUnread handles the kinds that have no Go type here. One that is not shaped as expected
 // keeps only its name and labels, which is enough for a report to name it.
-func stripUnread(h head, o *manifest.Object) any {
+func stripUnread(h head, o *api.Object) any {
 	switch {
 	case o.GroupKind() == cluster.VPAs:
 		var vpa struct {

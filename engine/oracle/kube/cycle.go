@@ -11,7 +11,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 )
 
 // Cycle records all that kube-scheduler works out for a pending pod. It needs a Serial cluster, and changes nothing.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/defaultpreemption"
 	"k8s.io/kubernetes/pkg/scheduler/framework/preemption"
 
-	"github.com/schedtest/sched-test/engine/internal/recorded"
+	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/schedtest/sched-test/engine/internal/workloads"
+	"github.com/schedtest/sched-test/engine/internal/testing/workloads"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/schedtest/sched-test/engine/internal/workloads"
+	"github.com/schedtest/sched-test/engine/internal/testing/workloads"
 )
 
 type figures struct {

@@ -1,0 +1,73 @@
+// Package api holds the Kubernetes object that every layer passes around. It reads no files.
+package api
+
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/schedtest/sched-test/engine/internal/diag"
+)
+
+// Key is what makes two objects the same one. Namespace is empty for cluster-scoped kinds.
+type Key struct {
+	Group, Kind, Namespace, Name string
+}
+
+// GroupKind is the key's kind with its API group.
+func (k Key) GroupKind() schema.GroupKind {
+	return schema.GroupKind{Group: k.Group, Kind: k.Kind}
+}
+
+// Object is one Kubernetes object and where it came from. It is not changed once admitted.
+type Object struct {
+	Key
+	Version string
+	Pos     diag.Pos
+	// Live marks what is in the cluster already, as opposed to what is under test.
+	Live bool
+	// Typed is a pointer to the k8s.io/api type for the kinds that the engine simulates,
+	// and a *metav1.PartialObjectMetadata for all others.
+	Typed metav1.Object
+	// Raw is the object as written, in JSON. It is nil for objects built from a short form.
+	Raw []byte
+	// Source is nil for what a cluster wrote: a dump's trees would take more room than its objects.
+	Source Source
+}
+
+// Source is the text that a user wrote an object in.
+type Source interface {
+	// Locate finds a field, or the nearest enclosing one that is written, or else gives fallback.
+	Locate(field string, fallback diag.Pos) diag.Pos
+	// CheckTemplate finds the errors in spec.template, read as a pod template.
+	CheckTemplate(subject Key) diag.List
+}
+
+// JSON is the object as written.
+func (o *Object) JSON() ([]byte, error) {
+	if o.Raw != nil {
+		return o.Raw, nil
+	}
+	return json.Marshal(o.Typed)
+}
+
+// Locate finds a field, given as "spec.containers[0].image" or "metadata.labels[app]", in the
+// user's file. It falls back to the nearest enclosing field that is written there.
+func (o *Object) Locate(field string) diag.Pos {
+	if o.Source == nil {
+		return o.Pos
+	}
+	return o.Source.Locate(field, o.Pos)
+}
+
+// CheckTemplate finds the errors in the pod template of a custom workload that is under test.
+func (o *Object) CheckTemplate() diag.List {
+	if o.Live || o.Source == nil {
+		return nil
+	}
+	return o.Source.CheckTemplate(o.Key)
+}
+
+// IsSchedulerConfiguration reports whether the object is for kube-scheduler, not for the API server.
+func (o *Object) IsSchedulerConfiguration() bool { return o.Kind == "KubeSchedulerConfiguration" }

@@ -1,0 +1,41 @@
+package autoscaler
+
+import (
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+func TestUnsimulatedNamesTheClusterAutoscaler(t *testing.T) {
+	for image, want := range map[string]int{
+		"example.com:5000/autoscaling/cluster-autoscaler:v1.37.0": 1,
+		"cluster-autoscaler@sha256:00":                            1,
+		"example.com/cluster-autoscaler/dashboard":                0,
+	} {
+		var d appsv1.Deployment
+		d.Spec.Template.Spec.Containers = []corev1.Container{{Image: image}}
+		if got := Unsimulated(cluster.New(), &api.Object{Typed: &d}); len(got) != want {
+			t.Errorf("%s: got %q", image, got)
+		}
+	}
+}
+
+func TestUnsimulatedNamesMetricsThatOnlyASelectorTellsApart(t *testing.T) {
+	queue := func(name, which string) autoscalingv2.MetricSpec {
+		selector := &metav1.LabelSelector{MatchLabels: map[string]string{"queue": which}}
+		return autoscalingv2.MetricSpec{External: &autoscalingv2.ExternalMetricSource{Metric: autoscalingv2.MetricIdentifier{Name: name, Selector: selector}}}
+	}
+	for second, want := range map[string]int{"length": 1, "age": 0} {
+		var h autoscalingv2.HorizontalPodAutoscaler
+		h.Spec.Metrics = []autoscalingv2.MetricSpec{queue("length", "mail"), queue(second, "print")}
+		if got := Unsimulated(cluster.New(), &api.Object{Key: cluster.KeyOf(cluster.HPAs, "default", "web"), Typed: &h}); len(got) != want {
+			t.Errorf("length and %s: got %q", second, got)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/words"
+)
+
+// How much of a list a note shows.
+const (
+	mostNotes = 30
+	mostNames = 6
+)
+
+// Notes tells what the change does besides passing or failing, as the last run that Observe saw had it.
+func (t *Trial) Notes() []string { return t.notes }
+
+// Observe takes in each settled step of the canonical run.
+func (t *Trial) Observe(w *sim.World) {
+	st := w.State
+	switch t.phase(w) {
+	case rollingOut:
+		t.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), t.crampedCronJobs(w), alreadyPending(st))
+		if t.Baseline != nil {
+			t.notes = slices.Concat(t.notes, t.oldFaults(w), clip(moves(t.Baseline.layout, layoutOf(st)), "workloads move"))
+		}
+	case atMax:
+		if len(st.Objects(cluster.HPAs)) == 0 {
+			t.notes = append(t.notes, "there is no HPA, so nothing was scaled to its maximum")
+		}
+		for _, line := range clip(preemptions(w), "pods are preempted") {
+			t.notes = append(t.notes, "at the maximum, "+line)
+		}
+	default:
+	}
+}
+
+func clip(lines []string, what string) []string {
+	if len(lines) <= mostNotes {
+		return lines
+	}
+	return append(lines[:mostNotes], fmt.Sprintf("%d more %s", len(lines)-mostNotes, what))
+}
+
+func preemptions(w *sim.World) (lines []string) {
+	for _, v := range watcherOf(w).victims {
+		lines = append(lines, v.story(w.State))
+	}
+	return lines
+}
+
+func (v victim) story(st *cluster.State) string {
+	whom := expect.Object(st, v.owner)
+	if st.Workloads[v.owner].ControllerKind != cluster.BarePod {
+		whom = v.name + " of " + whom
+	}
+	who := "the change"
+	if v.by != cluster.NoWorkload {
+		who = expect.Object(st, v.by)
+	}
+	return fmt.Sprintf("%s preempts %s on %s", who, whom, st.Nodes[v.node].Name)
+}
+
+func heldRollouts(w *sim.World) (lines []string) {
+	for _, b := range w.Held() {
+		lines = append(lines, fmt.Sprintf("%s, since %s; the rest of it was not checked", b.Message, strings.Join(b.Why, ", ")))
+	}
+	return lines
+}
+
+// crampedCronJobs fail nothing: the cluster may look different when their time comes.
+func (t *Trial) crampedCronJobs(w *sim.World) (lines []string) {
+	for id, workload := range written(w.State) {
+		if workload.ControllerKind == cluster.CronJob && t.owns(w.State, id) {
+			if room, stop := w.Headroom([]cluster.WorkloadID{id}, 1); room == 0 {
+				lines = append(lines, fmt.Sprintf("%s would find no room if it ran now: %s", expect.Object(w.State, id), stop))
+			}
+		}
+	}
+	return lines
+}
+
+func alreadyPending(st *cluster.State) []string {
+	var names []string
+	for _, p := range st.AllPods() {
+		if p.Pending() && p.Origin != nil {
+			names = append(names, p.FullName())
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	slices.Sort(names)
+	return []string{"Pending in the snapshot already, and not counted: " + words.Some(names, mostNames)}
+}
+
+// oldFaults names what would have failed, were it not so before the change too.
+func (t *Trial) oldFaults(w *sim.World) []string {
+	alone, failing := *t, map[cluster.WorkloadID]bool{}
+	alone.Baseline = nil
+	for f := range t.faults(w) {
+		failing[f.id] = true
+	}
+	var names []string
+	for f := range alone.faults(w) {
+		if !failing[f.id] {
+			names = append(names, expect.Object(w.State, f.id))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{"short of pods or stuck, but no more than before the change: " + words.Some(names, mostNames)}
+}

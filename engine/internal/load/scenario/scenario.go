@@ -1,0 +1,77 @@
+// Package scenario turns a scenario file into typed values that remember their positions.
+package scenario
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/selector"
+)
+
+// Scenario is a scenario on one cluster, with its sources read and its Cluster files merged in.
+type Scenario struct {
+	Pos               diag.Pos
+	Name, Description string
+	// Cluster is the entry of `clusters` that this is, if the file has that key.
+	Cluster string
+	// Start is in the order of arrival: cluster, nodes, pods, manifests, objects after ---.
+	Start     []Item
+	Scheduler *api.Object
+	// Workloads maps custom kinds to the built-in kind that they act as.
+	Workloads map[schema.GroupKind]string
+	Mutations []admission.Mutation
+	Policies  []Path
+	// Rules is in the order written, Cluster files first. A later entry wins.
+	Rules  []RuleLevel
+	Expect []Expectation
+	Steps  []Step
+	Golden *bool
+	// Inputs lists the files and folders that were read or looked for, sorted.
+	Inputs []string
+}
+
+// Item is an object or a node short form. A pod short form arrives as its object.
+type Item struct {
+	Object *api.Object
+	Nodes  *NodeGroup
+}
+
+// NodeGroup is the short form of a node or a pool. Only what was written is set, since
+// `like` may supply the rest.
+type NodeGroup struct {
+	Pos  diag.Pos
+	Live bool
+	Name string
+	// Count is nil for a single node. A pool with `autoscale` and no count has its minimum,
+	// unless it is `like` itself, and so adds to a pool of a snapshot.
+	Count         *int
+	Zones         []string
+	Allocatable   corev1.ResourceList
+	Labels        map[string]string
+	Taints        []corev1.Taint
+	Images        []corev1.ContainerImage
+	Unschedulable *bool
+	Like          selector.Selector
+	Autoscale     *Autoscale
+}
+
+// Autoscale bounds a whole pool.
+type Autoscale struct {
+	Min, Max int
+	BootTime time.Duration
+}
+
+// Path is a file or folder, resolved against the file that names it at Pos.
+type Path = manifest.Path
+
+// RuleLevel sets a rule to deny, warn or off.
+type RuleLevel struct {
+	Pos         diag.Pos
+	Rule, Level string
+}

@@ -1,0 +1,119 @@
+package scenario
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/selector"
+)
+
+// The readers here take values that have passed the schema, or nil for one that was not written.
+
+func (l *loader) check(pos diag.Pos, err error) {
+	if err != nil {
+		l.Errs.Addf(pos, "%v", err)
+	}
+}
+
+// needItems reports an empty list or map, which would silently do nothing.
+func (l *loader) needItems(n *document.Node) {
+	if n != nil && (n.Kind == document.List || n.Kind == document.Map) && len(n.Items) == 0 && !n.Faulty {
+		l.Errs.Addf(n.Pos(), "%s is empty", cmp.Or(document.Shorten(n.Key), "this"))
+	}
+}
+
+func texts(n *document.Node) (all []string) {
+	for _, item := range n.Each() {
+		all = append(all, item.Text)
+	}
+	return all
+}
+
+func boolOf(n *document.Node) *bool {
+	if n == nil {
+		return nil
+	}
+	return new(n.IsTrue())
+}
+
+func (l *loader) whole(n *document.Node, limit int) *int {
+	if n == nil {
+		return nil
+	}
+	value, _ := n.Int()
+	if value > int64(limit) {
+		l.Errs.Addf(n.Pos(), "%s: %d is more than the limit of %d", document.Shorten(n.Key), value, limit)
+		return new(0)
+	}
+	return new(int(value))
+}
+
+// namespace reads the key namespace of a map.
+func (l *loader) namespace(holder *document.Node, otherwise string) string {
+	n := holder.Get("namespace")
+	if n == nil {
+		return otherwise
+	}
+	if len(content.IsDNS1123Label(n.Text)) > 0 {
+		l.Errs.Addf(n.Pos(), "%s cannot name a namespace: it takes at most 63 lower-case letters, digits and '-'", n.Describe())
+	}
+	return n.Text
+}
+
+func (l *loader) selector(n *document.Node) (union selector.Selector) {
+	l.needItems(n)
+	for _, item := range n.Each() {
+		parse := selector.Parse
+		if item.Kind == document.Map {
+			parse, item = selector.ParseLabels, item.Get("labels")
+		}
+		term, err := parse(item.Text, item.Pos())
+		l.check(item.Pos(), err)
+		union = append(union, term)
+	}
+	return union
+}
+
+// keyTerm reads a selector that is written as a key.
+func (l *loader) keyTerm(field *document.Node) selector.Term {
+	term, err := selector.Parse(field.Key, field.KeyPos())
+	l.check(field.KeyPos(), err)
+	return term
+}
+
+func (l *loader) topology(n *document.Node) selector.Topology {
+	l.check(n.Pos(), selector.CheckLabel(n.Text, ""))
+	return selector.Topology{Text: n.Text, Pos: n.Pos()}
+}
+
+func (l *loader) quantity(n *document.Node) resource.Quantity {
+	q, err := manifest.Quantity(n)
+	if l.check(n.Pos(), err); q.Sign() < 0 {
+		l.Errs.Addf(n.Pos(), "%s: %s is negative", document.Shorten(n.Key), n.Text)
+	}
+	return q
+}
+
+func (l *loader) duration(n *document.Node) time.Duration {
+	d, err := selector.ParseDuration(strings.TrimSpace(n.Text))
+	l.check(n.Pos(), err)
+	return d
+}
+
+// checkResourceName reports a key that no pod could ask for.
+func (l *loader) checkResourceName(field *document.Node) {
+	builtIn := []string{"cpu", "memory", "pods", "ephemeral-storage"}
+	if name := field.Key; strings.Contains(name, "/") || strings.HasPrefix(name, "hugepages-") || strings.HasPrefix(name, "attachable-volumes-") {
+		l.check(field.KeyPos(), selector.CheckLabel(name, ""))
+	} else if !slices.Contains(builtIn, name) {
+		l.Errs.Addf(field.KeyPos(), "%q is not %s; any other resource needs a domain, as in nvidia.com/gpu", document.Shorten(name), diag.Either(builtIn))
+	}
+}
