@@ -111,13 +111,13 @@ func targetKey(autoscaler *api.Object, apiVersion, kind, name string) api.Key {
 	return cluster.KeyOf(schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(), autoscaler.Namespace, name)
 }
 
-func (s *survey) needTarget(autoscaler *api.Object, field string, key api.Key) {
+func (s *survey) needTarget(o *api.Object, field string, key api.Key) {
 	// A dump seldom holds the custom kinds that its autoscalers point at.
-	if autoscaler.Live && strings.Contains(key.Group, ".") {
+	if o.Live && strings.Contains(key.Group, ".") {
 		return
 	}
-	if target, why := autoscaler.Target(s.st, autoscaler); target == cluster.NoWorkload {
-		s.need(objectSubject(autoscaler).at(field), key, why)
+	if target, why := autoscaler.Target(s.st, o); target == cluster.NoWorkload {
+		s.need(objectSubject(o).at(field), key, why)
 	}
 }
 

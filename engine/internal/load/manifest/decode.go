@@ -46,7 +46,7 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 	}
 	object := &api.Object{
 		Key:     api.Key{Group: gvk.Group, Kind: gvk.Kind, Name: doc.Get("metadata", "name").Str()},
-		Version: gvk.Version, Pos: doc.Pos(), Live: o.Live, Raw: doc.Raw, Source: source{doc.Node},
+		Version: gvk.Version, Pos: doc.Pos(), Live: o.Live, Raw: doc.Raw, Source: writtenTree{doc.Node},
 	}
 	doc.DropRepeats(func(_, _ *document.Node) { object.Raw = nil })
 	if object.Raw == nil && !shortForm {

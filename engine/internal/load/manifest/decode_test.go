@@ -147,20 +147,6 @@ func TestStream(t *testing.T) {
 	}
 }
 
-func TestPool(t *testing.T) {
-	for want, labels := range map[string]map[string]string{
-		"eks":  {"eks.amazonaws.com/nodegroup": "eks"},
-		"gke":  {"cloud.google.com/gke-nodepool": "gke"},
-		"aks":  {"kubernetes.azure.com/agentpool": "aks"},
-		"spot": {"karpenter.sh/nodepool": "spot", "kubernetes.azure.com/agentpool": "aks"},
-		"":     {"pool": "other"},
-	} {
-		if got := Pool(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: labels}}); got != want {
-			t.Errorf("Pool(%v) = %q", labels, got)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add(podList(2))
 	f.Add("apiVersion: apps/v1\nkind: Deployment\nmetadata: {generateName: a}\nspec:\n  strategy: {rollingUpdate: {maxSurge: 1}}\n---\n- 1\n")

@@ -12,10 +12,10 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// source implements api.Source.
-type source struct{ tree *document.Node }
+// writtenTree implements api.Source.
+type writtenTree struct{ tree *document.Node }
 
-func (s source) Locate(field string, pos diag.Pos) diag.Pos {
+func (s writtenTree) Locate(field string, pos diag.Pos) diag.Pos {
 	for n := s.tree; n != nil && field != ""; {
 		var step string
 		if inside, bracketed := strings.CutPrefix(field, "["); bracketed {
@@ -42,7 +42,7 @@ func child(n *document.Node, step string) *document.Node {
 	return nil
 }
 
-func (s source) CheckTemplate(subject api.Key) diag.List {
+func (s writtenTree) CheckTemplate(subject api.Key) diag.List {
 	template := s.tree.Get("spec", "template")
 	if template == nil {
 		return nil
