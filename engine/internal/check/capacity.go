@@ -4,6 +4,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 )
 
 // Room is how many more pods of a workload would be placed, if it alone grew.
@@ -27,7 +28,7 @@ func (t *Trial) Capacity(w *sim.World) (rooms []Room) {
 				room.Running++
 			}
 		}
-		room.More, room.Limit = w.Headroom([]cluster.WorkloadID{id}, limits.Pods-w.State.PodCount())
+		room.More, room.Limit = whatif.Headroom(w, []cluster.WorkloadID{id}, limits.Pods-w.State.PodCount())
 		rooms = append(rooms, room)
 	}
 	return rooms

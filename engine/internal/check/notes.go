@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
@@ -77,7 +78,7 @@ func heldRollouts(w *sim.World) (lines []string) {
 func (t *Trial) crampedCronJobs(w *sim.World) (lines []string) {
 	for id, workload := range written(w.State) {
 		if workload.ControllerKind == cluster.CronJob && t.owns(w.State, id) {
-			if room, stop := w.Headroom([]cluster.WorkloadID{id}, 1); room == 0 {
+			if room, stop := whatif.Headroom(w, []cluster.WorkloadID{id}, 1); room == 0 {
 				lines = append(lines, fmt.Sprintf("%s would find no room if it ran now: %s", expect.Object(w.State, id), stop))
 			}
 		}

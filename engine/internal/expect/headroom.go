@@ -1,6 +1,10 @@
 package expect
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
+)
 
 func (j *judge) headroom(g *group) fault {
 	want := g.Headroom
@@ -12,7 +16,7 @@ func (j *judge) headroom(g *group) fault {
 	if want.All {
 		limit = max(g.wanted, 1)
 	}
-	more, stop := j.world.Headroom(g.workloads, limit)
+	more, stop := whatif.Headroom(j.world, g.workloads, limit)
 	if want.Holds(more, g.wanted) {
 		return nil
 	}

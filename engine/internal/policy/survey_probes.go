@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 )
 
 // A probe plays "what if" on a copy of the cluster, so it costs as much as the cluster is large.
@@ -115,7 +116,7 @@ func (s *survey) reschedulingProbes(rule string) []probe {
 			continue
 		}
 		probes = append(probes, probe{rule: rule, urgent: misplaced, run: func() {
-			if ok, why := s.world.Reschedulable(pod); !ok {
+			if ok, why := whatif.Reschedulable(s.world, pod); !ok {
 				s.show(v.about, probeFact{Failed: "reschedule"}, s.st.Pods[pod].Name+": "+why)
 			}
 		}})
@@ -164,7 +165,7 @@ func (s *survey) rolloutProbes(rule string) []probe {
 			continue
 		}
 		probes = append(probes, probe{rule: rule, urgent: keepsApart(&v.admitted.Spec), replicas: 2 * v.running, run: func() {
-			if stuck := s.world.NextRollout(v.id); stuck != nil {
+			if stuck := whatif.NextRollout(s.world, v.id); stuck != nil {
 				why := stuck.Why
 				if len(why) == 0 {
 					why = []string{stuck.Message}
@@ -211,7 +212,7 @@ func (s *survey) maximumProbes(rule string) []probe {
 			continue
 		}
 		probes = append(probes, probe{rule: rule, replicas: int(most - target.Replicas), run: func() {
-			if running, why := s.world.FitsAt(hpa.target, most); running < int(most) {
+			if running, why := whatif.FitsAt(s.world, hpa.target, most); running < int(most) {
 				s.show(about, probeFact{"maximum", most}, fmt.Sprintf("%d would run: %s", running, why))
 			}
 		}})

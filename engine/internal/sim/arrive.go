@@ -124,7 +124,7 @@ func (w *World) put(o *api.Object, replicas *int32) {
 			if o.GroupKind() == cluster.StorageClasses {
 				w.defaultClaims()
 			}
-		} else if replicas == nil || w.withinLimit(kind, *replicas, o.Pos) {
+		} else if replicas == nil || w.WithinLimit(kind, *replicas, o.Pos) {
 			w.Controllers.Put(o, replicas)
 		}
 	}
@@ -143,7 +143,7 @@ func madeAnew(workload *cluster.Workload, o *api.Object) bool {
 	return ended || workload.ControllerKind == cluster.Job && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
 }
 
-func (w *World) withinLimit(kind cluster.Kind, replicas int32, pos diag.Pos) bool {
+func (w *World) WithinLimit(kind cluster.Kind, replicas int32, pos diag.Pos) bool {
 	most := int32(limits.Pods)
 	if kind == cluster.StatefulSet {
 		most = limits.StatefulSetReplicas

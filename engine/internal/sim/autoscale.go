@@ -49,7 +49,7 @@ func (e autoscaleEnv) Recording() bool { return e.w.options.Record }
 func (e autoscaleEnv) Event(text string) { e.w.Eventf("%s", text) }
 
 func (e autoscaleEnv) Scale(id cluster.WorkloadID, replicas int32) {
-	if workload := &e.w.State.Workloads[id]; e.w.withinLimit(workload.ControllerKind, replicas, workload.Pos) {
+	if workload := &e.w.State.Workloads[id]; e.w.WithinLimit(workload.ControllerKind, replicas, workload.Pos) {
 		e.w.Controllers.Scale(id, replicas)
 	}
 }

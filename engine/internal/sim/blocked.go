@@ -111,14 +111,15 @@ func (w *World) blockages(counts func(cluster.WorkloadID, controller.Rollout) bo
 	for id, workload := range w.State.AllWorkloads() {
 		if workload.Status.Rolling {
 			if r := w.Controllers.Rollout(id); !r.Waiting && counts(id, r) {
-				all = append(all, w.stuckRollout(id, r))
+				all = append(all, w.StuckRollout(id, r))
 			}
 		}
 	}
 	return all
 }
 
-func (w *World) stuckRollout(id cluster.WorkloadID, r controller.Rollout) Blockage {
+// StuckRollout tells why a rollout goes no further.
+func (w *World) StuckRollout(id cluster.WorkloadID, r controller.Rollout) Blockage {
 	workload := &w.State.Workloads[id]
 	b := Blockage{Pos: workload.Pos, Workload: id}
 	progress := fmt.Sprintf("%d of %d pods are updated and available", r.Updated, r.Wanted)

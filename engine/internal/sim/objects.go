@@ -54,7 +54,7 @@ func (w *World) actOn(key api.Key, verb scenario.Verb, pods map[api.Key]cluster.
 	}
 	switch workload := &w.State.Workloads[id]; {
 	case verb == scenario.Restart && controller.Rolls(workload.ControllerKind):
-		w.restart(id, fmt.Sprintf("step %d", w.Step), pos)
+		w.Restart(id, fmt.Sprintf("step %d", w.Step), pos)
 	case verb == scenario.Trigger && workload.ControllerKind == cluster.CronJob:
 		w.Controllers.Trigger(id)
 	case verb == scenario.Complete && (workload.ControllerKind == cluster.Job || workload.ControllerKind == cluster.CronJob):
@@ -71,7 +71,8 @@ func (w *World) actOn(key api.Key, verb scenario.Verb, pods map[api.Key]cluster.
 	return true
 }
 
-func (w *World) restart(id cluster.WorkloadID, stamp string, pos diag.Pos) {
+// Restart is kubectl rollout restart.
+func (w *World) Restart(id cluster.WorkloadID, stamp string, pos diag.Pos) {
 	workload := &w.State.Workloads[id]
 	if deployment, ok := workload.Typed.(*appsv1.Deployment); ok && deployment.Spec.Paused {
 		w.Errors.Addf(pos, "can't restart paused %s; resume it first, with a patch of spec.paused", workload.Ref())

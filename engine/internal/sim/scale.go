@@ -20,7 +20,7 @@ func (w *World) scaleAll(target *scenario.ScaleTarget, namespace string) {
 		if target.Max {
 			replicas, known = w.MaxReplicas(id)
 		}
-		if scaled = scaled || known; known && w.withinLimit(w.State.Workloads[id].ControllerKind, replicas, term.Pos) {
+		if scaled = scaled || known; known && w.WithinLimit(w.State.Workloads[id].ControllerKind, replicas, term.Pos) {
 			w.Controllers.Scale(id, replicas)
 		}
 	}

@@ -22,9 +22,7 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		if w.Controllers.Sync(ch) {
 			return true
 		}
-		if w.newClaims {
-			w.newClaims = false
-			scheduler.BindImmediateClaims(w.State, ch)
+		if w.BindNewClaims(ch) {
 			return true
 		}
 		w.queue.refill()
@@ -42,6 +40,16 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		w.Loop = w.loop(id, w.State.Workloads[id].Refusal, "remove nodeName, so that the scheduler picks a node, or make the pod acceptable to that node")
 	}
 	return false
+}
+
+// BindNewClaims binds the claims that do not wait for a pod. It reports whether storage had changed.
+func (w *World) BindNewClaims(ch choice.Chooser) bool {
+	if !w.newClaims {
+		return false
+	}
+	w.newClaims = false
+	scheduler.BindImmediateClaims(w.State, ch)
+	return true
 }
 
 // Settle runs the controllers and the scheduler until neither has work.

@@ -108,6 +108,13 @@ func (w *World) Fork(record bool) *World {
 	return c
 }
 
+// Unwatched is a Clone that nobody follows.
+func (w *World) Unwatched() *World {
+	c := w.Clone()
+	c.Watcher, c.options = nil, Options{Stop: w.options.Stop}
+	return c
+}
+
 // Clone makes a world that goes on by itself.
 func (w *World) Clone() *World {
 	w.CatchUp()

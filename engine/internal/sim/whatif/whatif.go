@@ -1,4 +1,6 @@
-package sim
+// Package whatif tries changes on a copy of a settled world, which stays as it is. A probe takes
+// the first of any tied options.
+package whatif
 
 import (
 	"fmt"
@@ -8,23 +10,16 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/scheduler"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
-
-// probe is a clone that nobody follows, for asking "what if". Probes take the first of tied options.
-func (w *World) probe() *World {
-	c := w.Clone()
-	c.Watcher, c.options = nil, Options{Stop: w.options.Stop}
-	return c
-}
 
 // Headroom is how many more replicas of each of some workloads would be placed together, with
 // no preemption, up to limit. stop says what keeps the next one out.
-func (w *World) Headroom(workloads []cluster.WorkloadID, limit int) (more int, stop string) {
+func Headroom(w *sim.World, workloads []cluster.WorkloadID, limit int) (more int, stop string) {
 	if len(workloads) == 0 {
 		return 0, "no workload is selected"
 	}
-	c := w.probe()
+	c := w.Unwatched()
 	for ; more < limit; more++ {
 		for _, id := range workloads {
 			if c.State.PodCount() >= limits.Pods {
@@ -37,10 +32,8 @@ func (w *World) Headroom(workloads []cluster.WorkloadID, limit int) (more int, s
 			if !c.State.Pods[pod].Pending() {
 				continue
 			}
-			if c.CatchUp(); c.newClaims {
-				c.newClaims = false
-				scheduler.BindImmediateClaims(c.State, choice.First{})
-			}
+			c.CatchUp()
+			c.BindNewClaims(choice.First{})
 			node := c.Scheduler.Schedule(c.State, pod, choice.First{}).Node
 			if node == cluster.NoNode {
 				stop, _, _ = strings.Cut(c.Scheduler.Message(c.State, pod), " preemption: ")
@@ -53,7 +46,7 @@ func (w *World) Headroom(workloads []cluster.WorkloadID, limit int) (more int, s
 }
 
 // Reschedulable reports whether a pod would get a node again if it were deleted and made anew.
-func (w *World) Reschedulable(pod cluster.PodID) (ok bool, why string) {
+func Reschedulable(w *sim.World, pod cluster.PodID) (ok bool, why string) {
 	st, was := w.State.Clone(), &w.State.Pods[pod]
 	if was.Template.Pod.Spec.NodeName != "" {
 		return true, ""
@@ -71,18 +64,18 @@ func (w *World) Reschedulable(pod cluster.PodID) (ok bool, why string) {
 }
 
 // NextRollout is where a restart of a workload would get stuck, or nil if it would not.
-func (w *World) NextRollout(id cluster.WorkloadID) *Blockage {
+func NextRollout(w *sim.World, id cluster.WorkloadID) *sim.Blockage {
 	if !controller.Rolls(w.State.Workloads[id].ControllerKind) {
 		return nil
 	}
-	c := w.probe()
-	c.restart(id, "next", c.State.Workloads[id].Pos)
+	c := w.Unwatched()
+	c.Restart(id, "next", c.State.Workloads[id].Pos)
 	for c.Settle(choice.First{}); !c.Broken() && c.State.Workloads[id].Status.Rolling; c.Settle(choice.First{}) {
 		switch r := c.Controllers.Rollout(id); {
 		case r.Held != "":
 			return nil
 		case !r.Waiting:
-			return new(c.stuckRollout(id, r))
+			return new(c.StuckRollout(id, r))
 		}
 		c.Controllers.AdvanceTo(c.Controllers.NextTimer())
 	}
@@ -90,10 +83,10 @@ func (w *World) NextRollout(id cluster.WorkloadID) *Blockage {
 }
 
 // FitsAt is how many pods of a workload would run if it were scaled, and why not more.
-func (w *World) FitsAt(id cluster.WorkloadID, replicas int32) (running int, why string) {
-	c := w.probe()
+func FitsAt(w *sim.World, id cluster.WorkloadID, replicas int32) (running int, why string) {
+	c := w.Unwatched()
 	workload := &c.State.Workloads[id]
-	if !c.withinLimit(workload.ControllerKind, replicas, workload.Pos) {
+	if !c.WithinLimit(workload.ControllerKind, replicas, workload.Pos) {
 		return 0, c.Errors[0].Message
 	}
 	c.Controllers.Scale(id, replicas)
