@@ -18,20 +18,6 @@ type WorkloadID int32
 // NoWorkload is the parent of a workload that has none.
 const NoWorkload WorkloadID = -1
 
-// Kind is the controller that runs a workload.
-type Kind string
-
-// A BarePod has no controller that is simulated.
-const (
-	BarePod     Kind = "Pod"
-	Deployment  Kind = "Deployment"
-	ReplicaSet  Kind = "ReplicaSet"
-	StatefulSet Kind = "StatefulSet"
-	DaemonSet   Kind = "DaemonSet"
-	Job         Kind = "Job"
-	CronJob     Kind = "CronJob"
-)
-
 // Revision identifies the content of a pod template.
 type Revision uint64
 
@@ -166,7 +152,7 @@ func (s *State) Top(id WorkloadID) WorkloadID {
 func (s *State) Wanted(id WorkloadID) int {
 	w := &s.Workloads[id]
 	wanted := int(w.Replicas)
-	if w.ControllerKind == CronJob {
+	if w.Traits().StartsJobs {
 		for _, job := range w.Children {
 			wanted += int(s.Workloads[job].Replicas)
 		}

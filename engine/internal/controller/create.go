@@ -64,7 +64,7 @@ func (m *Manager) create(o order) bool {
 		err = diag.Errorf(top.Pos, "with the pods of %s, this makes more than the limit of %d pods", top.Ref(), limits.Pods)
 	}
 	if fault, inInput := errors.AsType[*diag.Error](err); inInput {
-		m.host.Fault(fault)
+		m.host.Fail(fault)
 	}
 	if err != nil {
 		m.refuse(o.owner, admission.Refusal(m.nameInRefusal(o), err))

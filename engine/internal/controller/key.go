@@ -10,7 +10,7 @@ import (
 
 // AppendKey adds what the controllers remember beyond the state, for the search to tell states
 // apart. The counters matter only where something can read generated names.
-func (m *Manager) AppendKey(key []byte, counters bool) []byte {
+func (m *Manager) AppendKey(key []byte) []byte {
 	number := func(n int64) { key = binary.AppendVarint(key, n) }
 	text := func(s string) { key = append(append(key, s...), 0) }
 	for _, ids := range [][]cluster.WorkloadID{m.dirty, m.refused} {
@@ -33,7 +33,13 @@ func (m *Manager) AppendKey(key []byte, counters bool) []byte {
 		text(claim.Namespace)
 		text(claim.Name)
 	}
-	if counters {
+	return key
+}
+
+// AppendCounters adds the next number of each series of names.
+func (m *Manager) AppendCounters(key []byte) []byte {
+	number := func(n int64) { key = binary.AppendVarint(key, n) }
+	{
 		for series, next := range m.counters {
 			if next > 0 {
 				number(int64(series))

@@ -15,27 +15,13 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/loop"
 )
-
-// Host is the simulation that the controllers run in.
-type Host interface {
-	// CatchUp hands the journal's new entries to all who follow it, Manager.Observe among them.
-	CatchUp()
-	// Bind puts a pod on a node, and binds its claims.
-	Bind(pod cluster.PodID, node cluster.NodeID)
-	// Eventf adds a line to the step's story.
-	Eventf(format string, args ...any)
-	// Fault reports an error in the input, which ends the run.
-	Fault(err *diag.Error)
-	// Adjust is the last word on a new pod's template, which a VPA has.
-	Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.Template
-}
 
 // Manager runs the controllers over one state.
 type Manager struct {
 	st     *cluster.State
-	host   Host
+	host   loop.Host
 	shared *shared
 
 	// dirty has the workloads to sync, the next one last.
@@ -72,8 +58,8 @@ type shared struct {
 }
 
 // New makes the controllers for an empty state. Generated names keep clear of the declared objects.
-func New(st *cluster.State, host Host, mutations []admission.Mutation, declared []*api.Object) *Manager {
-	return &Manager{st: st, host: host, shared: &shared{
+func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object) *Manager {
+	return &Manager{st: host.State(), host: host, shared: &shared{
 		mutations: mutations,
 		reserved:  reservedNames(declared),
 		series:    map[series]int{},
@@ -85,9 +71,9 @@ func New(st *cluster.State, host Host, mutations []admission.Mutation, declared 
 }
 
 // Clone goes with a clone of the state. The Manager must have observed the whole journal.
-func (m *Manager) Clone(st *cluster.State, host Host) *Manager {
+func (m *Manager) Clone(host loop.Host) loop.Loop {
 	c := *m
-	c.st, c.host = st, host
+	c.st, c.host = host.State(), host
 	c.dirty, c.refused = slices.Clone(m.dirty), slices.Clone(m.refused)
 	c.daemons, c.looseSets, c.referrers = slices.Clip(m.daemons), slices.Clip(m.looseSets), slices.Clip(m.referrers)
 	c.counters, c.doomedClaims = slices.Clone(m.counters), slices.Clone(m.doomedClaims)

@@ -28,7 +28,6 @@ func (m *Manager) AdvanceTo(now time.Duration) {
 	}
 	m.nodesChanged = m.nodesChanged || m.nextTainting() <= now
 	m.evictionDue = true
-	m.st.Now = now
 }
 
 func (m *Manager) workloadTimer(id cluster.WorkloadID) time.Duration {

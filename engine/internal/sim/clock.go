@@ -32,10 +32,10 @@ func (w *World) wait(duration time.Duration, ch choice.Chooser) (done bool) {
 		w.Autoscalers.Conclude(env)
 		return true
 	}
-	timer := w.Controllers.NextTimer()
+	timer := w.NextTimer()
 	next := min(timer, w.Autoscalers.Next(), w.until)
 	w.Autoscalers.Elapse(w.State, next)
-	w.Controllers.AdvanceTo(next)
+	w.AdvanceTo(next)
 	if next == timer {
 		w.Autoscalers.Disturb(next)
 	}

@@ -117,7 +117,7 @@ func copyCSINode(st *cluster.State, from, to string) {
 func (w *World) applyNodeObject(o *api.Object, node *corev1.Node) {
 	switch id := w.State.NodeNamed(o.Name); {
 	case id == cluster.NoNode && w.State.NodeCount() >= limits.Nodes:
-		w.Fault(diag.Errorf(o.Pos, "this makes more than the limit of %d nodes", limits.Nodes))
+		w.Fail(diag.Errorf(o.Pos, "this makes more than the limit of %d nodes", limits.Nodes))
 	case id != cluster.NoNode && !o.Live:
 		node = reappliedNode(w.State.Nodes[id].Object, cmp.Or(w.Program.earlierNodes[o], &corev1.Node{}), node)
 	}

@@ -57,7 +57,7 @@ func (q *queue) observe(st *cluster.State, c *cluster.Change) {
 		}
 		q.lastTicket++
 		q.tickets[c.Pod] = q.lastTicket
-		q.active = append(q.active, waiting{c.Pod, c.Template.Priority, q.lastTicket, st.Workloads[c.Owner].ControllerKind == cluster.DaemonSet})
+		q.active = append(q.active, waiting{c.Pod, c.Template.Priority, q.lastTicket, st.Workloads[c.Owner].Traits().PerNode})
 	case cluster.PodBound:
 		q.tickets[c.Pod], q.placed = 0, true
 	case cluster.PodRemoved:

@@ -19,7 +19,7 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		return false
 	}
 	if !w.scheduling {
-		if w.Controllers.Sync(ch) {
+		if w.syncController(ch) {
 			return true
 		}
 		if w.BindNewClaims(ch) {
@@ -99,11 +99,6 @@ func (w *World) schedule(next waiting, ch choice.Chooser) {
 	}
 	w.queue.noteFailure(st, p)
 	w.queue.park(next, w.helpedByPlacement(p.Template))
-}
-
-// Bind implements controller.Host.
-func (w *World) Bind(pod cluster.PodID, node cluster.NodeID) {
-	w.Scheduler.Bind(w.State, pod, node, choice.First{})
 }
 
 func asFault(err error, fallback diag.Pos) *diag.Error {

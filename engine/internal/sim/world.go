@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/match"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
@@ -40,9 +41,12 @@ type Options struct {
 
 // World is one run of a Program, at some point of it.
 type World struct {
-	Program     *Program
-	State       *cluster.State
-	Scheduler   *scheduler.Scheduler
+	Program   *Program
+	State     *cluster.State
+	Scheduler *scheduler.Scheduler
+	// Loops has the controllers and then, from firstPeriodic on, the periodic loops.
+	Loops []loop.Loop
+	// Controllers is the one of the Loops that runs workloads.
 	Controllers *controller.Manager
 	Autoscalers *autoscaler.Autoscalers
 	Watcher     Watcher
@@ -58,8 +62,9 @@ type World struct {
 	// Events tells what happened in this step.
 	Events []string
 
-	options Options
-	queue   queue
+	options       Options
+	firstPeriodic int
+	queue         queue
 	// observed is how much of the journal its followers have seen.
 	observed int
 	progress
@@ -89,7 +94,7 @@ func (p *Program) Start(options Options) *World {
 			declared = append(declared, item.Object)
 		}
 	}
-	w.Controllers = controller.New(w.State, w, p.Scenario.Mutations, declared)
+	w.startLoops(declared)
 	w.Autoscalers = autoscaler.New()
 	return w
 }
@@ -120,7 +125,7 @@ func (w *World) Clone() *World {
 	w.CatchUp()
 	c := *w
 	c.State, c.observed = w.State.Clone(), 0
-	c.Controllers = w.Controllers.Clone(c.State, &c)
+	c.cloneLoops(w.Loops)
 	c.queue = w.queue.clone()
 	c.Errors, c.Events = slices.Clip(w.Errors), slices.Clip(w.Events)
 	if w.Watcher != nil {
@@ -140,8 +145,8 @@ func (w *World) Eventf(format string, args ...any) {
 	}
 }
 
-// Fault implements controller.Host.
-func (w *World) Fault(err *diag.Error) {
+// Fail reports an error in the input, unless the run has ended already.
+func (w *World) Fail(err *diag.Error) {
 	if !w.Broken() {
 		w.Errors = append(w.Errors, err)
 	}
@@ -220,7 +225,9 @@ func (w *World) CatchUp() {
 			kind := c.Object.GroupKind()
 			w.newClaims = w.newClaims || kind == cluster.Claims || kind == cluster.Volumes || kind == cluster.StorageClasses
 		}
-		w.Controllers.Observe(c)
+		for _, l := range w.Loops {
+			l.Observe(c)
+		}
 	}
 	if w.Watcher != nil && from < w.observed {
 		w.Watcher.Observe(w.State, w.State.Journal[from:])
@@ -248,7 +255,13 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 	for _, r := range w.inherited {
 		key = binary.AppendVarint(key, int64(r.id))
 	}
-	key = w.Autoscalers.AppendKey(w.Controllers.AppendKey(key, counters))
+	for _, l := range w.Loops {
+		key = l.AppendKey(key)
+	}
+	if counters {
+		key = w.Controllers.AppendCounters(key)
+	}
+	key = w.Autoscalers.AppendKey(key)
 	if w.Watcher != nil {
 		key = w.Watcher.AppendKey(key)
 	}

@@ -77,7 +77,7 @@ func NextRollout(w *sim.World, id cluster.WorkloadID) *sim.Blockage {
 		case !r.Waiting:
 			return new(c.StuckRollout(id, r))
 		}
-		c.Controllers.AdvanceTo(c.Controllers.NextTimer())
+		c.AdvanceTo(c.NextTimer())
 	}
 	return c.Loop
 }
@@ -91,7 +91,7 @@ func FitsAt(w *sim.World, id cluster.WorkloadID, replicas int32) (running int, w
 	}
 	c.Controllers.Scale(id, replicas)
 	for c.Settle(choice.First{}); !c.Broken() && c.Controllers.Rollout(id).Waiting; c.Settle(choice.First{}) {
-		c.Controllers.AdvanceTo(c.Controllers.NextTimer())
+		c.AdvanceTo(c.NextTimer())
 	}
 	for _, p := range c.State.PodsUnder(id) {
 		if p.Running() {

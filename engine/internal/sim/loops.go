@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/loop"
+)
+
+// newControllers lists the loops that run while the cluster settles. The first with work goes next.
+func newControllers(h host, declared []*api.Object) []loop.Loop {
+	return []loop.Loop{
+		controller.New(h, h.w.Program.Scenario.Mutations, declared),
+	}
+}
+
+// newPeriodic lists the loops that run while time passes, in their order within one instant.
+func newPeriodic(h host) []loop.Periodic {
+	return []loop.Periodic{}
+}
+
+func (w *World) startLoops(declared []*api.Object) {
+	w.Loops = newControllers(host{w}, declared)
+	w.firstPeriodic = len(w.Loops)
+	for _, l := range newPeriodic(host{w}) {
+		w.Loops = append(w.Loops, l)
+	}
+	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+}
+
+func (w *World) cloneLoops(from []loop.Loop) {
+	w.Loops = make([]loop.Loop, len(from))
+	for i, l := range from {
+		w.Loops[i] = l.Clone(host{w})
+	}
+	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+}
+
+// syncController runs the first controller that has work, and reports whether there was one.
+func (w *World) syncController(ch choice.Chooser) bool {
+	for _, l := range w.Loops[:w.firstPeriodic] {
+		if l.Sync(ch) {
+			return true
+		}
+	}
+	return false
+}
+
+// NextTimer is the next instant at which a controller acts by itself, or cluster.Never. Periodic
+// loops do not count.
+func (w *World) NextTimer() time.Duration {
+	next := cluster.Never
+	for _, l := range w.Loops[:w.firstPeriodic] {
+		next = min(next, l.NextTimer())
+	}
+	return next
+}
+
+// AdvanceTo moves the clock, no further than NextTimer.
+func (w *World) AdvanceTo(now time.Duration) {
+	for _, l := range w.Loops {
+		l.AdvanceTo(now)
+	}
+	w.State.Now = now
+}
+
+// Host is the world as its loops see it.
+func (w *World) Host() loop.Host { return host{w} }
+
+// host implements loop.Host.
+type host struct{ w *World }
+
+func (h host) State() *cluster.State { return h.w.State }
+
+func (h host) Loops() []loop.Loop { return h.w.Loops }
+
+func (h host) CatchUp() { h.w.CatchUp() }
+
+func (h host) Bind(pod cluster.PodID, node cluster.NodeID) {
+	h.w.Scheduler.Bind(h.w.State, pod, node, choice.First{})
+}
+
+func (h host) Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.Template {
+	return h.w.Adjust(owner, t)
+}
+
+func (h host) Recording() bool { return h.w.options.Record }
+
+func (h host) Eventf(format string, args ...any) { h.w.Eventf(format, args...) }
+
+func (h host) Fail(err *diag.Error) { h.w.Fail(err) }
