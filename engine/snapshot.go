@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/snapshot"
 )
 
@@ -22,7 +23,7 @@ type SnapshotSource struct {
 func Snapshot(ctx context.Context, source SnapshotSource, out io.Writer) (notes []string, problems []Finding) {
 	var s snapshot.Snapshot
 	var errs diag.List
-	crash := guard(source.DumpName, func() {
+	crash := runner.Guard(source.DumpName, func() {
 		if source.Dump != nil {
 			errs = s.ReadDump(ctx, source.DumpName, source.Dump)
 		} else if err := s.ReadCluster(ctx, source.Kubeconfig, source.Context); err != nil {

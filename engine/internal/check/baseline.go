@@ -8,14 +8,16 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
+	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// Baseline is what was wrong before the change, at its worst over the runs that it was shown.
-type Baseline struct {
+// baseline is what was wrong before the change, at its worst over the runs that it was shown.
+type baseline struct {
 	script
+	runner     *runner.Runner
 	shortfalls map[workloadInPhase]shortfall
-	violations map[complaint]int
+	violations map[violationKey]int
 	// layout is that of the first run.
 	layout layout
 }
@@ -25,26 +27,26 @@ type workloadInPhase struct {
 	phase phase
 }
 
-func newBaseline(start *scenario.Scenario) *Baseline {
-	return &Baseline{script: newScript(start), shortfalls: map[workloadInPhase]shortfall{}, violations: map[complaint]int{}}
+func newBaseline(start *scenario.Scenario) *baseline {
+	return &baseline{script: newScript(start), shortfalls: map[workloadInPhase]shortfall{}, violations: map[violationKey]int{}}
 }
 
-// Record takes in a settled step of a run of the baseline's scenario, with what the rules said of it.
+// record takes in a settled step of a run of the baseline's scenario, with what the rules report of it.
 // It reports whether something was worse than in any run before.
-func (b *Baseline) Record(w *sim.World, said []policy.Violation) (worse bool) {
+func (b *baseline) record(w *sim.World, reported []policy.Violation) (worse bool) {
 	if b.phase(w) == settingUp {
 		return false
 	}
 	if b.layout == nil {
 		b.layout = layoutOf(w.State)
 	}
-	for id, workload := range written(w.State) {
+	for id, workload := range topLevel(w.State) {
 		key, now := workloadInPhase{workload.Key, b.phase(w)}, measure(w.State, id)
 		if known := b.shortfalls[key]; now.missing > known.missing || now.outdated > known.outdated {
 			b.shortfalls[key], worse = shortfall{missing: max(now.missing, known.missing), outdated: max(now.outdated, known.outdated)}, true
 		}
 	}
-	for c, count := range tally(complaints(w.State, said)) {
+	for c, count := range countEach(violationKeys(w.State, reported)) {
 		if count > b.violations[c] {
 			b.violations[c], worse = count, true
 		}
@@ -52,62 +54,62 @@ func (b *Baseline) Record(w *sim.World, said []policy.Violation) (worse bool) {
 	return worse
 }
 
-// Sift edits what the rules said: it drops what was so before the change, and applies FailOnWarn.
-func (t *Trial) Sift(w *sim.World, said []policy.Violation) []policy.Violation {
-	if t.Baseline != nil {
-		said = t.Baseline.newAmong(w.State, said)
+// filterViolations edits what the rules report: it drops what was so before the change, and applies failOnWarn.
+func (g *gate) filterViolations(w *sim.World, reported []policy.Violation) []policy.Violation {
+	if g.baseline != nil {
+		reported = g.baseline.newAmong(w.State, reported)
 	}
-	for i := range said {
-		said[i].Deny = said[i].Deny || t.FailOnWarn
+	for i := range reported {
+		reported[i].Deny = reported[i].Deny || g.failOnWarn
 	}
-	return said
+	return reported
 }
 
-// newAmong keeps the complaints that are new, or are made more often than before.
-func (b *Baseline) newAmong(st *cluster.State, said []policy.Violation) (fresh []policy.Violation) {
-	all := complaints(st, said)
-	counts := tally(all)
+// newAmong keeps the violations that are new, or are reported more often than before.
+func (b *baseline) newAmong(st *cluster.State, reported []policy.Violation) (fresh []policy.Violation) {
+	all := violationKeys(st, reported)
+	counts := countEach(all)
 	for i, c := range all {
 		if counts[c] > b.violations[c] {
-			fresh = append(fresh, said[i])
+			fresh = append(fresh, reported[i])
 		}
 	}
 	return fresh
 }
 
-// complaint is a violation less what a rollout changes without making it another one.
-type complaint struct {
+// violationKey is a violation less what a rollout changes without making it another one.
+type violationKey struct {
 	rule, object, message string
 	deny                  bool
 }
 
 var word = regexp.MustCompile(`[a-z0-9]+([-.]+[a-z0-9]+)*`)
 
-func complaints(st *cluster.State, said []policy.Violation) []complaint {
+func violationKeys(st *cluster.State, reported []policy.Violation) []violationKey {
 	var standIns map[string]string
-	if slices.ContainsFunc(said, func(v policy.Violation) bool { return !v.Builtin }) {
-		standIns = passingNames(st)
+	if slices.ContainsFunc(reported, func(v policy.Violation) bool { return !v.Builtin }) {
+		standIns = transientNames(st)
 	}
 	nameless := func(text string) string {
 		return word.ReplaceAllStringFunc(text, func(name string) string {
-			if standIn, passing := standIns[name]; passing {
+			if standIn, transient := standIns[name]; transient {
 				return standIn
 			}
 			return name
 		})
 	}
-	all := make([]complaint, len(said))
-	for i, v := range said {
+	all := make([]violationKey, len(reported))
+	for i, v := range reported {
 		// A built-in rule names the workload as its object, and only counts and places in its message.
-		if all[i] = (complaint{rule: v.Rule, object: v.Object, deny: v.Deny}); !v.Builtin {
+		if all[i] = (violationKey{rule: v.Rule, object: v.Object, deny: v.Deny}); !v.Builtin {
 			all[i].object, all[i].message = nameless(v.Object), nameless(v.Message)
 		}
 	}
 	return all
 }
 
-// passingNames has a stand-in for each name that a rollout can change in a message.
-func passingNames(st *cluster.State) map[string]string {
+// transientNames has a stand-in for each name that a rollout can change in a message.
+func transientNames(st *cluster.State) map[string]string {
 	standIns := map[string]string{}
 	for _, p := range st.AllPods() {
 		top := &st.Workloads[st.Top(p.Owner)]
@@ -119,8 +121,8 @@ func passingNames(st *cluster.State) map[string]string {
 	return standIns
 }
 
-func tally(all []complaint) map[complaint]int {
-	counts := map[complaint]int{}
+func countEach(all []violationKey) map[violationKey]int {
+	counts := map[violationKey]int{}
 	for _, c := range all {
 		counts[c]++
 	}

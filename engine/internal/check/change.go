@@ -1,4 +1,4 @@
-// Package check turns a change to manifests into a scenario, and judges that with no expectations:
+// Package check turns a change to manifests into a scenario, and checks that with no expectations:
 // every pod must get a node, and every rollout must finish.
 package check
 
@@ -12,19 +12,25 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-// Sources say where a change is written.
-type Sources struct {
-	Cluster, Manifests, Values    []string
-	BaseCluster, Base, BaseValues []string
-	Namespace, Release            string
-	Stdin                         io.Reader
+// Request is engine.Change, which documents its fields.
+type Request struct {
+	Cluster, Manifests []string
+	Base, BaseCluster  []string
+	Namespace          string
+	Release            string
+	Values             []string
+	BaseValues         []string
+	Stdin              io.Reader
+	Survive            []string
+	AtMax              bool
+	FailOnWarn         bool
 }
 
 // side is a cluster and its manifests, before the change or after it.
 type side struct{ cluster, manifests *scenario.Scenario }
 
-// Change is what the sources hold.
-type Change struct {
+// change is what the sources hold.
+type change struct {
 	// before is nil with no base of either kind. What has no base of its own is the same on both sides.
 	before  *side
 	after   side
@@ -32,18 +38,17 @@ type Change struct {
 	pos     diag.Pos
 }
 
-// Read reads every source.
-func Read(s Sources) (*Change, diag.List) {
+func read(s Request) (*change, diag.List) {
 	var errs diag.List
-	read := func(sources []string, options scenario.SourceOptions) *scenario.Scenario {
+	load := func(sources []string, options scenario.SourceOptions) *scenario.Scenario {
 		options.Stdin = s.Stdin
-		sc, faults := scenario.ReadSources(sources, options)
-		errs = append(errs, faults...)
+		sc, more := scenario.ReadSources(sources, options)
+		errs = append(errs, more...)
 		return sc
 	}
-	c := &Change{hasBase: len(s.Base) > 0, after: side{
-		cluster:   read(s.Cluster, scenario.SourceOptions{Live: true}),
-		manifests: read(s.Manifests, scenario.SourceOptions{Namespace: s.Namespace, Release: s.Release, Values: s.Values}),
+	c := &change{hasBase: len(s.Base) > 0, after: side{
+		cluster:   load(s.Cluster, scenario.SourceOptions{Live: true}),
+		manifests: load(s.Manifests, scenario.SourceOptions{Namespace: s.Namespace, Release: s.Release, Values: s.Values}),
 	}}
 	if named := slices.Concat(s.Manifests, s.Cluster); len(named) > 0 {
 		c.pos.File = named[0]
@@ -56,10 +61,10 @@ func Read(s Sources) (*Change, diag.List) {
 			s.BaseValues = s.Values
 		}
 		// The change may be the one that adds the chart.
-		c.before.manifests = read(s.Base, scenario.SourceOptions{Namespace: s.Namespace, Release: s.Release, Values: s.BaseValues, MayLackCharts: true})
+		c.before.manifests = load(s.Base, scenario.SourceOptions{Namespace: s.Namespace, Release: s.Release, Values: s.BaseValues, MayLackCharts: true})
 	}
 	if len(s.BaseCluster) > 0 {
-		c.before.cluster = read(s.BaseCluster, scenario.SourceOptions{Live: true})
+		c.before.cluster = load(s.BaseCluster, scenario.SourceOptions{Live: true})
 	}
 	if len(errs) == 0 && !hasNodes(c.after.cluster) && !hasNodes(c.after.manifests) {
 		errs.Addf(diag.Pos{}, "the cluster has no nodes; --cluster takes a snapshot, a kubectl dump with nodes, or a file of kind Cluster")
@@ -76,7 +81,7 @@ func hasNodes(sc *scenario.Scenario) bool {
 // start is a scenario that only sets up the side's cluster.
 func (s side) start(pos diag.Pos) *scenario.Scenario {
 	sc := *s.cluster
-	sc.Pos, sc.Name = pos, "check"
+	sc.Pos, sc.Name = pos, resultName
 	sc.Scheduler = cmp.Or(s.manifests.Scheduler, sc.Scheduler)
 	return &sc
 }
@@ -99,7 +104,7 @@ func keysOf(sc *scenario.Scenario) map[api.Key]bool {
 }
 
 // dropped lists what the base has and the manifests do not.
-func (c *Change) dropped() (keys []api.Key) {
+func (c *change) dropped() (keys []api.Key) {
 	kept := keysOf(c.after.manifests)
 	for _, o := range objectsOf(c.before.manifests) {
 		if !kept[o.Key] {

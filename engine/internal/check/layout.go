@@ -22,7 +22,7 @@ type place struct {
 
 func layoutOf(st *cluster.State) layout {
 	all := layout{}
-	for id, w := range written(st) {
+	for id, w := range topLevel(st) {
 		at := place{w.Revision, map[string]int{}}
 		for _, p := range st.PodsUnder(id) {
 			if !p.Pending() && !p.Terminating {

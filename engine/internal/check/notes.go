@@ -18,24 +18,22 @@ const (
 	mostNames = 6
 )
 
-// Notes tells what the change does besides passing or failing, as the last run that Observe saw had it.
-func (t *Trial) Notes() []string { return t.notes }
-
-// Observe takes in each settled step of the canonical run.
-func (t *Trial) Observe(w *sim.World) {
+// takeNotes sees each settled step of the canonical run, and notes what the change does besides
+// passing or failing.
+func (g *gate) takeNotes(w *sim.World) {
 	st := w.State
-	switch t.phase(w) {
+	switch g.phase(w) {
 	case rollingOut:
-		t.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), t.crampedCronJobs(w), alreadyPending(st))
-		if t.Baseline != nil {
-			t.notes = slices.Concat(t.notes, t.oldFaults(w), clip(moves(t.Baseline.layout, layoutOf(st)), "workloads move"))
+		g.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), g.unschedulableCronJobs(w), alreadyPending(st))
+		if g.baseline != nil {
+			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(g.baseline.layout, layoutOf(st)), "workloads move"))
 		}
 	case atMax:
 		if len(st.Objects(cluster.HPAs)) == 0 {
-			t.notes = append(t.notes, "there is no HPA, so nothing was scaled to its maximum")
+			g.notes = append(g.notes, "there is no HPA, so nothing was scaled to its maximum")
 		}
 		for _, line := range clip(preemptions(w), "pods are preempted") {
-			t.notes = append(t.notes, "at the maximum, "+line)
+			g.notes = append(g.notes, "at the maximum, "+line)
 		}
 	default:
 	}
@@ -50,12 +48,12 @@ func clip(lines []string, what string) []string {
 
 func preemptions(w *sim.World) (lines []string) {
 	for _, v := range watcherOf(w).victims {
-		lines = append(lines, v.story(w.State))
+		lines = append(lines, v.describe(w.State))
 	}
 	return lines
 }
 
-func (v victim) story(st *cluster.State) string {
+func (v victim) describe(st *cluster.State) string {
 	whom := expect.Object(st, v.owner)
 	if st.Workloads[v.owner].ControllerKind != cluster.BarePod {
 		whom = v.name + " of " + whom
@@ -74,10 +72,10 @@ func heldRollouts(w *sim.World) (lines []string) {
 	return lines
 }
 
-// crampedCronJobs fail nothing: the cluster may look different when their time comes.
-func (t *Trial) crampedCronJobs(w *sim.World) (lines []string) {
-	for id, workload := range written(w.State) {
-		if workload.ControllerKind == cluster.CronJob && t.owns(w.State, id) {
+// unschedulableCronJobs fail nothing: the cluster may look different when their time comes.
+func (g *gate) unschedulableCronJobs(w *sim.World) (lines []string) {
+	for id, workload := range topLevel(w.State) {
+		if workload.ControllerKind == cluster.CronJob && g.owns(w.State, id) {
 			if room, stop := whatif.Headroom(w, []cluster.WorkloadID{id}, 1); room == 0 {
 				lines = append(lines, fmt.Sprintf("%s would find no room if it ran now: %s", expect.Object(w.State, id), stop))
 			}
@@ -100,16 +98,16 @@ func alreadyPending(st *cluster.State) []string {
 	return []string{"Pending in the snapshot already, and not counted: " + words.Some(names, mostNames)}
 }
 
-// oldFaults names what would have failed, were it not so before the change too.
-func (t *Trial) oldFaults(w *sim.World) []string {
-	alone, failing := *t, map[cluster.WorkloadID]bool{}
-	alone.Baseline = nil
-	for f := range t.faults(w) {
-		failing[f.id] = true
+// failingBefore names what would have failed, were it not so before the change too.
+func (g *gate) failingBefore(w *sim.World) []string {
+	alone, fails := *g, map[cluster.WorkloadID]bool{}
+	alone.baseline = nil
+	for f := range g.failing(w) {
+		fails[f.id] = true
 	}
 	var names []string
-	for f := range alone.faults(w) {
-		if !failing[f.id] {
+	for f := range alone.failing(w) {
+		if !fails[f.id] {
 			names = append(names, expect.Object(w.State, f.id))
 		}
 	}

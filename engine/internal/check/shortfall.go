@@ -35,8 +35,8 @@ func measure(st *cluster.State, id cluster.WorkloadID) shortfall {
 	return s
 }
 
-// written yields the workloads that users wrote, and not those that controllers made of them.
-func written(st *cluster.State) iter.Seq2[cluster.WorkloadID, *cluster.Workload] {
+// topLevel yields the workloads that users wrote, and not those that controllers made of them.
+func topLevel(st *cluster.State) iter.Seq2[cluster.WorkloadID, *cluster.Workload] {
 	return func(yield func(cluster.WorkloadID, *cluster.Workload) bool) {
 		for id, w := range st.AllWorkloads() {
 			if w.Parent == cluster.NoWorkload && !yield(id, w) {

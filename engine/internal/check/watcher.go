@@ -11,9 +11,9 @@ import (
 // watcher remembers what was missing as a step began, and whom the step preempted.
 type watcher struct {
 	// missing is by WorkloadID, and key the same for the search. Neither changes during a step.
-	missing []int
-	key     []byte
-	victims []victim
+	missing []int    `state:"derived"`
+	key     []byte   `state:"keyed"`
+	victims []victim `state:"derived"`
 }
 
 type victim struct {
@@ -22,14 +22,14 @@ type victim struct {
 	owner, by cluster.WorkloadID
 }
 
-// Watcher is the one that the trial's runs must have.
-func (*Trial) Watcher() sim.Watcher { return &watcher{} }
+// Watcher is the one that the gate's runs must have.
+func (*gate) Watcher() sim.Watcher { return &watcher{} }
 
 func watcherOf(w *sim.World) *watcher { return w.Watcher.(*watcher) }
 
 func (h *watcher) Begin(w *sim.World) {
 	*h = watcher{missing: make([]int, len(w.State.Workloads))}
-	for id := range written(w.State) {
+	for id := range topLevel(w.State) {
 		if h.missing[id] = measure(w.State, id).missing; h.missing[id] > 0 {
 			h.key = binary.AppendVarint(binary.AppendVarint(h.key, int64(id)), int64(h.missing[id]))
 		}
@@ -62,5 +62,5 @@ func (h *watcher) Clone() sim.Watcher {
 	return &watcher{h.missing, h.key, slices.Clip(h.victims)}
 }
 
-// AppendKey leaves out the victims, who only help to tell the story.
+// AppendKey leaves out the victims, who only help to explain a failure.
 func (h *watcher) AppendKey(key []byte) []byte { return append(append(key, h.key...), 1) }

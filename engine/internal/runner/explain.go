@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"context"
@@ -14,18 +14,25 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
+// Query says which scheduling attempt to explain.
+type Query struct {
+	Pod     string
+	Step    *int
+	Cluster string
+}
+
 // Explain shows a pod's last scheduling attempt. The findings are errors in the input or the query.
-func Explain(ctx context.Context, s *Scenario, query Query, options Options) (Explanation, []Finding) {
+func (f File) Explain(ctx context.Context, query Query, options Options) (Explanation, []Finding) {
 	var explanation Explanation
-	variants, errs := s.read()
+	variants, errs := f.read()
 	if len(errs) == 0 && options.Replay != "" && query.Cluster == "" {
-		variants, errs = replayed(s.File, variants, options.Replay)
+		variants, errs = replayed(f.Path, variants, options.Replay)
 	}
 	if len(errs) > 0 {
-		return explanation, inputErrors(errs)
+		return explanation, InputErrors(errs)
 	}
-	crash := guard(s.File, func() { explanation, errs = explain(ctx, variants, query, options) })
-	return explanation, inputErrors(slices.Concat(errs, crash))
+	crash := Guard(f.Path, func() { explanation, errs = explain(ctx, variants, query, options) })
+	return explanation, InputErrors(slices.Concat(errs, crash))
 }
 
 func badQuery(format string, args ...any) diag.List {
@@ -58,7 +65,7 @@ func explain(ctx context.Context, variants []*scenario.Scenario, query Query, op
 		}
 		lastStep = *query.Step
 	}
-	r, errs := newRunner(sc, options, policy.Options{})
+	r, errs := New(sc, options, policy.Options{})
 	if len(errs) > 0 {
 		return Explanation{}, errs
 	}
@@ -66,24 +73,24 @@ func explain(ctx context.Context, variants []*scenario.Scenario, query Query, op
 	if len(errs) > 0 {
 		return Explanation{}, errs
 	}
-	inquiry := inquiry{pod: query.Pod, found: map[string]Explanation{}, others: map[string]bool{}}
-	w := r.repeat(ctx, picks, lastStep, inquiry.attempted)
+	trace := podTrace{pod: query.Pod, found: map[string]Explanation{}, others: map[string]bool{}}
+	w := r.repeat(ctx, picks, lastStep, trace.attempted)
 	if len(w.Errors) > 0 {
 		return Explanation{}, w.Errors
 	}
-	inquiry.ended(w)
-	return inquiry.answer(w)
+	trace.ended(w)
+	return trace.answer(w)
 }
 
-// inquiry follows the pods of one name through a run.
-type inquiry struct {
+// podTrace follows the pods of one name through a run.
+type podTrace struct {
 	pod string
 	// found is by NAMESPACE/NAME, and others holds the names of all other pods.
 	found  map[string]Explanation
 	others map[string]bool
 }
 
-func (q *inquiry) isAbout(p *cluster.Pod) bool {
+func (q *podTrace) isAbout(p *cluster.Pod) bool {
 	if p.Name == q.pod || p.FullName() == q.pod {
 		return true
 	}
@@ -91,7 +98,7 @@ func (q *inquiry) isAbout(p *cluster.Pod) bool {
 	return false
 }
 
-func (q *inquiry) attempted(a attempt) {
+func (q *podTrace) attempted(a attempt) {
 	if !q.isAbout(a.subject()) {
 		return
 	}
@@ -111,7 +118,7 @@ func (q *inquiry) attempted(a attempt) {
 }
 
 // ended brings the pods that are still pending up to date, and adds those that the scheduler never saw.
-func (q *inquiry) ended(w *sim.World) {
+func (q *podTrace) ended(w *sim.World) {
 	for id, p := range w.State.AllPods() {
 		if !q.isAbout(p) {
 			continue
@@ -133,7 +140,7 @@ func (q *inquiry) ended(w *sim.World) {
 	}
 }
 
-func (q *inquiry) answer(w *sim.World) (Explanation, diag.List) {
+func (q *podTrace) answer(w *sim.World) (Explanation, diag.List) {
 	names := slices.Sorted(maps.Keys(q.found))
 	switch len(names) {
 	case 0:
@@ -145,7 +152,7 @@ func (q *inquiry) answer(w *sim.World) (Explanation, diag.List) {
 	}
 }
 
-func (q *inquiry) missing(st *cluster.State) diag.List {
+func (q *podTrace) missing(st *cluster.State) diag.List {
 	name := q.pod[strings.LastIndexByte(q.pod, '/')+1:]
 	if q.others[name] {
 		return badQuery("there is no pod %q, but %q is in another namespace", q.pod, name)

@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"context"
@@ -10,20 +10,19 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/policy"
 )
 
-// Run plays a scenario and judges it. It gives one Result, or one for each entry of `clusters`.
-// Different scenarios may run at the same time.
-func Run(ctx context.Context, s *Scenario, options Options) []Result {
-	variants, errs := s.read()
+// Run gives one Result, or one for each entry of `clusters`.
+func (f File) Run(ctx context.Context, options Options) []Result {
+	variants, errs := f.read()
 	if len(errs) == 0 && options.Replay != "" {
-		variants, errs = replayed(s.File, variants, options.Replay)
+		variants, errs = replayed(f.Path, variants, options.Replay)
 	}
 	if len(errs) > 0 {
-		return []Result{refused(Result{File: s.File, Name: s.Name()}, errs)}
+		return []Result{WithErrors(Result{File: f.Path, Name: f.Name()}, errs)}
 	}
 	results := make([]Result, len(variants))
 	for i, sc := range variants {
-		if crash := guard(s.File, func() { results[i] = runVariant(ctx, sc, options) }); crash != nil {
-			results[i] = refused(resultOf(sc), crash)
+		if crash := Guard(f.Path, func() { results[i] = runVariant(ctx, sc, options) }); crash != nil {
+			results[i] = WithErrors(ResultOf(sc), crash)
 		}
 	}
 	return results
@@ -32,14 +31,14 @@ func Run(ctx context.Context, s *Scenario, options Options) []Result {
 func runVariant(ctx context.Context, sc *scenario.Scenario, options Options) Result {
 	r, errs := newFileRunner(sc, options)
 	if len(errs) > 0 {
-		return refused(resultOf(sc), errs)
+		return WithErrors(ResultOf(sc), errs)
 	}
-	return r.run(ctx)
+	return r.Run(ctx)
 }
 
-// newFileRunner is newRunner for a scenario that has a file, and so may have a golden one.
-func newFileRunner(sc *scenario.Scenario, options Options) (*runner, diag.List) {
-	r, errs := newRunner(sc, options, policy.Options{})
+// newFileRunner is New for a scenario that has a file, and so may have a golden one.
+func newFileRunner(sc *scenario.Scenario, options Options) (*Runner, diag.List) {
+	r, errs := New(sc, options, policy.Options{})
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -56,7 +55,7 @@ func newFileRunner(sc *scenario.Scenario, options Options) (*runner, diag.List) 
 	return r, errs
 }
 
-func (r *runner) checksSomething() bool {
+func (r *Runner) checksSomething() bool {
 	sc := r.program.Scenario
 	return len(sc.Expect) > 0 || r.policies.HasUserRules() || r.options.Update || r.golden != nil && r.golden.file.Exists ||
 		slices.ContainsFunc(sc.Steps, func(step scenario.Step) bool { return len(step.Expect) > 0 }) ||
@@ -82,27 +81,15 @@ func replayed(file string, variants []*scenario.Scenario, token string) ([]*scen
 }
 
 // Validate reports what is wrong with a scenario's input, with no simulation.
-func Validate(s *Scenario, options Options) []Finding {
-	variants, errs := s.read()
+func (f File) Validate(options Options) []Finding {
+	variants, errs := f.read()
 	if len(errs) > 0 {
-		return inputErrors(errs)
+		return InputErrors(errs)
 	}
 	for _, sc := range variants {
 		var more diag.List
-		crash := guard(s.File, func() { _, more = newFileRunner(sc, options) })
+		crash := Guard(f.Path, func() { _, more = newFileRunner(sc, options) })
 		errs = slices.Concat(errs, more, crash)
 	}
-	return inputErrors(errs)
+	return InputErrors(errs)
 }
-
-// Rules lists the built-in rules by name.
-func Rules() []Rule {
-	var rules []Rule
-	for _, d := range policy.Builtins() {
-		rules = append(rules, Rule{Name: d.Name, Title: d.Title, Reason: d.Reason, Fix: d.Fix})
-	}
-	return rules
-}
-
-// Schema is the JSON Schema of scenario and Cluster files, for editors.
-func Schema() ([]byte, error) { return scenario.JSONSchema() }

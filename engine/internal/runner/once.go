@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"context"
@@ -12,21 +12,18 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// played is the full account of one run.
-type played struct {
+// outcome is the full account of one run.
+type outcome struct {
 	failures, warnings []Finding
 	errors             diag.List
 	// finished is whether every step settled.
 	finished bool
 }
 
-// observer sees each settled step, with all that the rules said of it.
-type observer func(*sim.World, []policy.Violation)
-
-// play makes one run and judges every step in full. With no observer, only a failure is of interest,
+// runOnce makes one run and checks every step in full. With no observer, only a failure is of interest,
 // and the run ends at the first step that has one.
-func (r *runner) play(ctx context.Context, picks picks, observe observer) played {
-	var p played
+func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) outcome {
+	var p outcome
 	var blames []blame
 	var violations []policy.Violation
 	var domains []string
@@ -39,7 +36,7 @@ func (r *runner) play(ctx context.Context, picks picks, observe observer) played
 		if p.errors = w.Errors; len(p.errors) > 0 {
 			return p
 		}
-		if w.Step > 0 && picksDomain(r.program.Scenario.Steps[w.Step-1]) {
+		if w.Step > 0 && PicksDomain(r.program.Scenario.Steps[w.Step-1]) {
 			domains = append(domains, w.Domain)
 		}
 		step, when := r.stepName(w.Step), pickedClause(domains)
@@ -47,16 +44,16 @@ func (r *runner) play(ctx context.Context, picks picks, observe observer) played
 			p.failures = append(p.failures, r.findingOf(expect.Failure{Pos: w.Loop.Pos, Message: w.Loop.Message + when, Why: w.Loop.Why, Fix: w.Loop.Fix}, w.Step))
 			break
 		}
-		said, errs := r.consult(ctx, w, r.judge.Evaluate)
+		reported, errs := r.evaluateRules(ctx, w, r.rules.Evaluate)
 		if len(errs) > 0 {
-			return played{errors: errs}
+			return outcome{errors: errs}
 		}
-		reports, unexpected := r.weigh(w, said)
+		reports, unexpected := r.splitExpected(w, reported)
 		violations = append(violations, unexpected...)
 		if _, known := domainsAt[step]; !known {
 			domainsAt[step] = when
 		}
-		for _, f := range r.criteria.Failures(w, reports) {
+		for _, f := range r.Criteria.Failures(w, reports) {
 			if f.Idle {
 				p.warnings = append(p.warnings, noEffect(r.findingOf(f, w.Step)))
 				continue
@@ -68,12 +65,12 @@ func (r *runner) play(ctx context.Context, picks picks, observe observer) played
 			p.failures = append(p.failures, r.findingOf(f, w.Step))
 		}
 		if observe != nil {
-			observe(w, said)
+			observe(w, reported)
 		}
 		p.finished = w.Step == len(r.program.Scenario.Steps)
 	}
 	if observe != nil && r.options.Replay != "" && !search.Followed(chooser, r.token(r.options.Replay)) {
-		return played{errors: badQuery("--replay %s names a tie or an option that this run does not have; if the scenario has changed, run it with no --replay", r.options.Replay)}
+		return outcome{errors: badQuery("--replay %s names a tie or an option that this run does not have; if the scenario has changed, run it with no --replay", r.options.Replay)}
 	}
 	r.assignBlame(ctx, picks, blames, p.failures, observe != nil)
 	for _, v := range policy.Group(violations) {
@@ -87,9 +84,9 @@ func (r *runner) play(ctx context.Context, picks picks, observe observer) played
 	return p
 }
 
-// consult asks the rules about a settled step, if they have a say in it.
-func (r *runner) consult(ctx context.Context, w *sim.World, ask func(context.Context, *sim.World) ([]policy.Violation, diag.List)) ([]policy.Violation, diag.List) {
-	if r.rulesApply != nil && !r.rulesApply(w.Step) {
+// evaluateRules asks the rules about a settled step, if they have a say in it.
+func (r *Runner) evaluateRules(ctx context.Context, w *sim.World, ask func(context.Context, *sim.World) ([]policy.Violation, diag.List)) ([]policy.Violation, diag.List) {
+	if r.RulesApply != nil && !r.RulesApply(w.Step) {
 		return nil, nil
 	}
 	return ask(ctx, w)
@@ -97,17 +94,17 @@ func (r *runner) consult(ctx context.Context, w *sim.World, ask func(context.Con
 
 func denies(v policy.Violation) bool { return v.Deny }
 
-// weigh gives all that the rules said, for `violation`, and the same less what is expected.
-func (r *runner) weigh(w *sim.World, said []policy.Violation) (reports []expect.Report, unexpected []policy.Violation) {
-	said = slices.Clone(said)
-	if r.sift != nil {
-		said = r.sift(w, said)
+// splitExpected gives all that the rules report, for `violation`, and the same less what is expected.
+func (r *Runner) splitExpected(w *sim.World, reported []policy.Violation) (reports []expect.Report, unexpected []policy.Violation) {
+	reported = slices.Clone(reported)
+	if r.FilterViolations != nil {
+		reported = r.FilterViolations(w, reported)
 	}
-	for _, v := range said {
+	for _, v := range reported {
 		reports = append(reports, expect.Report{Rule: v.Rule, Message: statement(v), Owner: v.Owner(), Deny: v.Deny})
 	}
-	excused := r.criteria.Excuse(w, reports)
-	return reports, slices.DeleteFunc(said, func(v policy.Violation) bool { return slices.Contains(excused, v.Rule) })
+	excused := r.Criteria.Excuse(w, reports)
+	return reports, slices.DeleteFunc(reported, func(v policy.Violation) bool { return slices.Contains(excused, v.Rule) })
 }
 
 // statement is a violation in one line. Built-in rules leave the object's name out of their messages.
@@ -125,7 +122,8 @@ func pickedClause(domains []string) string {
 	return " (with " + strings.Join(domains, ", then ") + " picked)"
 }
 
-func interrupted(ctx context.Context) diag.List {
+// Interrupted is the error of a context that has ended, or nil.
+func Interrupted(ctx context.Context) diag.List {
 	if err := ctx.Err(); err != nil {
 		return diag.List{diag.Errorf(diag.Pos{}, "interrupted: %v", err)}
 	}

@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"context"
@@ -12,10 +12,10 @@ import (
 )
 
 // searchTies tries the runs that the canonical one is not, and adds what it finds to the result.
-func (r *runner) searchTies(ctx context.Context, result *Result) {
+func (r *Runner) searchTies(ctx context.Context, result *Result) {
 	sc := r.program.Scenario
 	first := r.options.Ties == TiesFirst
-	if first && !slices.ContainsFunc(sc.Steps, picksDomain) {
+	if first && !slices.ContainsFunc(sc.Steps, PicksDomain) {
 		return
 	}
 	verdict := search.Explore(ctx,
@@ -34,37 +34,38 @@ func (r *runner) searchTies(ctx context.Context, result *Result) {
 	}
 }
 
-func (r *runner) searchOptions(onlyDomains bool) search.Options {
+func (r *Runner) searchOptions(onlyDomains bool) search.Options {
 	return search.Options{
-		Budget: r.options.Budget, OnlyDomains: onlyDomains, JudgeWork: r.judge.Work,
-		NamesMatter: r.judge.NamesMatter(), LabelsMatter: len(r.policies.Inputs()) > 0,
+		Budget: r.options.Budget, OnlyDomains: onlyDomains, JudgeWork: r.rules.Work,
+		NamesMatter: r.rules.NamesMatter(), LabelsMatter: len(r.policies.Inputs()) > 0,
 	}
 }
 
-func picksDomain(step scenario.Step) bool {
+// PicksDomain reports whether a step acts on any one domain of a topology.
+func PicksDomain(step scenario.Step) bool {
 	action, ok := step.Action.(*scenario.OnNodes)
 	return ok && action.Any != nil
 }
 
-// breaks is what play finds of one step, as a yes or a no.
-func (r *runner) breaks(ctx context.Context, w *sim.World) bool {
+// breaks is what runOnce finds of one step, as a yes or a no.
+func (r *Runner) breaks(ctx context.Context, w *sim.World) bool {
 	if len(w.Errors) > 0 || w.Loop != nil {
 		return true
 	}
-	said, errs := r.consult(ctx, w, r.judge.Decide)
-	reports, unexpected := r.weigh(w, said)
-	return len(errs) > 0 || slices.ContainsFunc(unexpected, denies) || !r.criteria.Holds(w, reports)
+	reported, errs := r.evaluateRules(ctx, w, r.rules.Decide)
+	reports, unexpected := r.splitExpected(w, reported)
+	return len(errs) > 0 || slices.ContainsFunc(unexpected, denies) || !r.Criteria.Holds(w, reports)
 }
 
 // counterexample repeats a run that broke the scenario, to tell what broke.
-func (r *runner) counterexample(ctx context.Context, counter *search.Counterexample) []Finding {
+func (r *Runner) counterexample(ctx context.Context, counter *search.Counterexample) []Finding {
 	token := replayPrefix(r.program.Scenario) + counter.Replay
 	picks, errs := r.picks(token)
 	if len(errs) > 0 {
-		return inputErrors(errs)
+		return InputErrors(errs)
 	}
-	played := r.play(ctx, picks, nil)
-	failures := slices.Concat(inputErrors(played.errors), played.failures)
+	run := r.runOnce(ctx, picks, nil)
+	failures := slices.Concat(InputErrors(run.errors), run.failures)
 	if len(failures) == 0 {
 		failures = []Finding{r.findingOf(expect.Failure{Message: "the search found a run that breaks the scenario, but it held when repeated" + pleaseReport}, 0)}
 	}

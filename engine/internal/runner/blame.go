@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"context"
@@ -20,7 +20,7 @@ type blame struct {
 
 // assignBlame adds the filter or the score that caused them to some failures. An explanation visits every
 // node, so one repeat of the run finds the attempts that matter and another explains only those.
-func (r *runner) assignBlame(ctx context.Context, picks picks, blames []blame, failures []Finding, tellTies bool) {
+func (r *Runner) assignBlame(ctx context.Context, picks picks, blames []blame, failures []Finding, tellTies bool) {
 	if len(blames) == 0 {
 		return
 	}
@@ -70,8 +70,8 @@ type attempt struct {
 
 func (a attempt) subject() *cluster.Pod { return &a.state.Pods[a.pod] }
 
-// repeat makes a run up to a step, with no judging, and shows each scheduling attempt.
-func (r *runner) repeat(ctx context.Context, picks picks, lastStep int, each func(attempt)) *sim.World {
+// repeat makes a run up to a step, with no checks, and shows each scheduling attempt.
+func (r *Runner) repeat(ctx context.Context, picks picks, lastStep int, each func(attempt)) *sim.World {
 	var w *sim.World
 	attempts := 0
 	w = r.program.Start(sim.Options{Stop: ctx.Done(), OnAttempt: func(st *cluster.State, pod cluster.PodID, outcome scheduler.Outcome, s *scheduler.Scheduler) {

@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 )
 
 func TestAPanicBecomesAnErrorAboutItsFile(t *testing.T) {
-	errs := guard("a.yaml", func() { panic("out of range") })
+	errs := Guard("a.yaml", func() { panic("out of range") })
 	if len(errs) != 1 || errs[0].Pos.File != "a.yaml" || !strings.HasPrefix(errs[0].Message, "internal error: out of range") {
 		t.Errorf("got %v", errs)
 	}

@@ -18,45 +18,45 @@ import (
 // mostFailures bounds a report, since each failure asks the scheduler for its reasons.
 const mostFailures = 50
 
-// fault is a workload that fails the step.
-type fault struct {
+// failingWorkload is a workload that fails the step.
+type failingWorkload struct {
 	id cluster.WorkloadID
 	shortfall
 	stuck *sim.Blockage
 }
 
 // Holds reports whether the step that has just settled passes.
-func (t *Trial) Holds(w *sim.World, _ []expect.Report) bool {
-	for range t.faults(w) {
+func (g *gate) Holds(w *sim.World, _ []expect.Report) bool {
+	for range g.failing(w) {
 		return false
 	}
 	return true
 }
 
 // Failures is Holds in full, with the manifests' own workloads first.
-func (t *Trial) Failures(w *sim.World, _ []expect.Report) (failures []expect.Failure) {
-	faults := slices.Collect(t.faults(w))
-	others := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return t.owns(w.State, f.id) })
-	faults = append(slices.DeleteFunc(faults, func(f fault) bool { return !t.owns(w.State, f.id) }), others...)
-	for _, f := range faults[:min(len(faults), mostFailures)] {
-		failures = append(failures, t.describe(w, f))
+func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Failure) {
+	failing := slices.Collect(g.failing(w))
+	others := slices.DeleteFunc(slices.Clone(failing), func(f failingWorkload) bool { return g.owns(w.State, f.id) })
+	failing = append(slices.DeleteFunc(failing, func(f failingWorkload) bool { return !g.owns(w.State, f.id) }), others...)
+	for _, f := range failing[:min(len(failing), mostFailures)] {
+		failures = append(failures, g.describe(w, f))
 	}
-	if more := len(faults) - len(failures); more > 0 {
+	if more := len(failing) - len(failures); more > 0 {
 		failures = append(failures, expect.Failure{Message: fmt.Sprintf("%d more workloads fail", more)})
 	}
 	return failures
 }
 
 // Excuse names no rule: a check expects no denial.
-func (*Trial) Excuse(*sim.World, []expect.Report) []string { return nil }
+func (*gate) Excuse(*sim.World, []expect.Report) []string { return nil }
 
-func (t *Trial) owns(st *cluster.State, id cluster.WorkloadID) bool {
-	return t.underTest[st.Workloads[id].Key]
+func (g *gate) owns(st *cluster.State, id cluster.WorkloadID) bool {
+	return g.underTest[st.Workloads[id].Key]
 }
 
-func (t *Trial) faults(w *sim.World) iter.Seq[fault] {
-	return func(yield func(fault) bool) {
-		if t.phase(w) == settingUp {
+func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
+	return func(yield func(failingWorkload) bool) {
+		if g.phase(w) == settingUp {
 			return
 		}
 		st := w.State
@@ -64,16 +64,16 @@ func (t *Trial) faults(w *sim.World) iter.Seq[fault] {
 		for _, b := range w.Blocked() {
 			stuck[b.Workload] = &b
 		}
-		for id := range written(st) {
-			if !t.answersFor(w, id) {
+		for id := range topLevel(st) {
+			if !g.answersFor(w, id) {
 				continue
 			}
-			f, excused := fault{id, measure(st, id), stuck[id]}, t.excused(w, id)
+			f, excused := failingWorkload{id, measure(st, id), stuck[id]}, g.excused(w, id)
 			if excused.outdated > 0 && f.outdated <= excused.outdated {
 				// It gets as far as it did before.
 				f.stuck = nil
 			}
-			blamed := f.pending > 0 || st.Refusal(id) != "" || t.owns(st, id) && isLost(&st.Workloads[id])
+			blamed := f.pending > 0 || st.Refusal(id) != "" || g.owns(st, id) && isLost(&st.Workloads[id])
 			if (f.stuck != nil || blamed && f.missing > excused.missing) && !yield(f) {
 				return
 			}
@@ -87,14 +87,14 @@ func isLost(w *cluster.Workload) bool {
 
 // answersFor reports whether a workload can fail this step. The change answers for all that it
 // displaces, but under stress only for its own workloads, if it has any.
-func (t *Trial) answersFor(w *sim.World, id cluster.WorkloadID) bool {
+func (g *gate) answersFor(w *sim.World, id cluster.WorkloadID) bool {
 	switch {
-	case t.owns(w.State, id):
+	case g.owns(w.State, id):
 		return true
-	case t.phase(w) == rollingOut || len(t.underTest) == 0:
+	case g.phase(w) == rollingOut || len(g.underTest) == 0:
 		return !isPlaceholder(w.State, id)
 	default:
-		return t.scales(w.State, w.State.Workloads[id].Key)
+		return g.scales(w.State, w.State.Workloads[id].Key)
 	}
 }
 
@@ -109,25 +109,25 @@ func isPlaceholder(st *cluster.State, id cluster.WorkloadID) bool {
 }
 
 // scales reports whether an HPA in the manifests is about a workload.
-func (t *Trial) scales(st *cluster.State, key api.Key) bool {
+func (g *gate) scales(st *cluster.State, key api.Key) bool {
 	return slices.ContainsFunc(st.ObjectsIn(cluster.HPAs, key.Namespace), func(o *api.Object) bool {
 		target := o.Typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec.ScaleTargetRef
-		return t.underTest[o.Key] && target.Kind == key.Kind && target.Name == key.Name
+		return g.underTest[o.Key] && target.Kind == key.Kind && target.Name == key.Name
 	})
 }
 
 // excused is the shortfall that is not this step's doing.
-func (t *Trial) excused(w *sim.World, id cluster.WorkloadID) (s shortfall) {
-	if t.Baseline != nil {
-		s = t.Baseline.shortfalls[workloadInPhase{w.State.Workloads[id].Key, t.phase(w)}]
+func (g *gate) excused(w *sim.World, id cluster.WorkloadID) (s shortfall) {
+	if g.baseline != nil {
+		s = g.baseline.shortfalls[workloadInPhase{w.State.Workloads[id].Key, g.phase(w)}]
 	}
-	if t.phase(w) != rollingOut || t.Baseline == nil && !t.owns(w.State, id) {
+	if g.phase(w) != rollingOut || g.baseline == nil && !g.owns(w.State, id) {
 		s.missing = max(s.missing, watcherOf(w).missingBefore(id))
 	}
 	return s
 }
 
-func (t *Trial) describe(w *sim.World, f fault) expect.Failure {
+func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	st, workload := w.State, &w.State.Workloads[f.id]
 	failure := expect.Failure{Pos: workload.Pos, Object: expect.Object(st, f.id)}
 	if f.stuck != nil {
@@ -150,20 +150,20 @@ func (t *Trial) describe(w *sim.World, f fault) expect.Failure {
 	if st.Wanted(f.id) == 1 {
 		pods = "its pod"
 	}
-	switch failure.Message = fmt.Sprintf("%s: %s %s", failure.Object, pods, fate); t.phase(w) {
+	switch failure.Message = fmt.Sprintf("%s: %s %s", failure.Object, pods, fate); g.phase(w) {
 	case atMax:
 		failure.Message += " with every HPA at its maximum"
 	case afterLoss:
 		failure.Message += " if a " + w.Program.Scenario.Steps[w.Step-1].Action.(*scenario.OnNodes).Any.Text + " is lost"
 	default:
 	}
-	if before := t.excused(w, f.id).missing; before > 0 {
+	if before := g.excused(w, f.id).missing; before > 0 {
 		failure.Message += fmt.Sprintf(", up from %d", before)
 	}
 	for _, v := range watcherOf(w).victims {
 		if v.owner == f.id && v.by != cluster.NoWorkload {
-			failure.Why = slices.Insert(failure.Why, 0, v.story(st))
-			if !t.owns(st, f.id) {
+			failure.Why = slices.Insert(failure.Why, 0, v.describe(st))
+			if !g.owns(st, f.id) {
 				failure.Pos = st.Workloads[v.by].Pos
 			}
 			break

@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ type goldenRun struct {
 	rules []string
 }
 
-func (r *runner) openGolden() diag.List {
+func (r *Runner) openGolden() diag.List {
 	sc := r.program.Scenario
 	file, err := golden.Open(sc.Pos.File, sc.Cluster)
 	if err != nil {
@@ -106,8 +106,8 @@ func nodeFact(n *cluster.Node) string {
 	return strings.Join(parts, ", ")
 }
 
-// settle writes the file, or fails the result if the file differs.
-func (g *goldenRun) settle(result *Result) diag.List {
+// finish writes the file, or fails the result if the file differs.
+func (g *goldenRun) finish(result *Result) diag.List {
 	text := g.transcript.String()
 	switch diff := g.file.Diff(text); {
 	case diff == "":

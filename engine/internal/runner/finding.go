@@ -1,4 +1,4 @@
-package engine
+package runner
 
 import (
 	"runtime/debug"
@@ -10,13 +10,14 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/policy"
 )
 
-func resultOf(sc *scenario.Scenario) Result {
+// ResultOf is the result of a scenario that nothing has failed yet.
+func ResultOf(sc *scenario.Scenario) Result {
 	return Result{File: sc.Pos.File, Name: sc.Name, Cluster: sc.Cluster, Status: Pass}
 }
 
-// refused turns a result into an Error.
-func refused(result Result, errs diag.List) Result {
-	result.Status, result.Failures, result.Ties = Error, inputErrors(errs), Ties{}
+// WithErrors turns a result into an Error.
+func WithErrors(result Result, errs diag.List) Result {
+	result.Status, result.Failures, result.Ties = Error, InputErrors(errs), Ties{}
 	return result
 }
 
@@ -28,8 +29,8 @@ func at(pos diag.Pos, f Finding) Finding {
 // mostSourceLines bounds the errors that quote their line, since each reads its file again.
 const mostSourceLines = 50
 
-// inputErrors lists each error once.
-func inputErrors(errs diag.List) []Finding {
+// InputErrors lists each error once.
+func InputErrors(errs diag.List) []Finding {
 	var findings []Finding
 	seen := map[diag.Error]bool{}
 	for _, e := range errs {
@@ -52,15 +53,15 @@ func noEffect(f Finding) Finding {
 	return f
 }
 
-func doubtsOf(doubts diag.List) []Finding {
+func noEffectWarnings(warnings diag.List) []Finding {
 	var findings []Finding
-	for _, d := range doubts {
+	for _, d := range warnings {
 		findings = append(findings, noEffect(at(d.Pos, Finding{Message: d.Message, Fix: "correct it or leave it out; an expectation that is meant so may say optional: true"})))
 	}
 	return findings
 }
 
-func (r *runner) findingOf(f expect.Failure, step int) Finding {
+func (r *Runner) findingOf(f expect.Failure, step int) Finding {
 	if f.Pos.File == "" {
 		f.Pos = r.stepPos(step)
 	}
@@ -73,8 +74,8 @@ func violationFinding(v policy.Violation) Finding {
 
 const pleaseReport = "; this is a fault in sched-test, please report it"
 
-// guard turns a panic into an error about a file, so that it hides no other scenario's result.
-func guard(file string, work func()) (crash diag.List) {
+// Guard turns a panic into an error about a file, so that it hides no other scenario's result.
+func Guard(file string, work func()) (crash diag.List) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			crash.Addf(diag.Pos{File: file}, "internal error: %v%s\n%s", cause, pleaseReport, debug.Stack())

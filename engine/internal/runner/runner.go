@@ -1,4 +1,6 @@
-package engine
+// Package runner runs a scenario: the canonical run, then the search of the other runs. It checks
+// each settled step against the criteria and the rules, and gathers the findings into a Result.
+package runner
 
 import (
 	"context"
@@ -16,35 +18,42 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// criteria is what each settled step is judged by, beside the rules. See expect.Plan.
-type criteria interface {
+// Criteria is what each settled step must meet, beside the rules. See expect.Plan.
+type Criteria interface {
 	Watcher() sim.Watcher
 	Holds(w *sim.World, reports []expect.Report) bool
 	Failures(w *sim.World, reports []expect.Report) []expect.Failure
 	Excuse(w *sim.World, reports []expect.Report) []string
 }
 
-// runner runs one scenario on one cluster. Its input is known to be sound.
-type runner struct {
+// Hooks adapt a Runner to a scenario that was generated. Each may be nil.
+type Hooks struct {
+	// Criteria stand in for the scenario's expectations.
+	Criteria Criteria
+	// RulesApply says after which steps the rules are evaluated.
+	RulesApply func(step int) bool
+	// FilterViolations edits what the rules report after each step of every run.
+	FilterViolations func(*sim.World, []policy.Violation) []policy.Violation
+	// AfterStep sees each settled step of the canonical run.
+	AfterStep func(*sim.World)
+}
+
+// Runner runs one scenario on one cluster. Its input is known to be valid.
+type Runner struct {
+	Hooks
 	options    Options
 	program    *sim.Program
 	policies   *policy.Set
-	judge      *policy.Judge
-	criteria   criteria
+	rules      *policy.Judge
 	references reference.Report
 	// golden is nil unless there is a golden file to compare or write.
 	golden *goldenRun
-	// sift, if set, edits what the rules report after each step of every run.
-	sift func(*sim.World, []policy.Violation) []policy.Violation
-	// rulesApply, if set, says after which steps the rules are asked.
-	rulesApply func(step int) bool
-	// afterStep, if set, sees each settled step of the canonical run.
-	afterStep func(*sim.World)
 	// loaded is the world that all runs begin as.
 	loaded *sim.World
 }
 
-func newRunner(sc *scenario.Scenario, options Options, scope policy.Options) (*runner, diag.List) {
+// New compiles a scenario and its rules.
+func New(sc *scenario.Scenario, options Options, scope policy.Options) (*Runner, diag.List) {
 	paths := slices.Clone(sc.Policies)
 	for _, path := range options.Policies {
 		paths = append(paths, scenario.Path{Path: path})
@@ -58,20 +67,20 @@ func newRunner(sc *scenario.Scenario, options Options, scope policy.Options) (*r
 		return nil, errs
 	}
 	references := reference.Check(program.Scenario)
-	judge, errs := policies.NewJudge(program, scope)
-	r := &runner{
-		options: options, program: program, policies: policies, judge: judge,
-		criteria: expect.NewPlan(program.Scenario, references.Absent), references: references,
+	rules, errs := policies.NewJudge(program, scope)
+	r := &Runner{
+		options: options, program: program, policies: policies, rules: rules,
+		Hooks: Hooks{Criteria: expect.NewPlan(program.Scenario, references.Absent)}, references: references,
 	}
 	return r, slices.Concat(references.Errors, errs)
 }
 
 // records reports whether the report or the golden file tells what happened in each step.
-func (r *runner) records() bool { return r.golden != nil || !r.options.OmitSteps }
+func (r *Runner) records() bool { return r.golden != nil || !r.options.OmitSteps }
 
 // start gives a world for one run. Where a search follows, a snapshot is loaded once for all runs.
-func (r *runner) start(ctx context.Context, record bool) *sim.World {
-	options := sim.Options{Watcher: r.criteria.Watcher(), Record: record, Stop: ctx.Done()}
+func (r *Runner) start(ctx context.Context, record bool) *sim.World {
+	options := sim.Options{Watcher: r.Criteria.Watcher(), Record: record, Stop: ctx.Done()}
 	if r.options.Ties == TiesFirst {
 		return r.program.Start(options)
 	}
@@ -86,11 +95,11 @@ func (r *runner) start(ctx context.Context, record bool) *sim.World {
 type picks func() choice.Chooser
 
 // token is the search's own part of a replay token.
-func (r *runner) token(replay string) string {
+func (r *Runner) token(replay string) string {
 	return strings.TrimPrefix(replay, replayPrefix(r.program.Scenario))
 }
 
-func (r *runner) picks(token string) (picks, diag.List) {
+func (r *Runner) picks(token string) (picks, diag.List) {
 	if token == "" {
 		return func() choice.Chooser { return choice.First{} }, nil
 	}
@@ -107,15 +116,15 @@ func (r *runner) picks(token string) (picks, diag.List) {
 // everyNodeScored is the size of cluster up to which kube-scheduler scores every feasible node.
 const everyNodeScored = 100
 
-// run makes the canonical run, or the one to replay, and then searches the ties.
-func (r *runner) run(ctx context.Context) Result {
-	result := resultOf(r.program.Scenario)
+// Run makes the canonical run, or the one to replay, and then searches the ties.
+func (r *Runner) Run(ctx context.Context) Result {
+	result := ResultOf(r.program.Scenario)
 	picks, errs := r.picks(r.options.Replay)
 	if len(errs) > 0 {
-		return refused(result, errs)
+		return WithErrors(result, errs)
 	}
 	mostNodes := 0
-	played := r.play(ctx, picks, func(w *sim.World, violations []policy.Violation) {
+	run := r.runOnce(ctx, picks, func(w *sim.World, violations []policy.Violation) {
 		mostNodes = max(mostNodes, w.State.NodeCount())
 		if !r.options.OmitSteps {
 			result.Steps = append(result.Steps, stepOf(r.stepName(w.Step), w))
@@ -123,32 +132,32 @@ func (r *runner) run(ctx context.Context) Result {
 		if r.golden != nil {
 			r.golden.add(r.stepName(w.Step), w, violations)
 		}
-		if r.afterStep != nil {
-			r.afterStep(w)
+		if r.AfterStep != nil {
+			r.AfterStep(w)
 		}
 	})
-	if len(played.errors) > 0 {
-		return refused(result, played.errors)
+	if len(run.errors) > 0 {
+		return WithErrors(result, run.errors)
 	}
-	result.Failures = append(result.Failures, played.failures...)
-	result.Warnings = slices.Concat(result.Warnings, doubtsOf(r.references.Doubts), played.warnings)
-	result.Notes = r.judge.Notes()
+	result.Failures = append(result.Failures, run.failures...)
+	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Doubts), run.warnings)
+	result.Notes = r.rules.Notes()
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))
 	}
 	result.Ties.States = 1
-	if len(played.failures) == 0 && r.options.Replay == "" {
+	if len(run.failures) == 0 && r.options.Replay == "" {
 		r.searchTies(ctx, &result)
 		if mostNodes > everyNodeScored {
 			result.Notes = append(result.Notes, fmt.Sprintf("every one of the %d nodes was scored; above %d, kube-scheduler by default scores only a sample, and may pick a node that is not the best", mostNodes, everyNodeScored))
 		}
 	}
-	if errs := interrupted(ctx); errs != nil {
-		return refused(result, errs)
+	if errs := Interrupted(ctx); errs != nil {
+		return WithErrors(result, errs)
 	}
-	if r.golden != nil && played.finished && r.options.Replay == "" {
-		if errs := r.golden.settle(&result); errs != nil {
-			return refused(result, errs)
+	if r.golden != nil && run.finished && r.options.Replay == "" {
+		if errs := r.golden.finish(&result); errs != nil {
+			return WithErrors(result, errs)
 		}
 	}
 	if len(result.Failures) > 0 {
@@ -157,9 +166,9 @@ func (r *runner) run(ctx context.Context) Result {
 	return result
 }
 
-func (r *runner) stepName(step int) string { return r.program.Scenario.StepName(step) }
+func (r *Runner) stepName(step int) string { return r.program.Scenario.StepName(step) }
 
-func (r *runner) stepPos(step int) diag.Pos {
+func (r *Runner) stepPos(step int) diag.Pos {
 	if step == 0 {
 		return r.program.Scenario.Pos
 	}

@@ -1,0 +1,18 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/schedtest/sched-test/engine/internal/check"
+)
+
+// Check tells whether a change rolls out and runs on its cluster, and whether the rules hold.
+func Check(ctx context.Context, change Change, options Options) Result {
+	return publicResult(check.Run(ctx, check.Request(change), options.internal()))
+}
+
+// Capacity tells how many more replicas of each workload in the manifests fit. The findings are errors in the input.
+func Capacity(ctx context.Context, change Change, options Options) ([]Headroom, []Finding) {
+	rooms, errs := check.Capacity(ctx, check.Request(change), options.internal())
+	return convertEach(rooms, func(room check.Headroom) Headroom { return Headroom(room) }), inputErrors(errs)
+}

@@ -1,0 +1,46 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/policy"
+	"github.com/schedtest/sched-test/engine/internal/search"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// Observer sees each settled step, with all that the rules report of it.
+type Observer func(*sim.World, []policy.Violation)
+
+// Settle makes the canonical run with no checks, and gives its last state.
+func (r *Runner) Settle(ctx context.Context) *sim.World {
+	w := r.program.Start(sim.Options{Stop: ctx.Done()})
+	for !w.Over() {
+		w.RunStep(choice.First{})
+	}
+	return w
+}
+
+// ObserveCanonical shows the canonical run. Nothing fails it but an error.
+func (r *Runner) ObserveCanonical(ctx context.Context, observe Observer) diag.List {
+	w := r.program.Start(sim.Options{Stop: ctx.Done()})
+	for w.RunStep(choice.First{}) && len(w.Errors) == 0 {
+		reported, errs := r.evaluateRules(ctx, w, r.rules.Evaluate)
+		if len(errs) > 0 {
+			return errs
+		}
+		observe(w, reported)
+	}
+	return w.Errors
+}
+
+// ObserveAll shows the runs that the search reaches. With onlyDomains they differ only in the
+// domains that steps pick. A rule that cannot be evaluated reports nothing.
+func (r *Runner) ObserveAll(ctx context.Context, onlyDomains bool, observe Observer) {
+	search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), func(w *sim.World) bool {
+		reported, _ := r.evaluateRules(ctx, w, r.rules.Decide)
+		observe(w, reported)
+		return false
+	}, r.searchOptions(onlyDomains))
+}

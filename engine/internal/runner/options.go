@@ -1,0 +1,20 @@
+package runner
+
+// TieMode says how to treat the choices that Kubernetes leaves to chance.
+type TieMode string
+
+// Any other TieMode searches until all tie-breaks are covered or the budget ends.
+const (
+	TiesFirst TieMode = "first"
+	TiesProve TieMode = "prove"
+)
+
+// Options are those of package engine, which documents them.
+type Options struct {
+	Ties      TieMode
+	Budget    int
+	Replay    string
+	Policies  []string
+	Update    bool
+	OmitSteps bool
+}
