@@ -7,17 +7,18 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
 func readAll(t *testing.T, text string, options manifest.Options) (objects []*api.Object) {
 	t.Helper()
-	var reader manifest.Reader
-	for _, entry := range reader.Stdin(strings.NewReader(text), options) {
+	entries, errs := manifest.DecodeAll(document.FromText([]byte(text), "<stdin>"), options)
+	for _, entry := range entries {
 		objects = append(objects, entry.Object)
 	}
-	if len(reader.Errs) > 0 {
-		t.Fatalf("%s\nin:\n%s", reader.Errs, text)
+	if len(errs) > 0 {
+		t.Fatalf("%s\nin:\n%s", errs, text)
 	}
 	return objects
 }

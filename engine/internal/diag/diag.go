@@ -19,7 +19,7 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, max(p.Line, 1), max(p.Column, 1))
 }
 
-// Error is a fault in the input.
+// Error is an error in the input.
 type Error struct {
 	Pos     Pos
 	Message string
@@ -37,7 +37,7 @@ func (e *Error) Error() string {
 	return e.Pos.String() + ": " + e.Message
 }
 
-// List is every fault found, so that users can mend them in one go.
+// List is every error found, so that users can mend them in one go.
 type List []*Error
 
 // Addf appends an Error.
@@ -53,8 +53,8 @@ func (l List) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Sorted puts the faults of each file in the order of their places, with the files in the order of
-// their first fault, and drops repeats.
+// Sorted puts the errors of each file in the order of their places, with the files in the order of
+// their first error, and drops repeats.
 func (l List) Sorted() List {
 	rank := map[string]int{}
 	for _, e := range l {
@@ -67,4 +67,14 @@ func (l List) Sorted() List {
 			cmp.Compare(a.Pos.Column, b.Pos.Column), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.CompactFunc(sorted, func(a, b *Error) bool { return *a == *b })
+}
+
+// OneLine fits a renderer's error into a message. Of a long chain of causes it keeps both ends.
+func OneLine(err error) string {
+	const kept = 60
+	words := strings.Fields(err.Error())
+	if len(words) > 2*kept {
+		words = slices.Replace(words, kept, len(words)-kept, "…")
+	}
+	return strings.Join(words, " ")
 }

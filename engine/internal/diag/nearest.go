@@ -55,15 +55,15 @@ func Suggest(word string, candidates []string) string {
 	return "; did you mean " + strings.Join(near, " or ") + "?"
 }
 
-// Misspelt returns the candidate from which word differs only by case or a slip of the hand, or "".
+// Misspelt returns the candidate from which word differs only by case or a typo, or "".
 func Misspelt(word string, candidates []string) string {
 	const shortWord = 5
-	slips := 2
+	typos := 2
 	if len(word) <= shortWord {
-		slips = 1
+		typos = 1
 	}
 	near := Nearest(word, candidates)
-	if len(near) == 0 || slices.Contains(candidates, word) || distance(strings.ToLower(word), strings.ToLower(near[0])) > slips {
+	if len(near) == 0 || slices.Contains(candidates, word) || distance(strings.ToLower(word), strings.ToLower(near[0])) > typos {
 		return ""
 	}
 	return near[0]

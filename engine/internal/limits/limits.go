@@ -28,7 +28,7 @@ const (
 	Nesting       = 200
 	// AliasExpansion counts the values that YAML aliases copy in one file.
 	AliasExpansion = 1_000_000
-	// Errors is the number of faults after which no more are looked for.
+	// Errors is the number of errors after which no more are looked for.
 	Errors = 200
 )
 

@@ -56,7 +56,6 @@ func TestEverydayFilesReadAlike(t *testing.T) {
 		"same-line.yaml":   "--- " + want,
 		"tabs.json":        "\ufeff{\r\n\t\"name\": \"caf\\u00e9\",\r\n\t\"list\": [5e-1, {\"up\": true}]\r\n}\r\n",
 		"json-in-yaml.yml": "# note\n---\n" + want + "\n# end\n",
-		"computed.cue":     "import \"strings\"\nname: strings.ToLower(\"CAFÉ\")\n_half: 1 / 2\nlist: [_half, {up: *true | false}]\n",
 	} {
 		if got := asJSON(t, []byte(text), file); got != want {
 			t.Errorf("%s: got %s", file, got)
@@ -64,7 +63,7 @@ func TestEverydayFilesReadAlike(t *testing.T) {
 	}
 }
 
-func TestFaultsNameTheirCause(t *testing.T) {
+func TestErrorsNameTheirCause(t *testing.T) {
 	bomb := "a0: &a0 [x, x]\n"
 	for i := 1; i < 40; i++ {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
@@ -96,9 +95,6 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		{"f.json", `{"a":` + strings.Repeat("[", 1e5), "nested deeper than the limit"},
 		{"f.json", "{\"a\": 1\n \"b\": 2}", "f.json:2:2: invalid JSON"},
 		{"f.yaml", "a: " + strings.Repeat("x", limits.DocumentSize), "larger than the limit"},
-		{"f.cue", "a: 1\na: 2\n", "f.cue:2:4: a: conflicting values"},
-		{"f.cue", "a: int\n", "f.cue:1:4: a: incomplete value"},
-		{"f.cue", "import \"tool/exec\"\na: exec.Run\n", `f.cue:1:8: cannot import "tool/exec"`},
 	} {
 		if got := asJSON(t, []byte(c.text), c.file); !strings.Contains(got, c.want) {
 			t.Errorf("%.40q: got %.200s, want %s", c.text, got, c.want)
@@ -145,12 +141,12 @@ func FuzzJSON(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		tree, fault := ParseJSON(text, diag.Pos{Line: 1, Column: 1})
-		if fault != nil && strings.Contains(fault.Message, "nested deeper") {
+		tree, err := ParseJSON(text, diag.Pos{Line: 1, Column: 1})
+		if err != nil && strings.Contains(err.Message, "nested deeper") {
 			return
 		}
-		if (fault == nil) != json.Valid(text) {
-			t.Fatalf("%q: %v", text, fault)
+		if (err == nil) != json.Valid(text) {
+			t.Fatalf("%q: %v", text, err)
 		}
 		var want, got any
 		if json.Unmarshal(text, &want) == nil && utf8.Valid(text) {
@@ -161,7 +157,7 @@ func FuzzJSON(f *testing.F) {
 	})
 }
 
-// FuzzStream checks that any text gives valid JSON or a fault, however small the pieces.
+// FuzzStream checks that any text gives valid JSON or an error, however small the pieces.
 func FuzzStream(f *testing.F) {
 	for _, list := range lists {
 		f.Add([]byte(list), 16)

@@ -6,6 +6,11 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
+// At makes a null value at a place.
+func At(pos diag.Pos) *Node {
+	return &Node{file: &pos.File, at: place{int32(pos.Line), int32(pos.Column)}}
+}
+
 // New makes a value that was not written itself, at the place of the value that implies it.
 func (n *Node) New(key string, kind Kind, text string, items ...*Node) *Node {
 	items = slices.DeleteFunc(items, func(item *Node) bool { return item == nil })
@@ -77,9 +82,9 @@ func mayRepeat(fields []*Node) bool {
 	return false
 }
 
-// Remove takes out the items that have a fault. It calls faulty once for each, in order.
-func (n *Node) Remove(faulty func(item *Node) bool) {
+// Remove takes out the items that are invalid. It calls invalid once for each, in order.
+func (n *Node) Remove(invalid func(item *Node) bool) {
 	count := len(n.Items)
-	n.Items = slices.DeleteFunc(n.Items, faulty)
-	n.Faulty = n.Faulty || len(n.Items) < count
+	n.Items = slices.DeleteFunc(n.Items, invalid)
+	n.Incomplete = n.Incomplete || len(n.Items) < count
 }

@@ -32,7 +32,7 @@ func parseJSONValues(from piece) (docs []Document, err *diag.Error) {
 		start := p.next
 		doc := p.value(0)
 		if p.tooDeep != nil {
-			return nil, tooDeep(p.tooDeep.Pos())
+			return nil, TooDeep(p.tooDeep.Pos())
 		}
 		if p.failed {
 			return nil, jsonError(from.text[start:], doc.Pos())
@@ -42,7 +42,7 @@ func parseJSONValues(from piece) (docs []Document, err *diag.Error) {
 	return docs, nil
 }
 
-// jsonError describes the fault in text, which starts at pos.
+// jsonError describes the error in text, which starts at pos.
 func jsonError(text []byte, pos diag.Pos) *diag.Error {
 	err := json.Unmarshal(text, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

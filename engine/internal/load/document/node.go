@@ -1,4 +1,4 @@
-// Package document parses YAML, JSON and CUE into one tree that remembers its positions.
+// Package document parses YAML and JSON into one tree that remembers its positions.
 package document
 
 import (
@@ -28,8 +28,8 @@ type place struct{ line, column int32 }
 // Node is a value. The methods that read may be called on nil, which stands for an absent one.
 type Node struct {
 	Kind Kind
-	// Faulty marks a list or map from which something wrong was removed, once it had been reported.
-	Faulty bool
+	// Incomplete marks a list or map from which something invalid was removed, once it had been reported.
+	Incomplete bool
 	// Key is set on the items of a Map.
 	Key string
 	// Text is a scalar as it was typed, without its quotes.

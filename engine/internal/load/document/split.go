@@ -40,7 +40,7 @@ func (s *splitter) more() bool {
 		return false
 	}
 	if len(s.text) > limits.DocumentSize {
-		s.err = tooLarge(s.pos)
+		s.err = TooLarge(s.pos)
 		return false
 	}
 	grown := make([]byte, 2*len(s.text)+s.large)

@@ -70,13 +70,13 @@ func TestBatchesKeepTheOrder(t *testing.T) {
 	}
 }
 
-func TestDumpCutShortIsAFault(t *testing.T) {
+func TestDumpCutShortIsAnError(t *testing.T) {
 	text := lists["one line"]
 	for end := 1; end < len(text); end++ {
 		s := FromReader(strings.NewReader(text[:end]), "f.json")
 		s.large = 32
 		if errs := Read(s, func(Document) bool { return true }, func(bool) bool { return true }); len(errs) == 0 {
-			t.Errorf("no fault in %s", text[:end])
+			t.Errorf("no error in %s", text[:end])
 		}
 	}
 }

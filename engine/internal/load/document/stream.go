@@ -44,12 +44,21 @@ func FromReader(r io.Reader, name string) *Stream {
 	return s
 }
 
-// Parse returns the documents in a file's text. A document with a fault is left out.
+// Parse returns the documents in a file's text. A document with an error is left out.
 func Parse(text []byte, file string) (docs []*Node, errs diag.List) {
 	errs = Read(FromText(text, file), func(d Document) *Node { return d.Node }, func(n *Node) bool {
 		docs = append(docs, n)
 		return true
 	})
+	return docs, errs
+}
+
+// ParseRendered parses text that is in no file, and reports its errors at pos.
+func ParseRendered(text []byte, pos diag.Pos) (docs []*Node, errs diag.List) {
+	docs, inText := Parse(text, "")
+	for _, e := range inText {
+		errs.Addf(pos, "line %d of what this renders, %q: %s", e.Pos.Line, Shorten(Line(text, e.Pos.Line)), e.Message)
+	}
 	return docs, errs
 }
 
@@ -78,16 +87,9 @@ func (b *batch[T]) run(convert func(Document) T) {
 }
 
 // Read parses a stream and converts its documents on all cores, then hands the results to use in
-// the order written, until that returns false. It returns the faults of syntax.
+// the order written, until that returns false. It returns the errors of syntax.
 func Read[T any](s *Stream, convert func(Document) T, use func(T) bool) (errs diag.List) {
 	const batchSize = 256 << 10
-	if IsCUE(s.pos.File) {
-		doc, errs := parseCUE(s.text, s.pos)
-		if len(errs) == 0 {
-			use(convert(Document{Node: doc}))
-		}
-		return errs
-	}
 	var running []*batch[T]
 	copied := 0
 	finishOldest := func() bool {
@@ -139,7 +141,7 @@ func (p *pieceParser) parse(from piece) ([]Document, diag.List) {
 	}
 	switch {
 	case len(from.text) > limits.DocumentSize:
-		return nil, diag.List{tooLarge(from.pos)}
+		return nil, diag.List{TooLarge(from.pos)}
 	case len(from.text) > limits.DocumentMarks && countMarks(from.text) > limits.DocumentMarks:
 		return nil, diag.List{diag.Errorf(from.pos, "this document has more than the limit of %d commas, colons, list items and brackets", limits.DocumentMarks)}
 	case bytes.IndexByte(from.text, 0) >= 0:
@@ -171,11 +173,13 @@ func startsJSON(text []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(text, " \t\r\n"), []byte("{"))
 }
 
-func tooLarge(pos diag.Pos) *diag.Error {
+// TooLarge is the error for a document past limits.DocumentSize.
+func TooLarge(pos diag.Pos) *diag.Error {
 	return diag.Errorf(pos, "this document is larger than the limit of %d MiB", limits.DocumentSize>>20)
 }
 
-func tooDeep(pos diag.Pos) *diag.Error {
+// TooDeep is the error for a value past limits.Nesting.
+func TooDeep(pos diag.Pos) *diag.Error {
 	return diag.Errorf(pos, "values are nested deeper than the limit of %d levels", limits.Nesting)
 }
 
@@ -183,5 +187,5 @@ func tooManyCopies(pos diag.Pos) *diag.Error {
 	return diag.Errorf(pos, "aliases expand to more than the limit of %d values", limits.AliasExpansion)
 }
 
-// IsPastAliasLimit reports whether a fault is that aliases copy too much.
+// IsPastAliasLimit reports whether an error is that aliases copy too much.
 func IsPastAliasLimit(e *diag.Error) bool { return e.Message == tooManyCopies(e.Pos).Message }

@@ -56,7 +56,7 @@ func (c *yamlConverter) convert(y *yaml.Node, depth int, aliased bool) *Node {
 	switch {
 	case c.pastLimit:
 	case depth > limits.Nesting:
-		c.refuse(tooDeep(n.Pos()))
+		c.refuse(TooDeep(n.Pos()))
 	case c.copied > limits.AliasExpansion:
 		c.refuse(tooManyCopies(n.Pos()))
 	case y.Kind == yaml.AliasNode:

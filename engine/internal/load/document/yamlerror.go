@@ -13,15 +13,15 @@ import (
 
 const unrenderedTemplate = "{{ … }} is a template that has not been rendered; name the chart's folder, which has Chart.yaml, as the source"
 
-// slip is a common cause of a syntax error. The pattern's group marks the column.
-type slip struct {
+// mistake is a common cause of a syntax error. The pattern's group marks the column.
+type mistake struct {
 	pattern *regexp.Regexp
 	advice  string
 }
 
-var slips = sync.OnceValue(func() []slip {
+var mistakes = sync.OnceValue(func() []mistake {
 	const valueStart = `(?:^\s*|[:\-] +|[\[{,] *)`
-	return []slip{
+	return []mistake{
 		{regexp.MustCompile(`^(<<<<<<<|=======$|>>>>>>>)`), "this is a marker of a merge conflict"},
 		{regexp.MustCompile("^(```)"), "this is a fence from a Markdown page; remove it"},
 		{regexp.MustCompile(`^(\x{feff})`), "this line starts with a byte order mark, as joining two files leaves; remove it"},
@@ -48,17 +48,17 @@ func yamlError(err error, text []byte, start diag.Pos) *diag.Error {
 		return diag.Pos{File: start.File, Line: start.Line + line - 1, Column: column}
 	}
 	if strings.Contains(message, "exceeded max depth") {
-		return tooDeep(at(line, 1))
+		return TooDeep(at(line, 1))
 	}
 	if rest, isAlias := strings.CutPrefix(message, "unknown anchor '"); isAlias {
 		alias := "*" + strings.TrimSuffix(rest, "' referenced")
 		before, _, _ := bytes.Cut(text, []byte(alias))
 		return diag.Errorf(advance(start, before), "YAML reads %s as an alias, and there is no such anchor; if it is a selector, put it in quotes", Shorten(alias))
 	}
-	// The parser names the line where the enclosing value starts, or one next to the fault.
+	// The parser names the line where the enclosing value starts, or one next to the error.
 	for _, number := range []int{line, line + 1, line - 1, 1} {
 		source := Line(text, number)
-		for _, s := range slips() {
+		for _, s := range mistakes() {
 			if m := s.pattern.FindStringSubmatchIndex(source); m != nil {
 				return diag.Errorf(at(number, utf8.RuneCountInString(source[:m[2]])+1), "%s", s.advice)
 			}

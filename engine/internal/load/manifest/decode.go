@@ -1,4 +1,4 @@
-// Package manifest turns sources (files, folders, Kustomize, Helm) into Kubernetes objects.
+// Package manifest decodes parsed documents into Kubernetes objects. It reads no files.
 package manifest
 
 import (
@@ -24,7 +24,7 @@ type Options struct {
 }
 
 // Decode reads one object in JSON that no user wrote, such as the result of a patch. All its
-// faults are at pos.
+// errors are at pos.
 func Decode(raw []byte, pos diag.Pos, live bool) (*api.Object, diag.List) {
 	tree, err := document.ParseJSON(raw, pos)
 	if err != nil {
@@ -54,7 +54,7 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 	}
 	strict := noUnknownKey
 	if o.Live && !shortForm {
-		strict = noEvidentSlip
+		strict = noEvidentTypo
 		if doc.Get("metadata", "uid") != nil || doc.Get("metadata", "resourceVersion") != nil {
 			strict = anyKey
 		}
@@ -73,7 +73,7 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 		object.Typed = partial
 	}
 	if settleKey(object, o.Namespace); object.Name == "" && !object.IsSchedulerConfiguration() && len(f.errs) == 0 {
-		f.faultf(object.Locate("metadata"), "metadata.name is missing")
+		f.errorf(object.Locate("metadata"), "metadata.name is missing")
 	}
 	if len(f.errs) > 0 {
 		return nil, f.errs
@@ -127,7 +127,7 @@ func identify(n *document.Node, live bool) (schema.GroupVersionKind, *diag.Error
 	return gvk, nil
 }
 
-// CheckPatch finds the faults in a strategic merge patch, if it is for a simulated kind.
+// CheckPatch finds the errors in a strategic merge patch, if it is for a simulated kind.
 func CheckPatch(kind string, patch *document.Node) (errs diag.List) {
 	k, _ := simulatedKind(kind)
 	for i, version := range k.Versions {

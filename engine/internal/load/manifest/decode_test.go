@@ -19,6 +19,8 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/testing/filetest"
 )
 
 // TestDecodeAgreesWithJSON fills every field of every simulated kind at random.
@@ -50,8 +52,7 @@ func TestDecodeAgreesWithJSON(t *testing.T) {
 }
 
 func readText(text string, o Options) ([]Entry, diag.List) {
-	var r Reader
-	return r.Stdin(strings.NewReader(text), o), r.Errs
+	return DecodeAll(document.FromReader(strings.NewReader(text), "<stdin>"), o)
 }
 
 func TestUnknownFields(t *testing.T) {
@@ -171,11 +172,10 @@ func BenchmarkStream(b *testing.B) {
 	}
 }
 
-func TestObjectsRunTogetherAreAFault(t *testing.T) {
+func TestObjectsRunTogetherAreAnError(t *testing.T) {
 	const pod, list = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n", "apiVersion: v1\nitems: []\nkind: List\n"
 	for _, text := range []string{pod + "apiVersion: v1\nkind: Service\nmetadata: {name: b}\n", list + list} {
-		var r Reader
-		r.Stdin(strings.NewReader(text), Options{})
-		contains(t, r.Errs, "<stdin>:4:1: a second object starts here")
+		_, errs := readText(text, Options{})
+		filetest.Contains(t, errs, "<stdin>:4:1: a second object starts here")
 	}
 }

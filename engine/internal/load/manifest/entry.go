@@ -22,6 +22,13 @@ func IsOwn(doc *document.Node) bool {
 	return group == "sched-test" || (kind == "Scenario" || kind == "Cluster") && (group == "" || group == "v1" || diag.Misspelt(group, []string{"sched-test"}) != "")
 }
 
+// DecodeTree decodes a document, or each item of a List.
+func DecodeTree(tree *document.Node, o Options) ([]Entry, diag.List) {
+	var d decoded
+	d.add(document.Document{Node: tree}, o)
+	return d.entries, d.errs
+}
+
 // decoded is what a document holds.
 type decoded struct {
 	entries []Entry

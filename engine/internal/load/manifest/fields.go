@@ -77,7 +77,7 @@ var homes = func() map[string]string {
 	return homes
 }()
 
-// advice ends the message about an unknown key. It is evident if the key is surely a slip, and
+// advice ends the message about an unknown key. It is evident if the key is surely a typo, and
 // not a field of a newer Kubernetes.
 func (info *structInfo) advice(key string) (text string, evident bool) {
 	if meant := diag.Misspelt(key, info.names()); meant != "" {

@@ -26,13 +26,13 @@ const (
 	anyKey strictness = iota
 	// noMisplacedKey is for fields that have nothing to do with scheduling.
 	noMisplacedKey
-	// noEvidentSlip is for what stands for a cluster's objects, but may have been typed.
-	noEvidentSlip
+	// noEvidentTypo is for what stands for a cluster's objects, but may have been typed.
+	noEvidentTypo
 	noUnknownKey
 )
 
 // filler sets Kubernetes types from a tree as the API server would from JSON. Unlike a JSON
-// decoder, it finds every fault and knows where each was written.
+// decoder, it finds every error and knows where each was written.
 type filler struct {
 	// subject starts each message.
 	subject api.Key
@@ -50,7 +50,7 @@ type pathStep struct {
 	index int
 }
 
-func (f *filler) faultf(pos diag.Pos, format string, args ...any) {
+func (f *filler) errorf(pos diag.Pos, format string, args ...any) {
 	var where strings.Builder
 	for _, step := range f.path {
 		if step.key == "" {
@@ -67,7 +67,7 @@ func (f *filler) faultf(pos diag.Pos, format string, args ...any) {
 }
 
 func (f *filler) mismatch(n *document.Node, wanted string) {
-	f.faultf(n.Pos(), "expected %s, found %s", wanted, n.Describe())
+	f.errorf(n.Pos(), "expected %s, found %s", wanted, n.Describe())
 }
 
 func (f *filler) fillAt(step pathStep, v reflect.Value, n *document.Node, strict strictness) {
@@ -110,7 +110,7 @@ func (f *filler) fill(v reflect.Value, n *document.Node, strict strictness) {
 		if !whole {
 			f.mismatch(n, "a whole number")
 		} else if v.OverflowInt(i) {
-			f.faultf(n.Pos(), "%d is out of range", i)
+			f.errorf(n.Pos(), "%d is out of range", i)
 		}
 		v.SetInt(i)
 	}
@@ -121,7 +121,7 @@ func (f *filler) text(n *document.Node) string {
 	case n.Kind == document.List || n.Kind == document.Map:
 		f.mismatch(n, "text")
 	case n.Kind != document.String && !f.shortForm:
-		f.faultf(n.Pos(), "expected text, found %s; put it in quotes: %q", n.Describe(), document.Shorten(n.Text))
+		f.errorf(n.Pos(), "expected text, found %s; put it in quotes: %q", n.Describe(), document.Shorten(n.Text))
 	}
 	return n.Text
 }
@@ -164,7 +164,7 @@ func (f *filler) fillStruct(v reflect.Value, n *document.Node, strict strictness
 		case unrelated(item.Key):
 			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, min(strict, noMisplacedKey))
 		case item.Key == "status":
-			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, min(strict, noEvidentSlip))
+			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, min(strict, noEvidentTypo))
 		default:
 			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, strict)
 		}
@@ -176,8 +176,8 @@ func (f *filler) unknown(info *structInfo, item *document.Node, strict strictnes
 		return
 	}
 	advice, evident := info.advice(item.Key)
-	if strict == noUnknownKey || strict == noEvidentSlip && evident || homes[item.Key] != "" {
-		f.faultf(item.KeyPos(), "unknown field %q%s", document.Shorten(item.Key), advice)
+	if strict == noUnknownKey || strict == noEvidentTypo && evident || homes[item.Key] != "" {
+		f.errorf(item.KeyPos(), "unknown field %q%s", document.Shorten(item.Key), advice)
 	}
 }
 
@@ -185,7 +185,7 @@ func (f *filler) fillCustom(into json.Unmarshaler, n *document.Node) {
 	if quantity, is := into.(*resource.Quantity); is {
 		var err error
 		if *quantity, err = Quantity(n); err != nil {
-			f.faultf(n.Pos(), "%v", err)
+			f.errorf(n.Pos(), "%v", err)
 		}
 		return
 	}

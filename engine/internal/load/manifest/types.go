@@ -57,8 +57,8 @@ func simulatedKind(name string) (kinds.Kind, bool) {
 	return kinds.Kind{}, false
 }
 
-// checkKind finds the slips that would let a simulated kind pass through as one that means nothing
-// here. It names the field at fault.
+// checkKind finds the typos that would let a simulated kind pass through as one that means nothing
+// here. It names the field that is wrong.
 func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error) {
 	const vpa, vpaGroup = "VerticalPodAutoscaler", "autoscaling.k8s.io"
 	if !kindName().MatchString(gvk.Kind) {

@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/helm"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/source"
 )
 
 // Discover finds the scenario files among files and folders, in the order of paths and then by
@@ -21,12 +24,12 @@ func Discover(paths []string) (files, orphanGoldens []string, errs diag.List) {
 	var clusterFiles []string
 	for _, path := range paths {
 		path = filepath.Clean(path)
-		found, faults := d.found, len(d.Errs)
+		found, errCount := d.found, len(d.Errs)
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			d.CannotRead(Path{Path: path}, err)
 		case info.IsDir():
-			if d.folder(path); d.found == found && len(d.Errs) == faults {
+			if d.folder(path); d.found == found && len(d.Errs) == errCount {
 				d.Errs.Addf(diag.Pos{}, "found no scenario in %s; `sched-test init` writes a first one", path)
 			}
 		case d.isCluster(path):
@@ -35,7 +38,7 @@ func Discover(paths []string) (files, orphanGoldens []string, errs diag.List) {
 			d.take(path, nil)
 		}
 	}
-	// A shell's *.yaml takes in Cluster files, which are at fault only if there is nothing else.
+	// A shell's *.yaml takes in Cluster files, which are an error only if there is nothing else.
 	if len(d.files) == 0 {
 		d.files = clusterFiles
 	}
@@ -44,7 +47,7 @@ func Discover(paths []string) (files, orphanGoldens []string, errs diag.List) {
 }
 
 type discovery struct {
-	manifest.Reader
+	disk.Reader
 	files, goldens []string
 	// found counts the scenarios met, those met before too.
 	found int
@@ -59,7 +62,7 @@ func (d *discovery) isCluster(path string) bool {
 	if len(text) > largestParsed || !bytes.Contains(text, []byte("Cluster")) {
 		return false
 	}
-	docs, _ := document.Parse(text, path)
+	docs, _ := source.Parse(text, path)
 	return len(docs) > 0 && isCluster(docs[0])
 }
 
@@ -79,7 +82,7 @@ func (d *discovery) folder(root string) {
 		case document.IsHidden(path) && (isFolder || !document.IsYAML(path)):
 			return false
 		case isFolder:
-			return name != "node_modules" && (name != "templates" || !manifest.IsChart(filepath.Dir(path)))
+			return name != "node_modules" && (name != "templates" || !helm.IsChart(filepath.Dir(path)))
 		case strings.HasSuffix(name, ".golden"):
 			d.goldens = append(d.goldens, path)
 		case document.IsYAML(path) || document.IsCUE(path):
@@ -96,7 +99,7 @@ func (d *discovery) folder(root string) {
 	}
 }
 
-// hasWrongExtension takes in what an editor or a slip makes of an extension, but not backups.
+// hasWrongExtension takes in what an editor or a typo makes of an extension, but not backups.
 func hasWrongExtension(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == "" || extension == ".txt" || diag.Misspelt(extension, []string{".yaml", ".yml", ".json"}) != ""
@@ -122,7 +125,7 @@ func (d *discovery) file(path string) {
 		d.take(path, nil) // spares a second evaluation, which may run until its limit
 		return
 	}
-	docs, errs := document.Parse(text, path)
+	docs, errs := source.Parse(text, path)
 	at := slices.IndexFunc(docs, func(doc *document.Node) bool { return resemblesScenario(doc) && !isCluster(doc) })
 	switch {
 	case at >= 0:

@@ -89,7 +89,7 @@ a: 1
 	equal(t, "near misses", len(files), 12)
 	for _, file := range append(files, "good/cluster.yaml", "none/values.yaml") {
 		if _, errs := Load(file); len(errs) == 0 {
-			t.Errorf("%s loads with no fault", file)
+			t.Errorf("%s loads with no error", file)
 		}
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/load/conform"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/schema"
 )
 
 // include adds a Cluster document to s, and reports whether it did. It adds none twice.
@@ -30,7 +30,7 @@ func (l *loader) include(s *Scenario, doc *document.Node) bool {
 		l.included = map[string]bool{}
 	}
 	l.included[id], l.including = true, append(l.including, id)
-	l.Errs = append(l.Errs, conform.Check(doc, "#Cluster")...)
+	l.Errs = append(l.Errs, schema.Check(doc, "#Cluster")...)
 	live := manifest.Options{Live: true}
 	l.readSources(s, doc.Get("cluster"), live)
 	l.readSetting(s, doc, live)

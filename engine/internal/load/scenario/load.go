@@ -9,14 +9,15 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/load/conform"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/schema"
+	"github.com/schedtest/sched-test/engine/internal/load/source"
 )
 
-// loader reads one scenario file and all that it names. Faults gather in Errs.
+// loader reads one scenario file and all that it names. Errors gather in Errs.
 type loader struct {
-	manifest.Reader
+	source.Reader
 	// including has the Cluster files that are being read, the outermost first.
 	including []string
 	// included has those that the present cluster has taken in.
@@ -30,7 +31,7 @@ func Load(file string) ([]*Scenario, diag.List) {
 	own := &Scenario{Pos: diag.Pos{File: file, Line: 1, Column: 1}, Name: baseName(file)}
 	scenarios := []*Scenario{own}
 	if doc, trailing := l.open(own.Pos); doc != nil {
-		l.Errs = append(l.Errs, conform.Check(doc, "#Scenario")...)
+		l.Errs = append(l.Errs, schema.Check(doc, "#Scenario")...)
 		l.readOwn(own, doc, trailing)
 		scenarios = l.onClusters(own, doc)
 	}
@@ -49,7 +50,7 @@ func (l *loader) open(start diag.Pos) (doc *document.Node, trailing []*document.
 		return nil, nil
 	}
 	l.Inputs = append(l.Inputs, start.File)
-	docs, errs := document.Parse(text, start.File)
+	docs, errs := source.Parse(text, start.File)
 	l.Errs = append(l.Errs, errs...)
 	switch at := slices.IndexFunc(docs, resemblesScenario); {
 	case at == 0 && docs[0].Get("kind").Str() == "Cluster" && hasAny(docs[0], "expect", "steps"):
@@ -132,4 +133,4 @@ func (l *loader) finish(scenarios ...*Scenario) diag.List {
 }
 
 // JSONSchema describes scenario and Cluster files to editors.
-func JSONSchema() ([]byte, error) { return conform.JSONSchema() }
+func JSONSchema() ([]byte, error) { return schema.JSONSchema() }

@@ -41,7 +41,7 @@ func mustLoad(t testing.TB, file string) *Scenario {
 	return scenarios[0]
 }
 
-// TestCases loads s.yaml from each archive, and compares its faults or else what it holds.
+// TestCases loads s.yaml from each archive, and compares its errors or else what it holds.
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
@@ -253,13 +253,13 @@ pods: [for i in [0, 1] {name: "a\(i)", labels: v: 1.10}]
 func TestTooManySteps(t *testing.T) {
 	inFolder(t, "-- s.yaml --\n"+header+"steps:\n"+strings.Repeat("- wait: 1s\n", 10_001))
 	_, errs := Load("s.yaml")
-	equal(t, "faults", errs.String(), "s.yaml:10004:3: there are more than the limit of 10000 steps")
+	equal(t, "errors", errs.String(), "s.yaml:10004:3: there are more than the limit of 10000 steps")
 }
 
 func TestTooManyErrors(t *testing.T) {
 	inFolder(t, "-- s.yaml --\n"+header+"steps:\n"+strings.Repeat("- wiat: 1s\n", 5000))
 	_, errs := Load("s.yaml")
-	equal(t, "the last faults", errs[200:].String(), "s.yaml:204:3: there are more errors than the limit of 200; the rest are not shown")
+	equal(t, "the last errors", errs[200:].String(), "s.yaml:204:3: there are more errors than the limit of 200; the rest are not shown")
 }
 
 func TestReadSources(t *testing.T) {
@@ -290,7 +290,7 @@ func TestAnyWordMayBeWrong(t *testing.T) {
 	}
 }
 
-// FuzzLoad checks that any file gives a scenario that can be used, or faults that have a place.
+// FuzzLoad checks that any file gives a scenario that can be used, or errors that have a place.
 func FuzzLoad(f *testing.F) {
 	everyKey, _ := os.ReadFile("testdata/every-key.yaml")
 	f.Add(string(everyKey))
@@ -315,12 +315,12 @@ func loadAnything(t *testing.T, file, text string) {
 	scenarios, errs := Load(file)
 	for _, e := range errs {
 		if e.Pos.File == "" || strings.Contains(e.Message, "%!") && !strings.Contains(text, "%") {
-			t.Errorf("badly formed fault: %v", e)
+			t.Errorf("badly formed error: %v", e)
 		}
 	}
 	for _, step := range scenarios[0].Steps {
 		if len(errs) == 0 && step.Action == nil {
-			t.Errorf("%v: no action and no fault", step.Pos)
+			t.Errorf("%v: no action and no error", step.Pos)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // workloads reads pod short forms. Each is first rewritten as the manifest that it stands for, so
-// that a fault found in the object at any later time points at the short form's own line.
+// that an error found in the object at any later time points at the short form's own line.
 func (l *loader) workloads(list *document.Node, o manifest.Options) (items []Item) {
 	for _, short := range list.Each() {
 		object, errs := manifest.DecodeShortForm(l.expand(short), o)
@@ -90,7 +90,7 @@ func (l *loader) checkShortForm(short *document.Node, kind string) {
 	if replicas := short.Get("replicas"); l.whole(replicas, limits.Pods) != nil && (kind == "Pod" || kind == "DaemonSet") {
 		l.Errs.Addf(replicas.KeyPos(), "a %s has no replicas", kind)
 	}
-	if strategy := short.Get("strategy"); strategy != nil && (kind == "Pod" || kind == "Job") && !short.Faulty {
+	if strategy := short.Get("strategy"); strategy != nil && (kind == "Pod" || kind == "Job") && !short.Incomplete {
 		l.Errs.Addf(strategy.KeyPos(), "a %s has no strategy; add replicas to make it a Deployment", kind)
 	}
 	lacksImage := func(container *document.Node) bool { return container.Get("image") == nil }

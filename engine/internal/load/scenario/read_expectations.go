@@ -115,7 +115,7 @@ func (l *loader) spread(n *document.Node) *Spread {
 		MaxPerDomain: l.whole(n.Get("maxPerDomain"), math.MaxInt32),
 		Among:        l.selector(n.Get("among")),
 	}
-	if s.MaxSkew == nil && s.MinDomains == nil && s.MaxPerDomain == nil && !n.Faulty {
+	if s.MaxSkew == nil && s.MinDomains == nil && s.MaxPerDomain == nil && !n.Incomplete {
 		l.Errs.Addf(n.KeyPos(), "spread checks nothing without maxSkew, minDomains or maxPerDomain")
 	}
 	return s

@@ -47,7 +47,7 @@ func (l *loader) step(n *document.Node) Step {
 	}
 	if first != nil {
 		step.Name = cmp.Or(n.Get("name").Str(), document.Shorten(first.Key+" "+summary(first)))
-	} else if !n.Faulty {
+	} else if !n.Incomplete {
 		l.Errs.Addf(n.Pos(), "this step has no action, such as apply, drain or wait; an expect goes in the step that it checks")
 	}
 	step.Expect = l.expectations(n.Get("expect"), step.Namespace)
@@ -155,7 +155,7 @@ func (l *loader) usage(n *document.Node) *Usage {
 	return usage
 }
 
-// metric reads an amount of usage. Any key names a custom metric, so a slip in cpu or memory has to
+// metric reads an amount of usage. Any key names a custom metric, so a typo in cpu or memory has to
 // be caught by its likeness.
 func (l *loader) metric(n *document.Node) resource.Quantity {
 	if meant := diag.Misspelt(n.Key, []string{"cpu", "memory"}); meant != "" && !strings.EqualFold(n.Key[1:], "pu") || n.Key == "CPU" {

@@ -10,7 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/load/manifest"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -68,7 +68,7 @@ type Autoscale struct {
 }
 
 // Path is a file or folder, resolved against the file that names it at Pos.
-type Path = manifest.Path
+type Path = disk.Path
 
 // RuleLevel sets a rule to deny, warn or off.
 type RuleLevel struct {

@@ -48,7 +48,7 @@ func (s *Scenario) setWorkload(kind schema.GroupKind, acts string) {
 }
 
 func (l *loader) scheduler(source *document.Node) *api.Object {
-	faults := len(l.Errs)
+	errCount := len(l.Errs)
 	var found []*api.Object
 	for _, written := range source.Each() {
 		for _, e := range l.source(written, manifest.Options{}) {
@@ -60,7 +60,7 @@ func (l *loader) scheduler(source *document.Node) *api.Object {
 	if len(found) == 1 {
 		return found[0]
 	}
-	if len(l.Errs) == faults && !source.Faulty {
+	if len(l.Errs) == errCount && !source.Incomplete {
 		l.Errs.Addf(source.Pos(), "scheduler needs one KubeSchedulerConfiguration, and this holds %d", len(found))
 	}
 	return nil

@@ -2,7 +2,9 @@ package scenario
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/helm"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
@@ -18,12 +20,12 @@ func (l *loader) readSources(s *Scenario, sources *document.Node, o manifest.Opt
 }
 
 func (l *loader) addSource(s *Scenario, pos diag.Pos, name string, o manifest.Options, read func() []manifest.Entry) {
-	faults := len(l.Errs)
+	errCount := len(l.Errs)
 	entries := read()
 	if name == "-" {
 		name = "standard input"
 	}
-	if len(entries) == 0 && len(l.Errs) == faults {
+	if len(entries) == 0 && len(l.Errs) == errCount {
 		l.Errs.Addf(pos, "%s yields no object", name)
 	}
 	l.add(s, entries, o)
@@ -61,8 +63,8 @@ func (l *loader) source(n *document.Node, o manifest.Options) (entries []manifes
 		return l.Kustomize(l.path(folder), o)
 	}
 	for _, written := range n.Get("path").Each() {
-		faults, count := len(l.Errs), len(entries)
-		if entries = append(entries, l.read(written, o)...); len(entries) == count && len(l.Errs) == faults {
+		errCount, count := len(l.Errs), len(entries)
+		if entries = append(entries, l.read(written, o)...); len(entries) == count && len(l.Errs) == errCount {
 			l.Errs.Addf(written.Pos(), "%s yields no object", document.Shorten(written.Text))
 		}
 	}
@@ -78,7 +80,7 @@ func (l *loader) read(written *document.Node, o manifest.Options) []manifest.Ent
 
 func (l *loader) helm(n *document.Node, o manifest.Options) []manifest.Entry {
 	o.Namespace = l.namespace(n, o.Namespace)
-	chart := manifest.Chart{
+	chart := helm.Chart{
 		Path:        l.path(n.Get("chart")),
 		Release:     n.Get("release").Str(),
 		Set:         n.Get("set").Fields(),
@@ -95,5 +97,5 @@ func (l *loader) path(written *document.Node) Path {
 	if written.Text == "" {
 		l.Errs.Addf(written.Pos(), "the path is empty")
 	}
-	return manifest.Resolve(written.Text, written.Pos())
+	return disk.Resolve(written.Text, written.Pos())
 }

@@ -25,7 +25,7 @@ func (l *loader) check(pos diag.Pos, err error) {
 
 // needItems reports an empty list or map, which would silently do nothing.
 func (l *loader) needItems(n *document.Node) {
-	if n != nil && (n.Kind == document.List || n.Kind == document.Map) && len(n.Items) == 0 && !n.Faulty {
+	if n != nil && (n.Kind == document.List || n.Kind == document.Map) && len(n.Items) == 0 && !n.Incomplete {
 		l.Errs.Addf(n.Pos(), "%s is empty", cmp.Or(document.Shorten(n.Key), "this"))
 	}
 }

@@ -1,10 +1,8 @@
 package scenario
 
-import (
-	"github.com/schedtest/sched-test/engine/internal/limits"
-)
+import "github.com/schedtest/sched-test/engine/internal/limits"
 
-// checkWhole finds the faults that show only once a scenario and its cluster are put together.
+// checkWhole finds the errors that show only once a scenario and its cluster are put together.
 func (l *loader) checkWhole(s *Scenario) {
 	l.checkItems(s, s.Start)
 	for _, step := range s.Steps {

@@ -1,4 +1,4 @@
-package manifest
+package kustomize
 
 import (
 	"slices"

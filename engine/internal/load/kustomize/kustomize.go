@@ -1,8 +1,10 @@
-package manifest
+// Package kustomize builds kustomizations, with no network and no plugin.
+package kustomize
 
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -20,84 +23,79 @@ var kustomizationFiles = konfig.RecognizedKustomizationFileNames()
 // Kustomize keeps its OpenAPI schema in a global.
 var kustomizeLock sync.Mutex
 
-// kustomizationIn is the path of a folder's kustomization, or empty.
-func kustomizationIn(folder string) string {
+// FileIn is the path of a folder's kustomization, or empty.
+func FileIn(folder string) string {
 	for _, name := range kustomizationFiles {
-		if path := filepath.Join(folder, name); exists(path) {
+		if path := filepath.Join(folder, name); disk.Exists(path) {
 			return path
 		}
 	}
 	return ""
 }
 
-func isComponent(folder string) bool {
-	text, _ := document.ReadText(kustomizationIn(folder))
+// IsFile reports whether a path is named as a kustomization is.
+func IsFile(path string) bool { return slices.Contains(kustomizationFiles, filepath.Base(path)) }
+
+// IsComponent reports whether a folder's kustomization is a Component.
+func IsComponent(folder string) bool {
+	text, _ := document.ReadText(FileIn(folder))
 	var k types.Kustomization
 	return k.Unmarshal(text) == nil && k.Kind == types.ComponentKind
 }
 
-// Kustomize renders a folder as `kubectl kustomize` does, with no network and no plugin.
-func (r *Reader) Kustomize(p Path, o Options) []Entry {
+// Build renders a folder as `kubectl kustomize` does.
+func Build(r *disk.Reader, p disk.Path) []*document.Node {
 	if _, err := os.Stat(p.Path); err != nil {
 		r.CannotRead(p, err)
 		return nil
 	}
 	r.Inputs = append(r.Inputs, p.Path)
-	start := diag.Pos{File: kustomizationIn(p.Path), Line: 1, Column: 1}
+	start := diag.Pos{File: FileIn(p.Path), Line: 1, Column: 1}
 	if start.File == "" {
 		r.Errs.Addf(p.Pos, "%s is not a folder with a kustomization.yaml", p.Path)
 		return nil
 	}
-	disk := newOfflineDisk(p.Path)
+	files := newOfflineDisk(p.Path)
 	var rendered []byte
 	var failure error
 	kustomizeLock.Lock()
-	err := limits.Guard(func() { rendered, failure = kustomize(disk) })
+	err := limits.Guard(func() { rendered, failure = run(files) })
 	kustomizeLock.Unlock()
 	if err != nil {
 		r.Errs.Addf(start, "rendering this kustomization %v", err)
 		return nil
 	}
 	var written origins
-	for _, file := range disk.read {
+	for _, file := range files.read {
 		r.Inputs = append(r.Inputs, file.path)
 		docs, errs := document.Parse(file.text, file.path)
 		if written.add(docs); failure != nil && document.IsYAML(file.path) && strings.Contains(failure.Error(), filepath.Base(file.path)) {
-			disk.errs = append(disk.errs, errs...)
+			files.errs = append(files.errs, errs...)
 		}
 	}
 	switch {
-	case len(disk.errs) > 0:
-		r.Errs = append(r.Errs, disk.errs...)
+	case len(files.errs) > 0:
+		r.Errs = append(r.Errs, files.errs...)
 		return nil
 	case failure != nil:
-		r.Errs.Addf(start, "cannot render this kustomization: %s", oneLine(failure))
+		r.Errs.Addf(start, "cannot render this kustomization: %s", diag.OneLine(failure))
 		return nil
 	}
-	var entries []Entry
-	for _, doc := range r.parseRendered(rendered, start) {
+	docs, errs := document.ParseRendered(rendered, start)
+	r.Errs = append(r.Errs, errs...)
+	for _, doc := range docs {
 		doc.MoveTo(start)
 		written.place(doc)
-		entries = append(entries, r.Inline(doc, o)...)
 	}
-	return entries
+	return docs
 }
 
-func kustomize(disk *offlineDisk) ([]byte, error) {
+func run(files *offlineDisk) ([]byte, error) {
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
-	resources, err := krusty.MakeKustomizer(options).Run(disk, disk.realRoot)
+	resources, err := krusty.MakeKustomizer(options).Run(files, files.realRoot)
 	if err != nil {
 		return nil, err
 	}
 	return resources.AsYaml()
-}
-
-// parseRendered parses text that is in no file, and reports its faults at pos.
-func (r *Reader) parseRendered(text []byte, pos diag.Pos) []*document.Node {
-	docs, errs := document.Parse(text, "")
-	for _, e := range errs {
-		r.Errs.Addf(pos, "line %d of what this renders, %q: %s", e.Pos.Line, document.Shorten(document.Line(text, e.Pos.Line)), e.Message)
-	}
-	return docs
 }

@@ -1,9 +1,9 @@
-// Package conform holds documents against the CUE schema.
+// Package schema holds documents against the CUE schema.
 //
-// Unifying a whole document with the schema reports a fault once for each alternative that it
+// Unifying a whole document with the schema reports an error once for each alternative that it
 // fails, and takes seconds on a large scenario. So the document is walked beside the schema: the
 // walk picks the alternative that was meant, and CUE judges each distinct scalar once.
-package conform
+package schema
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/schedtest/sched-test/engine/internal/load/document"
-	"github.com/schedtest/sched-test/schema"
+	embedded "github.com/schedtest/sched-test/schema"
 )
 
 // cueLock guards every use of the compiled schema.
@@ -24,7 +24,7 @@ var cueLock sync.Mutex
 var cueContext = sync.OnceValue(func() *cue.Context { return cuecontext.New() })
 
 var compiled = sync.OnceValue(func() cue.Value {
-	text, _ := schema.Files.ReadFile("scenario.cue") // embedded
+	text, _ := embedded.Files.ReadFile("scenario.cue") // embedded
 	return cueContext().CompileBytes(text)
 })
 

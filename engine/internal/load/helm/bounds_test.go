@@ -1,4 +1,4 @@
-package manifest
+package helm
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"text/template"
+
+	"github.com/schedtest/sched-test/engine/internal/testing/filetest"
 )
 
 func execute(ctx context.Context, text string) (string, error) {
@@ -51,6 +53,6 @@ func TestAnAbandonedRenderingStops(t *testing.T) {
 	stop()
 	for _, text := range []string{"{{ range 2 }}{{ end }}", `{{ define "a" }}x{{ end }}{{ template "a" }}`} {
 		_, err := execute(ctx, string(metered(text)))
-		contains(t, err, context.Canceled.Error())
+		filetest.Contains(t, err, context.Canceled.Error())
 	}
 }

@@ -1,4 +1,4 @@
-package manifest
+package source
 
 import (
 	"path/filepath"
@@ -8,13 +8,15 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
-func (r *Reader) glob(p Path, o Options) (entries []Entry) {
+func (r *Reader) glob(p disk.Path, o manifest.Options) (entries []manifest.Entry) {
 	// The folder of the file that names the glob may have brackets in its own name.
 	root, pattern := filepath.Dir(p.Path), filepath.Base(p.Path)
-	for !exists(root) && filepath.Dir(root) != root {
+	for !disk.Exists(root) && filepath.Dir(root) != root {
 		root, pattern = filepath.Dir(root), filepath.Base(root)+"/"+pattern
 	}
 	if !doublestar.ValidatePattern(pattern) {
@@ -31,10 +33,10 @@ func (r *Reader) glob(p Path, o Options) (entries []Entry) {
 			return false
 		case !doublestar.MatchUnvalidated(pattern, relative):
 		case isFolder:
-			matches, entries = append(matches, relative), append(entries, r.folder(Path{p.Pos, path}, o)...)
+			matches, entries = append(matches, relative), append(entries, r.folder(disk.Path{Pos: p.Pos, Path: path}, o)...)
 			return false
 		case document.IsYAML(path) || !strings.HasSuffix(pattern, "*"):
-			matches, entries = append(matches, relative), append(entries, r.foundFile(Path{p.Pos, path}, o)...)
+			matches, entries = append(matches, relative), append(entries, r.foundFile(disk.Path{Pos: p.Pos, Path: path}, o)...)
 		}
 		descend = isFolder && (path == root || strings.Contains(pattern, "**") || strings.Count(relative, "/") < strings.Count(pattern, "/"))
 		if descend {

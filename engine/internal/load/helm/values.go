@@ -1,4 +1,4 @@
-package manifest
+package helm
 
 import (
 	"bytes"
@@ -11,11 +11,12 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// chartValues merges values files and then single values, as Helm does.
-func (r *Reader) chartValues(c Chart) map[string]any {
+// readValues merges values files and then single values, as Helm does.
+func readValues(r *disk.Reader, c Chart) map[string]any {
 	values := map[string]any{}
 	for _, file := range c.Values {
 		r.Inputs = append(r.Inputs, file.Path)
@@ -53,8 +54,8 @@ func checkValues(chart *helmchart.Chart, values map[string]any) error {
 		return fmt.Errorf("the values.schema.json of %s is invalid: %w", chart.Name(), err)
 	case schema != nil:
 		if err := schema.Validate(values); err != nil {
-			_, faults, _ := strings.Cut(err.Error(), "\n")
-			return fmt.Errorf("the values break the values.schema.json of %s: %s", chart.Name(), faults)
+			_, violations, _ := strings.Cut(err.Error(), "\n")
+			return fmt.Errorf("the values break the values.schema.json of %s: %s", chart.Name(), violations)
 		}
 	}
 	for _, dependency := range chart.Dependencies() {

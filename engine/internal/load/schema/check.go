@@ -1,4 +1,4 @@
-package conform
+package schema
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 )
 
 // Check holds a document against a definition, such as #Scenario. It removes what it reports and
-// marks what held that as Faulty, so that the rest can still be read for further faults. Where the
+// marks what held that as Incomplete, so that the rest can still be read for further errors. Where the
 // schema wants text, a number or a boolean becomes the text as typed.
 func Check(doc *document.Node, name string) diag.List {
 	var c checker
@@ -126,7 +126,7 @@ func (c *checker) checkFields(n *document.Node, a *alternative, alternatives []*
 	})
 	for _, key := range missing {
 		c.errs.Addf(n.Pos(), "the key %q is missing in %s", key, name)
-		n.Faulty = true
+		n.Incomplete = true
 	}
 	return !slices.ContainsFunc(a.required, func(key string) bool { return n.Get(key) == nil })
 }

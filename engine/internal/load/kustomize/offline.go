@@ -1,4 +1,4 @@
-package manifest
+package kustomize
 
 import (
 	"bytes"
@@ -30,9 +30,9 @@ func withoutKeys(files ...string) (paths []string) {
 	return paths
 }
 
-// vet reports what a kustomization must not do. One that supplies the settings of plugins may only
+// checkOffline reports what a kustomization must not do. One that supplies the settings of plugins may only
 // list them, since a patch could turn any setting into a URL.
-func (d *offlineDisk) vet(path string, ofPlugins bool, depth int) {
+func (d *offlineDisk) checkOffline(path string, ofPlugins bool, depth int) {
 	text, err := document.ReadText(path)
 	if err != nil || len(d.errs) > 0 {
 		return
@@ -78,7 +78,7 @@ func (d *offlineDisk) vet(path string, ofPlugins bool, depth int) {
 		}
 		if info, err := os.Stat(target); err == nil && info.IsDir() {
 			real, _ := filepath.EvalSymlinks(target)
-			d.vet(kustomizationIn(real), true, depth+1)
+			d.checkOffline(FileIn(real), true, depth+1)
 		}
 	}
 	for _, entry := range entries {
@@ -132,9 +132,9 @@ func pluginPaths(settings []byte) (paths []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		tree, fault := document.ParseJSON(text, diag.Pos{})
-		if fault != nil {
-			return nil, fault
+		tree, invalid := document.ParseJSON(text, diag.Pos{})
+		if invalid != nil {
+			return nil, invalid
 		}
 		collect(tree)
 	}

@@ -1,4 +1,4 @@
-package manifest
+package helm
 
 import (
 	"bytes"
@@ -13,13 +13,15 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-const chartFile = "Chart.yaml"
+// ChartFile makes a folder a chart.
+const ChartFile = "Chart.yaml"
 
 // IsChart reports whether a folder holds a Helm chart.
-func IsChart(folder string) bool { return exists(filepath.Join(folder, chartFile)) }
+func IsChart(folder string) bool { return disk.Exists(filepath.Join(folder, ChartFile)) }
 
 // chartFiles is a chart's archive, or else the files of its folder.
 type chartFiles struct {
@@ -34,9 +36,9 @@ func (f chartFiles) load() (*helmchart.Chart, error) {
 	return loader.LoadFiles(f.loose)
 }
 
-// chartFiles reads a chart through document.ReadBytes. Helm's own loader would follow a link to
+// readChart reads a chart through document.ReadBytes. Helm's own loader would follow a link to
 // the environment under /proc.
-func (r *Reader) chartFiles(p Path) (files chartFiles) {
+func readChart(r *disk.Reader, p disk.Path) (files chartFiles) {
 	r.Inputs = append(r.Inputs, p.Path)
 	info, err := os.Stat(p.Path)
 	if err == nil && !info.IsDir() {
@@ -47,16 +49,16 @@ func (r *Reader) chartFiles(p Path) (files chartFiles) {
 		r.CannotRead(p, err)
 	case !info.IsDir():
 	case !IsChart(p.Path):
-		r.Errs.Addf(p.Pos, "%s is not a chart: it has no %s", p.Path, chartFile)
+		r.Errs.Addf(p.Pos, "%s is not a chart: it has no %s", p.Path, ChartFile)
 	default:
-		if files.loose, err = r.chartFolder(p); err != nil {
+		if files.loose, err = readFolder(r, p); err != nil {
 			r.Errs.Addf(p.Pos, "%v", err)
 		}
 	}
 	return files
 }
 
-func (r *Reader) chartFolder(p Path) (files []*archive.BufferedFile, err error) {
+func readFolder(r *disk.Reader, p disk.Path) (files []*archive.BufferedFile, err error) {
 	patterns, _ := document.ReadText(filepath.Join(p.Path, ignore.HelmIgnore))
 	ignored, err := ignore.Parse(bytes.NewReader(patterns))
 	if err != nil {
@@ -79,7 +81,7 @@ func (r *Reader) chartFolder(p Path) (files []*archive.BufferedFile, err error) 
 		}
 		data, err := read(path)
 		if err != nil {
-			r.CannotRead(Path{p.Pos, path}, err)
+			r.CannotRead(disk.Path{Pos: p.Pos, Path: path}, err)
 		}
 		files, size = append(files, &archive.BufferedFile{Name: name, Data: data}), size+len(data)
 		return false

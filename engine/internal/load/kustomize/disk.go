@@ -1,4 +1,4 @@
-package manifest
+package kustomize
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -36,7 +37,7 @@ func newOfflineDisk(root string) *offlineDisk {
 }
 
 func (d *offlineDisk) shown(path string) string {
-	if relative, err := filepath.Rel(d.realRoot, path); err == nil && exists(filepath.Join(d.root, relative)) {
+	if relative, err := filepath.Rel(d.realRoot, path); err == nil && disk.Exists(filepath.Join(d.root, relative)) {
 		return filepath.Join(d.root, relative)
 	}
 	return path
@@ -68,11 +69,11 @@ func (d *offlineDisk) ReadFile(path string) ([]byte, error) {
 	return text, nil
 }
 
-// CleanedAbs resolves each path before Kustomize reads it. A kustomization is vetted here, where
+// CleanedAbs resolves each path before Kustomize reads it. A kustomization is checked here, where
 // its name is still the one that was asked for and not that of a link's target.
 func (d *offlineDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	if slices.Contains(kustomizationFiles, filepath.Base(path)) {
-		d.vet(path, false, 0)
+	if IsFile(path) {
+		d.checkOffline(path, false, 0)
 	}
 	if len(d.errs) > 0 {
 		return "", "", d.errs[0]

@@ -1,4 +1,5 @@
-package manifest
+// Package helm renders Helm charts, with no network and the same bytes each time.
+package helm
 
 import (
 	"cmp"
@@ -20,29 +21,31 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
 // Chart is a Helm chart, as a folder or an archive, and how to install it.
 type Chart struct {
-	Path
-	Release string
-	Values  []Path
+	disk.Path
+	Release, Namespace string
+	Values             []disk.Path
 	// Set holds what --set would, each under its dotted key.
 	Set         []*document.Node
 	KubeVersion string
 	APIVersions []string
+	// Seed decides what the random functions of the templates give.
+	Seed uint64
 }
 
-// Helm renders a chart as `helm template` does, less its test and delete hooks.
-func (r *Reader) Helm(c Chart, o Options) []Entry {
-	r.Charts++
-	faults := len(r.Errs)
-	files, values := r.chartFiles(c.Path), r.chartValues(c)
-	if len(r.Errs) > faults {
+// Render renders a chart as `helm template` does, less its test and delete hooks.
+func Render(r *disk.Reader, c Chart) []*document.Node {
+	errCount := len(r.Errs)
+	files, values := readChart(r, c.Path), readValues(r, c)
+	if len(r.Errs) > errCount {
 		return nil
 	}
-	job := helmJob{Chart: c, namespace: cmp.Or(o.Namespace, "default"), seed: uint64(r.Charts)}
+	job := rendering{Chart: c}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	var failure error
@@ -57,20 +60,17 @@ func (r *Reader) Helm(c Chart, o Options) []Entry {
 	var docs []*document.Node
 	for _, name := range slices.Sorted(maps.Keys(job.rendered)) {
 		if !strings.HasSuffix(name, "NOTES.txt") {
-			docs = append(docs, r.parseTemplate(job.rendered[name], job.fileOf(name))...)
+			docs = append(docs, parseTemplate(r, job.rendered[name], job.fileOf(name))...)
 		}
 	}
 	docs = slices.DeleteFunc(docs, isDroppedHook)
 	slices.SortStableFunc(docs, func(a, b *document.Node) int { return cmp.Compare(installRank(a), installRank(b)) })
-	var entries []Entry
-	for _, doc := range docs {
-		entries = append(entries, r.Inline(doc, o)...)
-	}
-	return entries
+	return docs
 }
 
-func (r *Reader) parseTemplate(rendered, file string) []*document.Node {
-	docs := r.parseRendered([]byte(gluedSeparator.ReplaceAllString(rendered, "---\n$1")), diag.Pos{File: file})
+func parseTemplate(r *disk.Reader, rendered, file string) []*document.Node {
+	docs, errs := document.ParseRendered([]byte(gluedSeparator.ReplaceAllString(rendered, "---\n$1")), diag.Pos{File: file})
+	r.Errs = append(r.Errs, errs...)
 	template, _ := document.ReadText(file)
 	lines := indexTemplate(file, template)
 	for _, doc := range docs {
@@ -108,14 +108,12 @@ func installRank(doc *document.Node) int {
 	return rank
 }
 
-type helmJob struct {
+type rendering struct {
 	Chart
-	namespace string
-	seed      uint64
-	rendered  map[string]string
+	rendered map[string]string
 }
 
-func (j *helmJob) render(ctx context.Context, files chartFiles, values map[string]any) error {
+func (j *rendering) render(ctx context.Context, files chartFiles, values map[string]any) error {
 	chart, err := files.load()
 	if err != nil {
 		return err
@@ -130,7 +128,7 @@ func (j *helmJob) render(ctx context.Context, files chartFiles, values map[strin
 	if err := chartutil.ProcessDependencies(chart, values); err != nil {
 		return err
 	}
-	release := common.ReleaseOptions{Name: cmp.Or(j.Release, "release"), Namespace: j.namespace, Revision: 1, IsInstall: true}
+	release := common.ReleaseOptions{Name: cmp.Or(j.Release, "release"), Namespace: cmp.Or(j.Namespace, "default"), Revision: 1, IsInstall: true}
 	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
 		return fmt.Errorf("%q cannot name a release: it takes at most 53 lower-case letters, digits, '-' and '.'", document.Shorten(release.Name))
 	}
@@ -145,12 +143,12 @@ func (j *helmJob) render(ctx context.Context, files chartFiles, values map[strin
 	}
 	meter(chart)
 	funcs := boundedFuncs(ctx)
-	maps.Copy(funcs, repeatableFuncs(j.seed))
+	maps.Copy(funcs, repeatableFuncs(j.Seed))
 	j.rendered, err = engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, chart, scope)
 	return err
 }
 
-func (j *helmJob) capabilities() (*common.Capabilities, error) {
+func (j *rendering) capabilities() (*common.Capabilities, error) {
 	version, err := common.ParseKubeVersion(cmp.Or(j.KubeVersion, "v1.37.0"))
 	if err != nil {
 		return nil, fmt.Errorf("kubeVersion: %w", err)
@@ -163,7 +161,7 @@ func (j *helmJob) capabilities() (*common.Capabilities, error) {
 	return &common.Capabilities{KubeVersion: *version, APIVersions: served, HelmVersion: common.DefaultCapabilities.HelmVersion}, nil
 }
 
-func (j *helmJob) checkInstallable(chart *helmchart.Chart, capabilities *common.Capabilities) error {
+func (j *rendering) checkInstallable(chart *helmchart.Chart, capabilities *common.Capabilities) error {
 	if needed := chart.Metadata.KubeVersion; needed != "" && !chartutil.IsCompatibleRange(needed, capabilities.KubeVersion.String()) {
 		return fmt.Errorf("it needs Kubernetes %s, not %s; set kubeVersion", needed, capabilities.KubeVersion.Version)
 	}
@@ -180,10 +178,10 @@ func (j *helmJob) checkInstallable(chart *helmchart.Chart, capabilities *common.
 }
 
 // fileOf finds a template that Helm calls CHART/templates/NAME. One inside an archive has no file.
-func (j *helmJob) fileOf(template string) string {
+func (j *rendering) fileOf(template string) string {
 	_, relative, _ := strings.Cut(template, "/")
-	for _, path := range []string{filepath.Join(j.Path.Path, relative), filepath.Join(j.Path.Path, chartFile)} {
-		if exists(path) {
+	for _, path := range []string{filepath.Join(j.Path.Path, relative), filepath.Join(j.Path.Path, ChartFile)} {
+		if disk.Exists(path) {
 			return path
 		}
 	}
@@ -193,22 +191,12 @@ func (j *helmJob) fileOf(template string) string {
 var templatePlace = regexp.MustCompile(`([^\s(]+/templates/[^\s:]+):(\d+)(?::(\d+))?`)
 
 // locate points an error of Helm's at the template that it names, or else at the chart's source.
-func (j *helmJob) locate(err error) *diag.Error {
+func (j *rendering) locate(err error) *diag.Error {
 	pos := j.Pos
 	if m := templatePlace.FindStringSubmatch(err.Error()); m != nil && strings.HasSuffix(j.fileOf(m[1]), filepath.Base(m[1])) {
 		pos.File = j.fileOf(m[1])
 		pos.Line, _ = strconv.Atoi(m[2])
 		pos.Column, _ = strconv.Atoi(m[3])
 	}
-	return diag.Errorf(pos, "cannot render the chart %s: %s", j.Path.Path, oneLine(err))
-}
-
-// oneLine fits a renderer's error into a message. Of a long chain of causes it keeps both ends.
-func oneLine(err error) string {
-	const kept = 60
-	words := strings.Fields(err.Error())
-	if len(words) > 2*kept {
-		words = slices.Replace(words, kept, len(words)-kept, "…")
-	}
-	return strings.Join(words, " ")
+	return diag.Errorf(pos, "cannot render the chart %s: %s", j.Path.Path, diag.OneLine(err))
 }
