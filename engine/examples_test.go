@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/schedtest/sched-test/engine"
 )
 
@@ -40,7 +42,7 @@ var (
 func TestScenariosInTheManual(t *testing.T) {
 	t.Parallel()
 	pages, _ := filepath.Glob("../*.md")
-	docs, _ := filepath.Glob("../docs/*.md")
+	docs, _ := doublestar.FilepathGlob("../docs/**/*.md")
 	if len(docs) == 0 {
 		t.Fatal("the manual is missing")
 	}

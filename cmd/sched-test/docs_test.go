@@ -8,12 +8,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/pflag"
 	"gopkg.in/yaml.v3"
 )
 
-// manualPages are the pages whose examples run. Each starts in an empty folder.
-var manualPages = []string{"docs/check.md", "docs/snapshots.md", "docs/commands.md", "docs/ci.md", "docs/ties.md", "README.md"}
+// manualPages lists the README and every page under docs.
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages, err := doublestar.Glob(os.DirFS(repository), "{README.md,docs/**/*.md}")
+	if err != nil || len(pages) < 2 {
+		t.Fatalf("the manual is missing: %v", err)
+	}
+	return pages
+}
 
 var (
 	codeBlocks = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
@@ -31,12 +39,12 @@ func readPage(t *testing.T, page string) string {
 }
 
 // A block that starts with the comment "# PATH" is that file. A console block is run, and must
-// print what it shows, where "..." stands for any text.
+// print what it shows, where "..." stands for any text. Each page starts in an empty folder.
 func TestExamplesInTheManual(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the examples need sh")
 	}
-	for _, page := range manualPages {
+	for _, page := range manualPages(t) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			session := manualSession{t: t, folder: t.TempDir()}
@@ -100,8 +108,8 @@ func TestWorkflowsUseOnlyInputsThatTheActionHas(t *testing.T) {
 		}
 	}
 	for name := range file.Inputs {
-		if !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("docs/ci.md leaves out the input %s", name)
+		if !strings.Contains(readPage(t, "docs/reference/action.md"), "`"+name+"`") {
+			t.Errorf("docs/reference/action.md leaves out the input %s", name)
 		}
 	}
 }
@@ -132,7 +140,7 @@ func inputsGivenToTheAction(t *testing.T, text string) (names []string) {
 }
 
 func TestEveryFlagIsInTheManualAndInAScript(t *testing.T) {
-	page := readPage(t, "docs/commands.md")
+	page := readPage(t, "docs/reference/commands.md")
 	files, err := filepath.Glob(filepath.Join("testdata", "script", "*.txtar"))
 	if err != nil {
 		t.Fatal(err)
@@ -144,7 +152,7 @@ func TestEveryFlagIsInTheManualAndInAScript(t *testing.T) {
 	for _, command := range newRootCommand().Commands() {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			if !regexp.MustCompile("`--" + flag.Name + "[ `]").MatchString(page) {
-				t.Errorf("docs/commands.md leaves out --%s", flag.Name)
+				t.Errorf("docs/reference/commands.md leaves out --%s", flag.Name)
 			}
 			if !regexp.MustCompile(`sched-test ` + command.Name() + ` (.* )?--` + flag.Name + `[ =\n]`).MatchString(scripts.String()) {
 				t.Errorf("no script runs %s --%s", command.Name(), flag.Name)
