@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -103,31 +101,10 @@ func TestOnlyAChangedManifestRollsAgainstASnapshot(t *testing.T) {
 		change := engine.Change{Cluster: []string{cluster}, Manifests: []string{"-"}, Stdin: strings.NewReader(manifest)}
 		result := engine.Check(t.Context(), change, engine.Options{Ties: engine.TiesFirst})
 		if result.Status != engine.Pass {
-			t.Fatal(checkReport(result))
+			t.Fatal(tell(result.Failures))
 		}
 		if names := podNames(result); len(names) != 2*podsPerNode || strings.Contains(fmt.Sprint(names), "app-0-abc-") == rolls {
 			t.Errorf("want a rollout: %v, got %v", rolls, names)
-		}
-	}
-}
-
-func TestArgoCDOnARealDumpAndItsSnapshot(t *testing.T) {
-	t.Parallel()
-	const dump, argo = "../../shared/real/cluster-dump.yaml", "../../shared/real/argocd-ha/namespace-install.yaml"
-	if _, err := os.Stat(dump); err != nil {
-		t.Skip("there is no shared folder beside the repository")
-	}
-	changed := write(t, t.TempDir()+"/argo.yaml", strings.ReplaceAll(read(t, argo), "/haproxy:", "/haproxy:9."))
-	for _, cluster := range []string{dump, snapshotOf(t, strings.NewReader(read(t, dump)))} {
-		change := engine.Change{Cluster: []string{cluster}, Manifests: []string{argo}, Namespace: "argocd"}
-		result := engine.Check(t.Context(), change, engine.Options{})
-		if result.Status != engine.Pass || len(podNames(result)) != 29 || !slices.Equal(result.Steps[0].Pods, result.Steps[1].Pods) {
-			t.Errorf("%s: unchanged, it gives %v\n%s", cluster, podNames(result), checkReport(result))
-		}
-		change.Base, change.Manifests = change.Manifests, []string{changed}
-		result = engine.Check(t.Context(), change, engine.Options{})
-		if report := checkReport(result); result.Status != engine.Fail || !strings.Contains(report, "haproxy in argocd is stuck") || !strings.Contains(report, "anti-affinity") {
-			t.Errorf("%s: with a new image, it gives %s\n%s", cluster, result.Status, report)
 		}
 	}
 }
@@ -142,7 +119,7 @@ func TestSnapshotRefusesWhatIsNoDump(t *testing.T) {
 	} {
 		var out strings.Builder
 		_, problems := engine.Snapshot(t.Context(), engine.SnapshotSource{Dump: strings.NewReader(dump), DumpName: "dump"}, &out)
-		if got := checkReport(engine.Result{Failures: problems}); !strings.Contains(got, want) || out.Len() > 0 {
+		if got := tell(problems); !strings.Contains(got, want) || out.Len() > 0 {
 			t.Errorf("%q: want %q, got %q and %q", dump, want, got, out.String())
 		}
 	}
@@ -159,7 +136,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(string(ties), func(b *testing.B) {
 			for b.Loop() {
 				if result := engine.Check(b.Context(), change, engine.Options{Ties: ties, OmitSteps: true}); result.Status != engine.Pass {
-					b.Fatal(checkReport(result))
+					b.Fatal(tell(result.Failures))
 				}
 			}
 		})

@@ -40,19 +40,24 @@ type Server struct {
 }
 
 // Start starts etcd and kube-apiserver from PATH, and stops them when the test ends. It skips the
-// test if there are none, or if the server's version does not begin with version.
+// test if there are none, or if the server's version does not begin with version. With
+// SCHED_TEST_REQUIRE_APISERVER set, it fails the test instead.
 func Start(t *testing.T, version string) *Server {
 	t.Helper()
+	giveUp := t.Skipf
+	if os.Getenv("SCHED_TEST_REQUIRE_APISERVER") != "" {
+		giveUp = t.Fatalf
+	}
 	if testing.Short() {
-		t.Skip("a real API server takes some seconds to start")
+		giveUp("a real API server takes some seconds to start")
 	}
 	for _, program := range []string{"etcd", "kube-apiserver"} {
 		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("%s is not in PATH; conda-forge has it, in the packages etcd and kubernetes-server", program)
+			giveUp("%s is not in PATH; conda-forge has it, in the packages etcd and kubernetes-server", program)
 		}
 	}
 	if found, _ := exec.Command("kube-apiserver", "--version").Output(); !strings.Contains(string(found), " "+version) {
-		t.Skipf("this needs kube-apiserver %s, and PATH has %s", version, found)
+		giveUp("this needs kube-apiserver %s, and PATH has %s", version, found)
 	}
 	dir := t.TempDir()
 	etcd, peer, address := "http://"+freeAddress(t), "http://"+freeAddress(t), freeAddress(t)
