@@ -11,7 +11,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -154,7 +153,7 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	case atMax:
 		failure.Message += " with every HPA at its maximum"
 	case afterLoss:
-		failure.Message += " if a " + w.Program.Scenario.Steps[w.Step-1].Action.(*scenario.OnNodes).Any.Text + " is lost"
+		failure.Message += " if a " + w.Footprint().Any.Text + " is lost"
 	default:
 	}
 	if before := g.excused(w, f.id).missing; before > 0 {

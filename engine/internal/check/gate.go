@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 // stress is what the manifests must bear once they have rolled out, in this order.
@@ -54,35 +55,35 @@ type gate struct {
 // gate plans the change under some stress.
 func (c *change) gate(under stress) *gate {
 	g := &gate{script: newScript(c.after.start(c.pos)), underTest: keysOf(c.after.manifests)}
-	rollout := &scenario.Apply{Items: c.after.manifests.Start}
+	rollout := &steps.Apply{Items: c.after.manifests.Start}
 	if c.hasBase {
-		g.add(settingUp, "apply the base", &scenario.Apply{Items: c.before.manifests.Start})
+		g.add(settingUp, "apply the base", &steps.Apply{Items: c.before.manifests.Start})
 		rollout.Prune = c.dropped()
 	}
 	g.addRollout(rollout, under)
 	if c.before != nil {
 		g.baseline = newBaseline(c.before.start(c.pos))
-		g.baseline.addRollout(&scenario.Apply{Items: c.before.manifests.Start}, under)
+		g.baseline.addRollout(&steps.Apply{Items: c.before.manifests.Start}, under)
 	}
 	return g
 }
 
 func newScript(start *scenario.Scenario) script { return script{start, []phase{settingUp}} }
 
-func (s *script) addRollout(manifests *scenario.Apply, under stress) {
+func (s *script) addRollout(manifests *steps.Apply, under stress) {
 	s.add(rollingOut, "apply the manifests", manifests)
 	pos := s.scenario.Pos
 	if under.atMax {
 		everything := selector.Term{Text: "*", Name: "*", Pos: pos}
-		s.add(atMax, "scale every HPA to its maximum", &scenario.Scale{Targets: []scenario.ScaleTarget{{Target: everything, Max: true}}})
+		s.add(atMax, "scale every HPA to its maximum", &steps.Scale{Targets: []scenario.Scale{{Target: everything, Max: true}}})
 	}
 	if under.lose != "" {
-		s.add(afterLoss, "lose any "+under.lose, &scenario.OnNodes{Verb: scenario.Remove, Any: &selector.Topology{Text: under.lose}})
+		s.add(afterLoss, "lose any "+under.lose, steps.Remove{Nodes: steps.Nodes{Any: &selector.Topology{Text: under.lose}}})
 	}
 }
 
 func (s *script) add(p phase, name string, action scenario.Action) {
-	step := scenario.Step{Pos: s.scenario.Pos, Name: name, Action: action, Linger: stableFor(s.scenario)}
+	step := scenario.Step{Pos: s.scenario.Pos, Name: name, Action: action, WaitUntilStable: stableFor(s.scenario)}
 	s.scenario.Steps, s.phases = append(slices.Clip(s.scenario.Steps), step), append(s.phases, p)
 }
 

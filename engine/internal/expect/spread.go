@@ -227,16 +227,4 @@ func (j *judge) constraintAdvice(pod *corev1.Pod, key string) string {
 }
 
 // mayRoll reports whether the step is of a kind that begins rollouts.
-func (j *judge) mayRoll() bool {
-	if j.world.Step == 0 {
-		return true
-	}
-	switch a := j.world.Program.Scenario.Steps[j.world.Step-1].Action.(type) {
-	case *scenario.Apply, *scenario.Patch:
-		return true
-	case *scenario.OnObjects:
-		return a.Verb == scenario.Restart
-	default:
-		return false
-	}
-}
+func (j *judge) mayRoll() bool { return j.world.Step == 0 || j.world.Footprint().MayRoll }

@@ -10,8 +10,9 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 type files map[string]string
@@ -46,7 +47,7 @@ func play(t testing.TB, body string, beside files, options Options) played {
 	for name, content := range beside {
 		all[name] = content
 	}
-	scenarios, errs := scenario.Load(filepath.Join(all.write(t), "case.yaml"))
+	scenarios, errs := format.Load(filepath.Join(all.write(t), "case.yaml"))
 	if len(errs) > 0 {
 		t.Fatal(errs)
 	}
@@ -54,7 +55,7 @@ func play(t testing.TB, body string, beside files, options Options) played {
 	if len(errs) > 0 {
 		return played{errs: errs}
 	}
-	program, errs := sim.Compile(scenarios[0], set.Plugins())
+	program, errs := steps.Compile(scenarios[0], set.Plugins())
 	if len(errs) > 0 {
 		t.Fatal(errs)
 	}

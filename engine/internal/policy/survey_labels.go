@@ -11,7 +11,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // labelValues is the values that each label key has on some node.
@@ -49,11 +48,9 @@ func (s *survey) declaredLabels() labelValues {
 		return s.cache.declared
 	}
 	declared := labelValues{}
-	for _, step := range s.program.Scenario.Steps {
-		if edit, ok := step.Action.(*scenario.EditNodes); ok {
-			for _, e := range edit.Edits {
-				declared.add(e.SetLabels)
-			}
+	for _, footprint := range s.program.Scenario.Footprints() {
+		for _, edit := range footprint.LabelEdits {
+			declared.add(edit.Set)
 		}
 	}
 	for _, item := range s.program.Items {

@@ -84,16 +84,8 @@ var karpenterPools = schema.GroupKind{Group: "karpenter.sh", Kind: "NodePool"}
 // worthAdvising is false where a lack of room is no news: during an outage or maintenance, under
 // load that a step brought about, and where more nodes would come.
 func (s *survey) worthAdvising() bool {
-	if s.world.Step > 0 {
-		switch action := s.program.Scenario.Steps[s.world.Step-1].Action.(type) {
-		case *scenario.Apply, *scenario.Patch, *scenario.EditNodes:
-		case *scenario.OnObjects:
-			if action.Verb != scenario.Delete {
-				return false
-			}
-		default:
-			return false
-		}
+	if s.world.Step > 0 && !s.world.Footprint().Reconfigures {
+		return false
 	}
 	for _, n := range s.st.AllNodes() {
 		if n.Failed && s.world.Step > 0 {

@@ -15,8 +15,8 @@ func (v *inventory) whyNot(t selector.Term, namespace string) string {
 	message := fmt.Sprintf("%q matches no %s", t.Text, v.noun)
 	if namespace != "" {
 		message += fmt.Sprintf(" in the namespace %q", namespace)
-		if i := slices.IndexFunc(v.things, func(x *thing) bool { return x.matches(t, "") }); i >= 0 {
-			return fmt.Sprintf("%s; there is one in %q", message, v.things[i].namespace)
+		if i := slices.IndexFunc(v.entries, func(x *entry) bool { return x.matches(t, "") }); i >= 0 {
+			return fmt.Sprintf("%s; there is one in %q", message, v.entries[i].namespace)
 		}
 	}
 	if t.Labels != nil {
@@ -26,7 +26,7 @@ func (v *inventory) whyNot(t selector.Term, namespace string) string {
 }
 
 func (v *inventory) nameHint(t selector.Term) string {
-	spell := func(x *thing, name string) string {
+	spell := func(x *entry, name string) string {
 		if t.Kind == "" {
 			return name
 		}
@@ -43,21 +43,21 @@ func (v *inventory) nameHint(t selector.Term) string {
 		}
 	}
 	var names, ofKind []string
-	for _, x := range v.things {
+	for _, x := range v.entries {
 		names = append(names, x.name, x.pool)
 	}
 	slices.Sort(names)
 	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 	near := diag.Nearest(name, names)
 	if t.Kind != "" {
-		for _, x := range v.things {
+		for _, x := range v.entries {
 			if x.name != "" && t.IsKind(x.kind) {
 				ofKind = append(ofKind, spell(x, x.name))
 			}
 		}
 		for i, n := range near {
 			if namesakes := v.byName[n]; len(namesakes) > 0 {
-				best := max(0, slices.IndexFunc(namesakes, func(x *thing) bool { return t.IsKind(x.kind) }))
+				best := max(0, slices.IndexFunc(namesakes, func(x *entry) bool { return t.IsKind(x.kind) }))
 				near[i] = spell(namesakes[best], n)
 			}
 		}
@@ -80,7 +80,7 @@ func (v *inventory) labelHint(t selector.Term) string {
 	known := v.vocabulary()
 	requirements, _ := t.Labels.Requirements()
 	for _, r := range requirements {
-		if slices.ContainsFunc(v.things, func(x *thing) bool { return x.mayMeet(r) }) {
+		if slices.ContainsFunc(v.entries, func(x *entry) bool { return x.mayMeet(r) }) {
 			continue
 		}
 		if known[r.Key()] == nil {

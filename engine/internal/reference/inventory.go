@@ -15,14 +15,14 @@ import (
 // inventory lists all that could ever exist of one sort. It errs towards too much.
 type inventory struct {
 	// noun completes "matches no …".
-	noun   string
-	things []*thing
-	byName map[string][]*thing
-	words  vocabulary
+	noun    string
+	entries []*entry
+	byName  map[string][]*entry
+	words   vocabulary
 }
 
-// thing is an object or a node, together with the names of whatever it makes.
-type thing struct {
+// entry is an object or a node, together with the names of whatever it makes.
+type entry struct {
 	kind, namespace, name string
 	// pool is a node's second name.
 	pool   string
@@ -86,18 +86,18 @@ func (f family) has(t selector.Term) bool {
 }
 
 func newInventory(noun string) *inventory {
-	return &inventory{noun: noun, byName: map[string][]*thing{}}
+	return &inventory{noun: noun, byName: map[string][]*entry{}}
 }
 
-func (v *inventory) add(t *thing) *thing {
-	v.things = append(v.things, t)
+func (v *inventory) add(t *entry) *entry {
+	v.entries = append(v.entries, t)
 	v.byName[t.name] = append(v.byName[t.name], t)
 	return t
 }
 
 func (v *inventory) has(t selector.Term, namespace string) bool {
-	matches := func(x *thing) bool { return x.matches(t, namespace) }
-	return slices.ContainsFunc(v.byName[string(t.Name)], matches) || slices.ContainsFunc(v.things, matches)
+	matches := func(x *entry) bool { return x.matches(t, namespace) }
+	return slices.ContainsFunc(v.byName[string(t.Name)], matches) || slices.ContainsFunc(v.entries, matches)
 }
 
 // mayChange records changes to the labels of whatever a selector could take in.
@@ -105,14 +105,14 @@ func (v *inventory) mayChange(sel selector.Selector, namespace string, changes [
 	if len(changes) == 0 {
 		return
 	}
-	for _, x := range v.things {
+	for _, x := range v.entries {
 		if slices.ContainsFunc(sel, func(t selector.Term) bool { return t.Name == selector.Picked || x.matches(t, namespace) }) {
 			x.later = append(slices.Clip(x.later), changes...)
 		}
 	}
 }
 
-func (x *thing) matches(t selector.Term, namespace string) bool {
+func (x *entry) matches(t selector.Term, namespace string) bool {
 	if namespace != "" && x.namespace != "" && namespace != x.namespace {
 		return false
 	}
@@ -124,7 +124,7 @@ func (x *thing) matches(t selector.Term, namespace string) bool {
 		slices.ContainsFunc(x.makes, func(f family) bool { return f.has(t) })
 }
 
-func (x *thing) mayMeet(r labels.Requirement) bool {
+func (x *entry) mayMeet(r labels.Requirement) bool {
 	return r.Matches(x.labels) || slices.ContainsFunc(x.later, func(c labelChange) bool {
 		switch {
 		case c.key != r.Key():
@@ -148,7 +148,7 @@ func (v *inventory) vocabulary() vocabulary {
 		return v.words
 	}
 	v.words = vocabulary{}
-	for _, x := range v.things {
+	for _, x := range v.entries {
 		for key, value := range x.labels {
 			v.words.add(key, value)
 		}

@@ -14,27 +14,21 @@ import (
 func nodesOf(sc *scenario.Scenario) *inventory {
 	v := newInventory("node or pool")
 	addNodes(v, sc.Start)
-	for _, step := range sc.Steps {
-		switch a := step.Action.(type) {
-		case *scenario.Apply:
-			addNodes(v, a.Items)
-		case *scenario.EditNodes:
-			for _, edit := range a.Edits {
-				changes := settings(edit.SetLabels)
-				for _, key := range edit.RemoveLabels {
-					changes = append(changes, labelChange{key: key, removed: true})
-				}
-				v.mayChange(edit.Nodes, "", changes)
+	for _, f := range sc.Footprints() {
+		addNodes(v, f.Items)
+		for _, edit := range f.LabelEdits {
+			changes := settings(edit.Set)
+			for _, key := range edit.Remove {
+				changes = append(changes, labelChange{key: key, removed: true})
 			}
-		case *scenario.Patch:
-			for _, t := range a.Targets {
-				v.mayChange(selector.Selector{t.Target}, "", readPatch(t.Patch).own())
-			}
-		case *scenario.OnNodes:
-			if a.Verb == scenario.Replace {
-				for _, x := range v.things {
-					x.mayMultiply()
-				}
+			v.mayChange(edit.Nodes, "", changes)
+		}
+		for _, p := range f.Patches {
+			v.mayChange(selector.Selector{p.Target}, "", readPatch(p.JSON).own())
+		}
+		if f.ReplacesNodes {
+			for _, x := range v.entries {
+				x.mayMultiply()
 			}
 		}
 	}
@@ -48,7 +42,7 @@ func addNodes(v *inventory, items []scenario.Item) {
 			continue
 		}
 		if node, ok := item.Object.Typed.(*corev1.Node); ok {
-			v.add(&thing{kind: "Node", name: node.Name, pool: cluster.PoolOf(node), labels: node.Labels})
+			v.add(&entry{kind: "Node", name: node.Name, pool: cluster.PoolOf(node), labels: node.Labels})
 		}
 	}
 	for _, item := range items {
@@ -60,15 +54,15 @@ func addNodes(v *inventory, items []scenario.Item) {
 
 func addGroup(v *inventory, g *scenario.NodeGroup) {
 	var like *corev1.Node
-	var model thing
-	for _, x := range v.things {
+	var model entry
+	for _, x := range v.entries {
 		if slices.ContainsFunc(g.Like, func(t selector.Term) bool { return x.matches(t, "") }) && (like == nil || x.name < model.name) {
 			model, like = *x, &corev1.Node{}
 			like.Name, like.Labels = x.name, x.labels
 		}
 	}
-	add := func(name string, index int) *thing {
-		x := v.add(&thing{kind: "Node", name: name, labels: g.Node(name, index, like).Labels, later: model.later})
+	add := func(name string, index int) *entry {
+		x := v.add(&entry{kind: "Node", name: name, labels: g.Node(name, index, like).Labels, later: model.later})
 		if g.Count != nil || g.Autoscale != nil {
 			x.pool = g.Name
 		}
@@ -90,7 +84,7 @@ func addGroup(v *inventory, g *scenario.NodeGroup) {
 }
 
 // mayMultiply notes that the simulation may add nodes like this one, under names of its own making.
-func (x *thing) mayMultiply() {
+func (x *entry) mayMultiply() {
 	if x.makes != nil {
 		return
 	}

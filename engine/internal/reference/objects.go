@@ -15,26 +15,22 @@ import (
 // objectsOf lists what a step can act on: what is declared, and what the cluster makes of it.
 func objectsOf(sc *scenario.Scenario, nodes, pods *inventory) *inventory {
 	v := newInventory("object")
-	for _, x := range slices.Concat(pods.things, nodes.things) {
+	for _, x := range slices.Concat(pods.entries, nodes.entries) {
 		v.add(x)
 	}
 	for _, name := range []string{"system-cluster-critical", "system-node-critical"} {
-		v.add(&thing{kind: "PriorityClass", name: name})
+		v.add(&entry{kind: "PriorityClass", name: name})
 	}
 	namespaces := map[string]bool{"": true}
 	for o := range declared(sc) {
-		v.add(&thing{kind: o.Kind, namespace: o.Namespace, name: o.Name, labels: o.Typed.GetLabels(), makes: storageOf(o)})
+		v.add(&entry{kind: o.Kind, namespace: o.Namespace, name: o.Name, labels: o.Typed.GetLabels(), makes: storageOf(o)})
 		if !namespaces[o.Namespace] {
 			namespaces[o.Namespace] = true
-			v.add(&thing{kind: "Namespace", name: o.Namespace})
+			v.add(&entry{kind: "Namespace", name: o.Namespace})
 		}
 	}
-	for _, step := range sc.Steps {
-		if a, ok := step.Action.(*scenario.Patch); ok {
-			for _, t := range a.Targets {
-				v.mayChange(selector.Selector{t.Target}, step.Namespace, readPatch(t.Patch).own())
-			}
-		}
+	for p, namespace := range patches(sc) {
+		v.mayChange(selector.Selector{p.Target}, namespace, readPatch(p.JSON).own())
 	}
 	return v
 }
@@ -60,10 +56,8 @@ func storageOf(o *api.Object) []family {
 // declared yields the objects of the start and of every step.
 func declared(sc *scenario.Scenario) iter.Seq[*api.Object] {
 	lists := [][]scenario.Item{sc.Start}
-	for _, step := range sc.Steps {
-		if a, ok := step.Action.(*scenario.Apply); ok {
-			lists = append(lists, a.Items)
-		}
+	for _, footprint := range sc.Footprints() {
+		lists = append(lists, footprint.Items)
 	}
 	return func(yield func(*api.Object) bool) {
 		for _, items := range lists {

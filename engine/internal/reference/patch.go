@@ -1,9 +1,13 @@
 package reference
 
 import (
+	"bytes"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func settings(set map[string]string) []labelChange {
@@ -48,4 +52,26 @@ func (p *patch) ofPods() []labelChange {
 	default:
 		return nil
 	}
+}
+
+// patches yields every patch of a scenario, with the namespace of its step.
+func patches(sc *scenario.Scenario) iter.Seq2[scenario.Patch, string] {
+	return func(yield func(scenario.Patch, string) bool) {
+		for step, footprint := range sc.Footprints() {
+			for _, p := range footprint.Patches {
+				if !yield(p, step.Namespace) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func patchMentions(sc *scenario.Scenario, text string) bool {
+	for p := range patches(sc) {
+		if bytes.Contains(p.JSON, []byte(text)) {
+			return true
+		}
+	}
+	return false
 }

@@ -78,15 +78,15 @@ func workloadOf(o *api.Object) (workload, bool) {
 
 func podsOf(sc *scenario.Scenario, nodes func() *inventory) *inventory {
 	v := newInventory("pod or workload")
-	calm, bound := isCalm(sc), boundLabels(nodes)
+	fixed, bound := hasFixedPods(sc), boundLabels(nodes)
 	for o := range declared(sc) {
 		w, ok := workloadOf(o)
 		if !ok {
 			continue
 		}
-		x := v.add(&thing{kind: o.Kind, namespace: o.Namespace, name: o.Name, labels: w.labels, later: slices.Concat(bound, w.added)})
+		x := v.add(&entry{kind: o.Kind, namespace: o.Namespace, name: o.Name, labels: w.labels, later: slices.Concat(bound, w.added)})
 		pods := family{"Pod", o.Name + "-", number}
-		if calm {
+		if fixed {
 			pods.fits = below(int(w.numbers))
 		}
 		switch typed := o.Typed.(type) {
@@ -116,17 +116,13 @@ func podsOf(sc *scenario.Scenario, nodes func() *inventory) *inventory {
 			x.makes = []family{pods}
 		}
 	}
-	for _, step := range sc.Steps {
-		if a, ok := step.Action.(*scenario.Patch); ok {
-			for _, t := range a.Targets {
-				p := readPatch(t.Patch)
-				changes := p.ofPods()
-				if t.Target.IsKind("Pod") {
-					changes = append(changes, p.own()...)
-				}
-				v.mayChange(selector.Selector{t.Target}, step.Namespace, changes)
-			}
+	for p, namespace := range patches(sc) {
+		edits := readPatch(p.JSON)
+		changes := edits.ofPods()
+		if p.Target.IsKind("Pod") {
+			changes = append(changes, edits.own()...)
 		}
+		v.mayChange(selector.Selector{p.Target}, namespace, changes)
 	}
 	for _, m := range sc.Mutations {
 		v.mayChange(m.Pods, m.Namespace, readPatch(m.Patch).own())
@@ -134,8 +130,8 @@ func podsOf(sc *scenario.Scenario, nodes func() *inventory) *inventory {
 	return v
 }
 
-// isCalm reports that no pod can be replaced or added once the first ones are made.
-func isCalm(sc *scenario.Scenario) bool {
+// hasFixedPods reports that no pod can be replaced or added once the first ones are made.
+func hasFixedPods(sc *scenario.Scenario) bool {
 	if len(sc.Steps) > 0 || len(sc.Mutations) > 0 {
 		return false
 	}
@@ -169,12 +165,10 @@ func mostScaledTo(sc *scenario.Scenario, workload *api.Object) (most int, bounde
 			return 0, false
 		}
 	}
-	for _, step := range sc.Steps {
-		if a, ok := step.Action.(*scenario.Scale); ok {
-			for _, t := range a.Targets {
-				if t.Target.Labels != nil || t.Target.Names(workload.Kind, workload.Name) {
-					most = max(most, int(t.Replicas))
-				}
+	for _, footprint := range sc.Footprints() {
+		for _, s := range footprint.Scales {
+			if s.Target.Labels != nil || s.Target.Names(workload.Kind, workload.Name) {
+				most = max(most, int(s.Replicas))
 			}
 		}
 	}
@@ -184,7 +178,7 @@ func mostScaledTo(sc *scenario.Scenario, workload *api.Object) (most int, bounde
 // isNodeName accepts how the name of a DaemonSet's pod ends: with a node, and perhaps a number.
 func isNodeName(nodes *inventory, suffix string) bool {
 	isNode := func(name string) bool {
-		return slices.ContainsFunc(nodes.things, func(x *thing) bool {
+		return slices.ContainsFunc(nodes.entries, func(x *entry) bool {
 			return x.name == name || slices.ContainsFunc(x.makes, func(f family) bool { return f.includes(name) })
 		})
 	}

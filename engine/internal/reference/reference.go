@@ -13,8 +13,8 @@ import (
 // Report is what Check found.
 type Report struct {
 	Errors diag.List
-	// Doubts are what is written to no effect, and yet may be meant.
-	Doubts diag.List
+	// Warnings are what is written to no effect, and yet may be meant.
+	Warnings diag.List
 	// Absent holds the optional expectations whose subject is nowhere in the scenario.
 	Absent []*scenario.Expectation
 }
@@ -46,9 +46,9 @@ func Check(sc *scenario.Scenario) Report {
 		}
 	}
 	c.expectations(sc.Expect)
-	for _, step := range sc.Steps {
+	for step, footprint := range sc.Footprints() {
 		errors := len(c.Errors)
-		c.action(step.Action, step.Namespace)
+		c.action(footprint, step.Namespace)
 		if c.expectations(step.Expect); len(c.Errors) == errors {
 			c.namespace(step.Namespace, step.Pos)
 		}
@@ -64,46 +64,41 @@ func (c *checker) items(items []scenario.Item) {
 	}
 }
 
-func (c *checker) action(action scenario.Action, namespace string) {
-	target := func(t selector.Term) { c.selector(c.objects, selector.Selector{t}, namespace) }
-	switch a := action.(type) {
-	case *scenario.Apply:
-		c.items(a.Items)
-	case *scenario.Patch:
-		for _, t := range a.Targets {
-			target(t.Target)
+func (c *checker) action(f scenario.Footprint, namespace string) {
+	c.items(f.Items)
+	c.selection(f.Selection, namespace)
+	c.topologies(f.Topologies)
+	for _, s := range f.Scales {
+		if s.Max && s.Target.Name == "*" && s.Target.Pos.File != "" && !c.objects().has(anyHPA, namespace) {
+			c.Warnings.Addf(s.Target.Pos, "there is no HPA, so `max` scales nothing")
 		}
-	case *scenario.Scale:
-		for _, t := range a.Targets {
-			target(t.Target)
-			if t.Max && t.Target.Name == "*" && t.Target.Pos.File != "" && !c.objects().has(anyHPA, namespace) {
-				c.Doubts.Addf(t.Target.Pos, "there is no HPA, so `max` scales nothing")
-			}
-		}
-	case *scenario.Usage:
-		for _, t := range a.Targets {
-			target(t.Target)
-			c.unreadMetrics(t)
-		}
-	case *scenario.OnObjects:
-		c.selector(c.objects, a.Targets, namespace)
-	case *scenario.EditNodes:
-		for _, edit := range a.Edits {
-			c.nodeSelector(edit.Nodes)
-		}
-	case *scenario.OnNodes:
-		c.nodeSelector(a.Nodes)
-		if a.Any != nil {
-			c.topology(*a.Any)
-			c.picked = true
-		}
+	}
+	for _, m := range f.Metrics {
+		c.unreadMetric(m)
+	}
+	c.picked = c.picked || f.Any != nil
+}
+
+// selection checks all but the topologies.
+func (c *checker) selection(s scenario.Selection, namespace string) {
+	c.selector(c.objects, s.Objects, namespace)
+	c.selector(c.objects, s.Workloads, namespace)
+	c.nodeSelector(s.Nodes)
+	for _, pods := range s.Pods {
+		c.selector(c.pods, pods.Selector, pods.Namespace)
+	}
+}
+
+func (c *checker) topologies(all []selector.Topology) {
+	for _, t := range all {
+		c.topology(t)
 	}
 }
 
 func (c *checker) expectations(list []scenario.Expectation) {
 	for i := range list {
 		e := &list[i]
-		errors, doubts := len(c.Errors), len(c.Doubts)
+		errors, warnings := len(c.Errors), len(c.Warnings)
 		present := c.subject(e)
 		c.selector(c.pods, e.Except, e.Namespace)
 		c.nodeSelector(e.OnlyOn)
@@ -118,7 +113,7 @@ func (c *checker) expectations(list []scenario.Expectation) {
 		}
 		c.idleParts(e)
 		if e.Optional {
-			c.Errors, c.Doubts = c.Errors[:errors], c.Doubts[:doubts]
+			c.Errors, c.Warnings = c.Errors[:errors], c.Warnings[:warnings]
 			if !present {
 				c.Absent = append(c.Absent, e)
 				continue
@@ -155,7 +150,7 @@ func (c *checker) namespace(name string, pos diag.Pos) bool {
 		return true
 	}
 	var used []string
-	for _, x := range c.objects().things {
+	for _, x := range c.objects().entries {
 		if x.namespace == name || x.kind == "Namespace" && x.name == name {
 			return true
 		}
@@ -196,7 +191,7 @@ func (c *checker) term(among *inventory, t selector.Term, namespace string) bool
 		return false
 	}
 	if t.Labels != nil {
-		c.misspeltLabels(among, t)
+		c.labelTypos(among, t)
 	}
 	return true
 }

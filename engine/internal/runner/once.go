@@ -36,7 +36,7 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 		if p.errors = w.Errors; len(p.errors) > 0 {
 			return p
 		}
-		if w.Step > 0 && PicksDomain(r.program.Scenario.Steps[w.Step-1]) {
+		if w.Step > 0 && r.program.Scenario.Steps[w.Step-1].PicksDomain() {
 			domains = append(domains, w.Domain)
 		}
 		step, when := r.stepName(w.Step), pickedClause(domains)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 )
@@ -43,7 +44,7 @@ func (f File) read() ([]*scenario.Scenario, diag.List) {
 }
 
 func (f File) parse() (variants []*scenario.Scenario, errs diag.List) {
-	if crash := Guard(f.Path, func() { variants, errs = scenario.Load(f.Path) }); crash != nil {
+	if crash := Guard(f.Path, func() { variants, errs = format.Load(f.Path) }); crash != nil {
 		return nil, crash
 	}
 	return variants, errs

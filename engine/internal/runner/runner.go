@@ -16,6 +16,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/reference"
 	"github.com/schedtest/sched-test/engine/internal/search"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 // Criteria is what each settled step must meet, beside the rules. See expect.Plan.
@@ -62,7 +63,7 @@ func New(sc *scenario.Scenario, options Options, scope policy.Options) (*Runner,
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	program, errs := sim.Compile(sc, policies.Plugins())
+	program, errs := steps.Compile(sc, policies.Plugins())
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -140,7 +141,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 		return WithErrors(result, run.errors)
 	}
 	result.Failures = append(result.Failures, run.failures...)
-	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Doubts), run.warnings)
+	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Warnings), run.warnings)
 	result.Notes = r.rules.Notes()
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))

@@ -15,7 +15,7 @@ import (
 func (r *Runner) searchTies(ctx context.Context, result *Result) {
 	sc := r.program.Scenario
 	first := r.options.Ties == TiesFirst
-	if first && !slices.ContainsFunc(sc.Steps, PicksDomain) {
+	if first && !slices.ContainsFunc(sc.Steps, scenario.Step.PicksDomain) {
 		return
 	}
 	verdict := search.Explore(ctx,
@@ -39,12 +39,6 @@ func (r *Runner) searchOptions(onlyDomains bool) search.Options {
 		Budget: r.options.Budget, OnlyDomains: onlyDomains, JudgeWork: r.rules.Work,
 		NamesMatter: r.rules.NamesMatter(), LabelsMatter: len(r.policies.Inputs()) > 0,
 	}
-}
-
-// PicksDomain reports whether a step acts on any one domain of a topology.
-func PicksDomain(step scenario.Step) bool {
-	action, ok := step.Action.(*scenario.OnNodes)
-	return ok && action.Any != nil
 }
 
 // breaks is what runOnce finds of one step, as a yes or a no.

@@ -66,7 +66,7 @@ type explorer struct {
 // Explore looks for a run, from a world in which nothing has happened yet, after some step of
 // which breaks is true.
 func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) Verdict {
-	e := &explorer{ctx: ctx, start: start, breaks: breaks, keyer: newKeyer(newLikeness(start.Program, options))}
+	e := &explorer{ctx: ctx, start: start, breaks: breaks, keyer: newKeyer(newSymmetry(start.Program, options))}
 	if options.JudgeWork != nil {
 		e.breaks = func(w *sim.World) bool {
 			before := options.JudgeWork()
@@ -90,7 +90,7 @@ func (e *explorer) explore(options Options) Verdict {
 	if !options.OnlyDomains {
 		exhaustive = all.resume(budget / 8)
 	}
-	if !exhaustive && !e.found && hasAny(e.start.Program.Scenario) {
+	if !exhaustive && !e.found && slices.ContainsFunc(e.start.Program.Scenario.Steps, scenario.Step.PicksDomain) {
 		spent := e.work
 		e.newWalk(true).resume(unbounded)
 		e.work = spent
@@ -118,13 +118,6 @@ func (e *explorer) skipSetup() {
 }
 
 const unbounded = 1 << 62
-
-func hasAny(sc *scenario.Scenario) bool {
-	return slices.ContainsFunc(sc.Steps, func(step scenario.Step) bool {
-		a, ok := step.Action.(*scenario.OnNodes)
-		return ok && a.Any != nil
-	})
-}
 
 func (e *explorer) stopped(limit int64) bool { return e.found || e.work >= limit || e.ctx.Err() != nil }
 

@@ -23,7 +23,7 @@ func plus(a, b digest) digest { return digest{Hi: a.Hi + b.Hi, Lo: a.Lo + b.Lo} 
 // keyer digests a world so that two which differ only by a renaming of alike nodes, pods and
 // zones, and so have the same futures, get the same key.
 type keyer struct {
-	*likeness
+	*symmetry
 	world *sim.World
 	// blur lets tests spoil a node's digest, to show that they would notice.
 	blur func(n *cluster.Node, d digest) digest
@@ -48,8 +48,8 @@ type nodeClass struct {
 	zone int
 }
 
-func newKeyer(l *likeness) *keyer {
-	return &keyer{likeness: l, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*api.Object]storageDigest{}}
+func newKeyer(l *symmetry) *keyer {
+	return &keyer{symmetry: l, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*api.Object]storageDigest{}}
 }
 
 func (k *keyer) numbers(all ...uint64) {
@@ -81,10 +81,10 @@ func (k *keyer) class(n *cluster.NodeSpec) nodeClass {
 	if d, known := k.classes[n]; known {
 		return d
 	}
-	k.buffer = k.likeness.nodes.appendReading(k.buffer, n.Name)
+	k.buffer = k.symmetry.nodes.appendReading(k.buffer, n.Name)
 	if n.Pool == "" {
 		for i := range k.replacements {
-			k.buffer = k.likeness.nodes.appendReading(k.buffer, n.Name+strings.Repeat(sim.SuccessorSuffix, i+1))
+			k.buffer = k.symmetry.nodes.appendReading(k.buffer, n.Name+strings.Repeat(sim.SuccessorSuffix, i+1))
 		}
 	}
 	labels := maps.Clone(n.Object.Labels)
@@ -93,7 +93,7 @@ func (k *keyer) class(n *cluster.NodeSpec) nodeClass {
 		labels[corev1.LabelHostname] = "="
 	}
 	zone := n.Zone()
-	if zone != "" && !k.likeness.zones.singlesOut(zone) {
+	if zone != "" && !k.symmetry.zones.singlesOut(zone) {
 		labels[corev1.LabelTopologyZone] = "="
 	}
 	if !slices.Contains(k.zoneNames, zone) {
@@ -115,7 +115,7 @@ func (k *keyer) class(n *cluster.NodeSpec) nodeClass {
 func (k *keyer) pod(p *cluster.Pod) digest {
 	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3
 	template := p.Template
-	if !k.likeness.zones.all {
+	if !k.symmetry.zones.all {
 		// No step changes a node's zone, so the labels that binding added follow from the node.
 		template = template.Unbound
 	}
@@ -124,7 +124,7 @@ func (k *keyer) pod(p *cluster.Pod) digest {
 	if p.Template.NamesClaims() {
 		k.texts(p.Name)
 	} else {
-		k.buffer = k.likeness.pods.appendReading(k.buffer, p.Name)
+		k.buffer = k.symmetry.pods.appendReading(k.buffer, p.Name)
 	}
 	return k.sum()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/reference"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
@@ -78,7 +79,7 @@ func newTrial(t *testing.T, folder, text string) trial {
 	t.Helper()
 	sc := scenariotest.Load(t, folder, text)
 	policies, errs := policy.Load(sc.Policies)
-	program, compileErrs := sim.Compile(sc, nil)
+	program, compileErrs := steps.Compile(sc, nil)
 	judge, judgeErrs := policies.NewJudge(program, policy.Options{})
 	if errs = slices.Concat(errs, compileErrs, judgeErrs); len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
@@ -141,7 +142,7 @@ func (r trial) unreduced(mostRuns int) map[outcome]bool {
 }
 
 func (r trial) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
-	e := &explorer{ctx: r.t.Context(), start: r.start(), keyer: newKeyer(newLikeness(r.program, Options{NamesMatter: r.judge.NamesMatter()}))}
+	e := &explorer{ctx: r.t.Context(), start: r.start(), keyer: newKeyer(newSymmetry(r.program, Options{NamesMatter: r.judge.NamesMatter()}))}
 	e.breaks = func(w *sim.World) bool { return breaks(r.outcome(w)) }
 	spoil(e.keyer)
 	return e.explore(Options{})
@@ -240,11 +241,11 @@ steps: [{wait: 12m}, {wait: 12m, expect: {pods: big}}]
 func TestASpoiltKeyIsNoticed(t *testing.T) {
 	t.Parallel()
 	for name, spoil := range map[string]func(*keyer){
-		"without the names that nodes are selected by": func(k *keyer) { clear(k.likeness.nodes.exact) },
-		"without the patterns for nodes":               func(k *keyer) { k.likeness.nodes.globs = nil },
-		"without the names that pods are selected by":  func(k *keyer) { k.likeness.pods = nameReader{all: k.likeness.pods.all} },
-		"without the zones that nodes are selected by": func(k *keyer) { clear(k.likeness.zones.exact) },
-		"without the names that Rego reads":            func(k *keyer) { k.likeness.nodes.all, k.likeness.pods.all = false, false },
+		"without the names that nodes are selected by": func(k *keyer) { clear(k.symmetry.nodes.exact) },
+		"without the patterns for nodes":               func(k *keyer) { k.symmetry.nodes.globs = nil },
+		"without the names that pods are selected by":  func(k *keyer) { k.symmetry.pods = nameReader{all: k.symmetry.pods.all} },
+		"without the zones that nodes are selected by": func(k *keyer) { clear(k.symmetry.zones.exact) },
+		"without the names that Rego reads":            func(k *keyer) { k.symmetry.nodes.all, k.symmetry.pods.all = false, false },
 		"without the pods on a node":                   func(k *keyer) { k.blur = func(n *cluster.Node, _ digest) digest { return k.class(n.NodeSpec).digest } },
 	} {
 		t.Run(name, func(t *testing.T) {

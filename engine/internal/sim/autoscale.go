@@ -9,26 +9,14 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-func validateAutoscaler(o *api.Object) (errs diag.List) {
+// ValidateAutoscaler checks what admission does not know of an autoscaler's object.
+func ValidateAutoscaler(o *api.Object) (errs diag.List) {
 	if o.GroupKind() == cluster.VPAs {
 		_, errs = autoscaler.ParseVPA(o)
 	}
 	return errs
-}
-
-func (w *World) setUsage(usage *scenario.Usage, namespace string) {
-	for _, target := range usage.Targets {
-		for _, key := range w.targets(target.Target, namespace) {
-			if id := w.State.WorkloadAt(key); id != cluster.NoWorkload {
-				w.Autoscalers.SetUsage(id, target.Total, target.Each)
-			} else {
-				w.Errors.Addf(target.Target.Pos, "usage is set for a workload, and %s/%s is not one", strings.ToLower(key.Kind), key.Name)
-			}
-		}
-	}
 }
 
 // Adjust implements controller.Host.
@@ -38,6 +26,9 @@ func (w *World) Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.T
 
 // ExplainPools says why each pool with `autoscale` does not grow, and why it keeps its nodes.
 func (w *World) ExplainPools() []string { return w.Autoscalers.ExplainPools(autoscaleEnv{w}) }
+
+// AutoscalerEnv is the world as the autoscalers see it.
+func (w *World) AutoscalerEnv() autoscaler.Env { return autoscaleEnv{w} }
 
 // autoscaleEnv implements autoscaler.Env.
 type autoscaleEnv struct{ w *World }
@@ -78,7 +69,7 @@ func (e autoscaleEnv) Resize(pod cluster.PodID, to *cluster.Template) (refusal s
 }
 
 func (e autoscaleEnv) AddNode(node *cluster.NodeSpec, like string) {
-	copyCSINode(e.w.State, like, node.Name)
+	CopyCSINode(e.w.State, like, node.Name)
 	e.UpdateNode(node)
 }
 
@@ -111,7 +102,7 @@ func (e autoscaleEnv) Misfit(st *cluster.State, pod cluster.PodID, node cluster.
 }
 
 func (e autoscaleEnv) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
-	copyCSINode(clone, like, node.Name)
+	CopyCSINode(clone, like, node.Name)
 	id := clone.PutNode(node)
 	e.w.Controllers.StartDaemons(clone, id)
 	return id

@@ -12,15 +12,17 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 const autoscalingScenarios = "../../../testdata/autoscaling"
 
 func loadAutoscaling(t testing.TB, file string) *scenario.Scenario {
 	t.Helper()
-	loaded, errs := scenario.Load(file)
+	loaded, errs := format.Load(file)
 	if len(errs) > 0 {
 		t.Fatal(errs)
 	}
@@ -39,7 +41,7 @@ func parseAutoscaling(t testing.TB, text string) *scenario.Scenario {
 // playAutoscaling runs a scenario to its end, and gives the events of all steps.
 func playAutoscaling(t testing.TB, sc *scenario.Scenario, options sim.Options) (*sim.World, []string) {
 	t.Helper()
-	program, errs := sim.Compile(sc, nil)
+	program, errs := steps.Compile(sc, nil)
 	if len(errs) > 0 {
 		t.Fatal(errs)
 	}
@@ -72,13 +74,13 @@ func restless(sc *scenario.Scenario, piece time.Duration) *scenario.Scenario {
 	cut := *sc
 	cut.Steps = nil
 	for _, step := range sc.Steps {
-		wait, ok := step.Action.(*scenario.Wait)
+		wait, ok := step.Action.(steps.Wait)
 		if !ok {
 			cut.Steps = append(cut.Steps, step)
 			continue
 		}
-		for left := wait.Duration; left > 0; left -= piece {
-			cut.Steps = append(cut.Steps, scenario.Step{Action: &scenario.Wait{Duration: min(left, piece)}})
+		for left := time.Duration(wait); left > 0; left -= piece {
+			cut.Steps = append(cut.Steps, scenario.Step{Action: steps.Wait(min(left, piece))})
 		}
 	}
 	return &cut

@@ -12,7 +12,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // mostReasons bounds the pods that a Blockage tells about.
@@ -80,32 +79,14 @@ func (w *World) Held() []Blockage {
 // users hold on purpose and, if the step neither drains nor rolls anything, those stuck before it.
 func (w *World) Unfinished() []Blockage {
 	own := w.blockages(func(id cluster.WorkloadID, _ controller.Rollout) bool { return w.ownRollout(id) })
-	if len(own) > 0 || w.Step <= 0 {
+	if len(own) > 0 || w.Step <= 0 || w.Footprint().MayBlock {
 		return own
-	}
-	switch a := w.Program.Scenario.Steps[w.Step-1].Action.(type) {
-	case *scenario.Patch:
-		return nil
-	case *scenario.OnObjects:
-		if a.Verb == scenario.Restart {
-			return nil
-		}
-	case *scenario.OnNodes:
-		if a.Verb == scenario.Drain || a.Verb == scenario.Replace {
-			return nil
-		}
-	case *scenario.Apply:
-		if slices.ContainsFunc(a.Items, func(item scenario.Item) bool {
-			return item.Object != nil && controller.Rolls(controller.KindOf(item.Object))
-		}) {
-			return nil
-		}
 	}
 	return w.blockages(func(cluster.WorkloadID, controller.Rollout) bool { return true })
 }
 
 func (w *World) blockages(counts func(cluster.WorkloadID, controller.Rollout) bool) (all []Blockage) {
-	if w.drainStuck {
+	if w.DrainStuck {
 		all = append(all, w.stuckDrain())
 	}
 	for id, workload := range w.State.AllWorkloads() {
@@ -186,7 +167,7 @@ func (w *World) trouble(pod cluster.PodID) string {
 }
 
 func (w *World) stuckDrain() Blockage {
-	st, pods := w.State, w.listed()
+	st, pods := w.State, w.Listed()
 	st.SortPods(pods)
 	b := Blockage{Pos: w.StepPos(), Workload: cluster.NoWorkload, Fix: "make room for the evicted pods elsewhere, or loosen the budget"}
 	var nodes []string
@@ -211,4 +192,23 @@ func (w *World) stuckDrain() Blockage {
 	}
 	b.Message = fmt.Sprintf("the drain cannot finish: %d of its pods stay on %s", len(pods), strings.Join(nodes, ", "))
 	return b
+}
+
+// Listed has the pods that the current drain has yet to evict.
+func (w *World) Listed() (pods []cluster.PodID) {
+	for id, p := range w.State.AllPods() {
+		if p.Listed {
+			pods = append(pods, id)
+		}
+	}
+	return pods
+}
+
+func (w *World) unlist() {
+	for _, p := range w.State.AllPods() {
+		p.Listed = false
+	}
+	for _, n := range w.State.AllNodes() {
+		n.Upgrade = cluster.NoUpgrade
+	}
 }

@@ -13,16 +13,16 @@ const (
 	timePasses
 )
 
-// wait jumps from one timer to the next. At each instant the controllers settle before the
+// Wait jumps from one timer to the next. At each instant the controllers settle before the
 // autoscalers look, and again after each one that acts.
-func (w *World) wait(duration time.Duration, ch choice.Chooser) (done bool) {
+func (w *World) Wait(duration time.Duration, ch choice.Chooser) (done bool) {
 	now, env := w.State.Now, autoscaleEnv{w}
-	if w.stage == waitBegins {
+	if w.Stage == waitBegins {
 		if duration > limits.VirtualTime-now {
 			w.Errors.Addf(w.StepPos(), "the waits add up to more than the limit of %d days", limits.VirtualTime/(24*time.Hour))
 			return true
 		}
-		w.until, w.stage = now+duration, timePasses
+		w.until, w.Stage = now+duration, timePasses
 		w.Autoscalers.Wake(now)
 	}
 	if w.Autoscalers.Tick(env, ch) {

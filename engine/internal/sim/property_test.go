@@ -9,8 +9,8 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
@@ -39,7 +39,7 @@ func (d dice) Option(_ choice.Tie, names []string) int { return d.IntN(len(names
 
 func start(t *testing.T, folder, text string) *sim.World {
 	t.Helper()
-	program, errs := sim.Compile(scenariotest.Load(t, folder, text), nil)
+	program, errs := steps.Compile(scenariotest.Load(t, folder, text), nil)
 	if len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
 	}
@@ -81,11 +81,8 @@ func TestNoNodeIsOvercommitted(t *testing.T) {
 }
 
 func draining(w *sim.World) bool {
-	if w.Step == 0 {
-		return false
-	}
-	a, ok := w.Program.Scenario.Steps[w.Step-1].Action.(*scenario.OnNodes)
-	return ok && (a.Verb == scenario.Drain || a.Verb == scenario.Replace)
+	f := w.Footprint()
+	return f.MayBlock && !f.MayRoll
 }
 
 func TestNoDrainBreaksABudget(t *testing.T) {

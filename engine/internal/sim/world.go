@@ -78,11 +78,11 @@ type World struct {
 type progress struct {
 	open bool
 	task int
-	// stage and until are the current task's own.
-	stage int
+	// Stage and until are the current task's own.
+	Stage int
 	until time.Duration
-	// drainStuck means that the pods still Listed could not be evicted.
-	drainStuck bool
+	// DrainStuck means that the pods still Listed could not be evicted.
+	DrainStuck bool
 }
 
 // Start makes a world in which nothing has happened yet.
@@ -154,7 +154,7 @@ func (w *World) Fail(err *diag.Error) {
 
 // Over reports whether no step is left to run.
 func (w *World) Over() bool {
-	return w.Broken() || !w.open && w.Step == len(w.Program.plan)-1
+	return w.Broken() || !w.open && w.Step == len(w.Program.Plan)-1
 }
 
 // Broken reports whether an error or an endless loop has ended the run.
@@ -178,10 +178,10 @@ func (w *World) Advance(ch choice.Chooser) bool {
 		w.begin()
 	}
 	if !w.settleOnce(ch) && !w.Broken() {
-		if tasks := w.Program.plan[w.Step]; w.task == len(tasks) {
+		if tasks := w.Program.Plan[w.Step]; w.task == len(tasks) {
 			w.open = false
 		} else if w.churn = (churn{}); tasks[w.task](w, ch) {
-			w.progress = progress{open: true, task: w.task + 1, drainStuck: w.drainStuck}
+			w.progress = progress{open: true, task: w.task + 1, DrainStuck: w.DrainStuck}
 		}
 		w.Autoscalers.Sync(autoscaleEnv{w})
 	}
@@ -195,7 +195,7 @@ func (w *World) Advance(ch choice.Chooser) bool {
 }
 
 func (w *World) begin() {
-	if w.drainStuck {
+	if w.DrainStuck {
 		w.unlist()
 	}
 	w.Step++
@@ -241,13 +241,13 @@ func (w *World) CatchUp() {
 // of names are left out unless asked for.
 func (w *World) AppendKey(key []byte, counters bool) []byte {
 	flags := int64(0)
-	for _, flag := range []bool{w.open, w.drainStuck, w.newClaims, w.scheduling, w.queue.freed, w.queue.placed} {
+	for _, flag := range []bool{w.open, w.DrainStuck, w.newClaims, w.scheduling, w.queue.freed, w.queue.placed} {
 		if flags <<= 1; flag {
 			flags++
 		}
 	}
 	for _, n := range []int64{
-		flags, int64(w.Step), int64(w.task), int64(w.stage), int64(w.until), int64(w.State.Now),
+		flags, int64(w.Step), int64(w.task), int64(w.Stage), int64(w.until), int64(w.State.Now),
 		int64(w.churn.created), int64(w.churn.removed), int64(len(w.inherited)),
 	} {
 		key = binary.AppendVarint(key, n)

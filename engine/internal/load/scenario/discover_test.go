@@ -1,13 +1,16 @@
-package scenario
+package scenario_test
 
 import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/schedtest/sched-test/engine/internal/format"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 func discover(paths ...string) string {
-	files, orphans, errs := Discover(paths)
+	files, orphans, errs := scenario.Discover(paths)
 	return filepath.ToSlash(strings.Join(files, " ") + " | " + strings.Join(orphans, " ") + " | " + errs.String())
 }
 
@@ -85,10 +88,10 @@ a: 1
 	equal(t, "bad", discover("bad"), " |  | bad/broken.yaml:2:1: YAML does not allow tabs in indentation; use spaces\n"+
 		"bad/s.yaml.txt:1:1: this looks like a scenario, but its name does not end in .yaml, .yml, .json or .cue")
 
-	files, _, _ := Discover([]string{"near"})
+	files, _, _ := scenario.Discover([]string{"near"})
 	equal(t, "near misses", len(files), 12)
 	for _, file := range append(files, "good/cluster.yaml", "none/values.yaml") {
-		if _, errs := Load(file); len(errs) == 0 {
+		if _, errs := format.Load(file); len(errs) == 0 {
 			t.Errorf("%s loads with no error", file)
 		}
 	}

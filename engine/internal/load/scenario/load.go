@@ -18,6 +18,7 @@ import (
 // loader reads one scenario file and all that it names. Errors gather in Errs.
 type loader struct {
 	source.Reader
+	grammar Grammar
 	// including has the Cluster files that are being read, the outermost first.
 	including []string
 	// included has those that the present cluster has taken in.
@@ -26,8 +27,8 @@ type loader struct {
 
 // Load reads a scenario file: one Scenario for each entry of `clusters`, and always at least one.
 // If there are errors, only their Name, Cluster and Inputs can be relied on.
-func Load(file string) ([]*Scenario, diag.List) {
-	l := &loader{}
+func Load(file string, grammar Grammar) ([]*Scenario, diag.List) {
+	l := &loader{grammar: grammar}
 	own := &Scenario{Pos: diag.Pos{File: file, Line: 1, Column: 1}, Name: baseName(file)}
 	scenarios := []*Scenario{own}
 	if doc, trailing := l.open(own.Pos); doc != nil {
@@ -85,7 +86,7 @@ func (l *loader) onClusters(own *Scenario, doc *document.Node) (scenarios []*Sce
 	if clusters != nil && len(doc.Get("cluster").Each()) > 0 {
 		l.Errs.Addf(clusters.KeyPos(), "clusters takes the place of cluster; write one of them, and list what they share under each entry")
 	}
-	l.needItems(clusters)
+	l.NeedItems(clusters)
 	for _, entry := range clusters.Fields() {
 		// The name becomes part of a golden file's name.
 		if entry.Key == "" || strings.ContainsAny(entry.Key, `/\:*?"<>|`) || strings.ContainsFunc(entry.Key, unicode.IsControl) {

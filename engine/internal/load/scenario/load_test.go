@@ -1,4 +1,4 @@
-package scenario
+package scenario_test
 
 import (
 	"encoding/json"
@@ -16,6 +16,8 @@ import (
 	"golang.org/x/tools/txtar"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/format"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -32,9 +34,9 @@ func inFolder(t testing.TB, archive string) {
 	}
 }
 
-func mustLoad(t testing.TB, file string) *Scenario {
+func mustLoad(t testing.TB, file string) *scenario.Scenario {
 	t.Helper()
-	scenarios, errs := Load(file)
+	scenarios, errs := format.Load(file)
 	if len(errs) > 0 {
 		t.Fatal(errs)
 	}
@@ -52,7 +54,7 @@ func TestCases(t *testing.T) {
 				t.Fatal(err)
 			}
 			inFolder(t, string(txtar.Format(archive)))
-			scenarios, errs := Load("s.yaml")
+			scenarios, errs := format.Load("s.yaml")
 			got := errs.String() + "\n"
 			if len(errs) == 0 {
 				got = outline(scenarios)
@@ -69,7 +71,7 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func outline(scenarios []*Scenario) string {
+func outline(scenarios []*scenario.Scenario) string {
 	var b strings.Builder
 	for _, s := range scenarios {
 		fmt.Fprintf(&b, "scenario %q on %q\n", s.Name, s.Cluster)
@@ -97,7 +99,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func loadEveryKey(t *testing.T) *Scenario {
+func loadEveryKey(t *testing.T) *scenario.Scenario {
 	text, err := os.ReadFile("testdata/every-key.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -127,7 +129,7 @@ func TestNodes(t *testing.T) {
 	s := loadEveryKey(t)
 	general, gpu, burst := s.Start[1].Nodes, s.Start[2].Nodes, s.Start[3].Nodes
 	equal(t, "names", slices.Concat(general.Names(), gpu.Names(), burst.Names()), []string{"general-0", "general-1", "general-2", "gpu", "burst-0"})
-	equal(t, "autoscale", *burst.Autoscale, Autoscale{Min: 1, Max: 5, BootTime: 2 * time.Minute})
+	equal(t, "autoscale", *burst.Autoscale, scenario.Autoscale{Min: 1, Max: 5, BootTime: 2 * time.Minute})
 	third := general.Node("general-2", 2, nil)
 	equal(t, "labels", third.Labels, map[string]string{
 		"kubernetes.io/hostname": "general-2", "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64",
@@ -206,28 +208,26 @@ func TestExpectations(t *testing.T) {
 func TestSteps(t *testing.T) {
 	steps := loadEveryKey(t).Steps
 	var names []string
+	var f []scenario.Footprint
 	for _, step := range steps {
-		names = append(names, fmt.Sprintf("%s: %s", reflect.TypeOf(step.Action).Elem().Name(), step.Name))
+		names, f = append(names, step.Name), append(f, step.Action.Footprint())
 	}
 	equal(t, "steps", names, []string{
-		"Apply: first", "Apply: pods batch", "Apply: nodes extra", "Patch: patch deploy/web", "OnObjects: delete pod/web-*",
-		"Scale: scale deployment/web to 5, * to max", "OnObjects: restart deployment/web", "OnObjects: trigger cronjob/report",
-		"OnObjects: complete job/batch", "EditNodes: label general disk=ssd, spot-", "EditNodes: taint gpu a=b:NoExecute, dedicated-",
-		"OnNodes: cordon gpu", "OnNodes: uncordon gpu", "OnNodes: drain any zone among general", "OnNodes: replace general",
-		"OnNodes: remove picked, gpu", "OnNodes: fail any node", "OnNodes: recover picked",
-		"Usage: usage deployment/web cpu 700m each memory 200Mi", "Wait: wait 1d5m",
+		"first", "pods batch", "nodes extra", "patch deploy/web", "delete pod/web-*",
+		"scale deployment/web to 5, * to max", "restart deployment/web", "trigger cronjob/report",
+		"complete job/batch", "label general disk=ssd, spot-", "taint gpu a=b:NoExecute, dedicated-",
+		"cordon gpu", "uncordon gpu", "drain any zone among general", "replace general",
+		"remove picked, gpu", "fail any node", "recover picked",
+		"usage deployment/web cpu 700m each memory 200Mi", "wait 1d5m",
 	})
-	equal(t, "the step's namespace", steps[0].Action.(*Apply).Items[0].Object.Namespace+steps[0].Expect[0].Namespace, "shopshop")
-	equal(t, "patch", string(steps[3].Action.(*Patch).Targets[0].Patch), `{"spec":{"paused":true}}`)
-	scale := steps[5].Action.(*Scale).Targets
+	equal(t, "the step's namespace", f[0].Items[0].Object.Namespace+steps[0].Expect[0].Namespace, "shopshop")
+	equal(t, "patch", string(f[3].Patches[0].JSON), `{"spec":{"paused":true}}`)
+	scale := f[5].Scales
 	equal(t, "scale", []any{scale[0].Replicas, scale[0].Max, scale[1].Max}, []any{int32(5), false, true})
-	labels, taints := steps[9].Action.(*EditNodes).Edits[0], steps[10].Action.(*EditNodes).Edits[0]
-	equal(t, "edits", fmt.Sprint(labels.SetLabels, labels.RemoveLabels, taints.SetTaints[0].ToString(), " ", taints.RemoveTaints[0].Key), "map[disk:ssd] [spot]a=b:NoExecute dedicated")
-	drain := steps[13].Action.(*OnNodes)
-	equal(t, "any", fmt.Sprint(drain.Verb, " ", drain.Any.Text, " ", drain.Nodes), "drain zone general")
-	usage := steps[18].Action.(*Usage).Targets[0]
-	equal(t, "usage", toJSON(usage.Total)+toJSON(usage.Each), `{"cpu":"700m"}{"memory":"200Mi"}`)
-	equal(t, "wait", steps[19].Action.(*Wait).Duration, 24*time.Hour+5*time.Minute)
+	equal(t, "label", fmt.Sprint(f[9].LabelEdits[0].Set, f[9].LabelEdits[0].Remove), "map[disk:ssd] [spot]")
+	equal(t, "any", fmt.Sprint(f[13].Any.Text, " ", f[13].Nodes), "zone general")
+	equal(t, "usage", f[18].Metrics[0].Name+" "+f[18].Metrics[1].Name, "cpu memory")
+	equal(t, "wait", f[19].Duration, 24*time.Hour+5*time.Minute)
 }
 
 func TestThreeLanguagesAgree(t *testing.T) {
@@ -252,24 +252,24 @@ pods: [for i in [0, 1] {name: "a\(i)", labels: v: 1.10}]
 
 func TestTooManySteps(t *testing.T) {
 	inFolder(t, "-- s.yaml --\n"+header+"steps:\n"+strings.Repeat("- wait: 1s\n", 10_001))
-	_, errs := Load("s.yaml")
+	_, errs := format.Load("s.yaml")
 	equal(t, "errors", errs.String(), "s.yaml:10004:3: there are more than the limit of 10000 steps")
 }
 
 func TestTooManyErrors(t *testing.T) {
 	inFolder(t, "-- s.yaml --\n"+header+"steps:\n"+strings.Repeat("- wiat: 1s\n", 5000))
-	_, errs := Load("s.yaml")
+	_, errs := format.Load("s.yaml")
 	equal(t, "the last errors", errs[200:].String(), "s.yaml:204:3: there are more errors than the limit of 200; the rest are not shown")
 }
 
 func TestReadSources(t *testing.T) {
 	inFolder(t, "-- c.yaml --\napiVersion: sched-test/v1\nkind: Cluster\nnodes: {name: a}\nrules: {x: deny}\n-- v.yaml --\na: 1\n")
 	stdin := strings.NewReader(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p"}}`)
-	s, errs := ReadSources([]string{"c.yaml", "-"}, SourceOptions{Live: true, Namespace: "shop", Stdin: stdin})
-	equal(t, "sources", errs.String()+outline([]*Scenario{s}), "scenario \"\" on \"\"\nnodes [a] live=true\nPod shop/p live=true at <stdin>:1:1\nrule x deny\n")
-	_, errs = ReadSources([]string{"-"}, SourceOptions{Stdin: stdin})
+	s, errs := scenario.ReadSources([]string{"c.yaml", "-"}, scenario.SourceOptions{Live: true, Namespace: "shop", Stdin: stdin})
+	equal(t, "sources", errs.String()+outline([]*scenario.Scenario{s}), "scenario \"\" on \"\"\nnodes [a] live=true\nPod shop/p live=true at <stdin>:1:1\nrule x deny\n")
+	_, errs = scenario.ReadSources([]string{"-"}, scenario.SourceOptions{Stdin: stdin})
 	equal(t, "empty input", errs.String(), "standard input yields no object")
-	_, errs = ReadSources([]string{"c.yaml"}, SourceOptions{Live: true, Values: []string{"v.yaml"}})
+	_, errs = scenario.ReadSources([]string{"c.yaml"}, scenario.SourceOptions{Live: true, Values: []string{"v.yaml"}})
 	equal(t, "unused values", errs.String(), "values files are for Helm charts, and there is none in c.yaml")
 }
 
@@ -312,7 +312,7 @@ func loadAnything(t *testing.T, file, text string) {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	scenarios, errs := Load(file)
+	scenarios, errs := format.Load(file)
 	for _, e := range errs {
 		if e.Pos.File == "" || strings.Contains(e.Message, "%!") && !strings.Contains(text, "%") {
 			t.Errorf("badly formed error: %v", e)

@@ -29,11 +29,11 @@ func (l *loader) nodeGroup(n *document.Node) *NodeGroup {
 	g := &NodeGroup{
 		Pos:           n.Pos(),
 		Name:          n.Get("name").Text,
-		Count:         l.whole(n.Get("count"), limits.Nodes),
+		Count:         l.Whole(n.Get("count"), limits.Nodes),
 		Allocatable:   l.allocatable(n),
 		Labels:        l.nodeLabels(n.Get("labels")),
 		Unschedulable: boolOf(n.Get("unschedulable")),
-		Like:          l.selector(n.Get("like")),
+		Like:          l.Selector(n.Get("like")),
 	}
 	if len(content.IsDNS1123Subdomain(g.Name)) > 0 {
 		l.Errs.Addf(n.Get("name").Pos(), "%s cannot name a node: it takes lower-case letters, digits, '-' and '.'", n.Get("name").Describe())
@@ -42,7 +42,7 @@ func (l *loader) nodeGroup(n *document.Node) *NodeGroup {
 		g.Taints = l.nodeTaints(taints)
 	}
 	for _, image := range n.Get("images").Fields() {
-		size := l.quantity(image)
+		size := l.Quantity(image)
 		g.Images = append(g.Images, corev1.ContainerImage{Names: []string{imageName(image.Key)}, SizeBytes: size.Value()})
 	}
 	if bounds := n.Get("autoscale"); bounds != nil {
@@ -63,15 +63,15 @@ func imageName(typed string) string {
 func (l *loader) allocatable(n *document.Node) corev1.ResourceList {
 	amounts := corev1.ResourceList{}
 	for _, field := range n.Get("resources").Fields() {
-		amounts[corev1.ResourceName(field.Key)] = l.quantity(field)
-		l.checkResourceName(field)
+		amounts[corev1.ResourceName(field.Key)] = l.Quantity(field)
+		l.CheckResourceName(field)
 	}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods} {
 		if field := n.Get(string(name)); field != nil {
 			if _, repeated := amounts[name]; repeated {
 				l.Errs.Addf(field.KeyPos(), "%s is under resources too", name)
 			}
-			amounts[name] = l.quantity(field)
+			amounts[name] = l.Quantity(field)
 		}
 	}
 	return amounts
@@ -80,7 +80,7 @@ func (l *loader) allocatable(n *document.Node) corev1.ResourceList {
 func (l *loader) nodeLabels(n *document.Node) map[string]string {
 	labels := map[string]string{}
 	for _, field := range n.Fields() {
-		l.check(field.KeyPos(), selector.CheckLabel(field.Key, field.Str()))
+		l.Check(field.KeyPos(), selector.CheckLabel(field.Key, field.Str()))
 		labels[field.Key] = field.Str()
 	}
 	return labels
@@ -90,7 +90,7 @@ func (l *loader) nodeLabels(n *document.Node) map[string]string {
 func (l *loader) nodeTaints(list *document.Node) []corev1.Taint {
 	taints := []corev1.Taint{}
 	for _, n := range list.Each() {
-		taint, remove := l.taint(n)
+		taint, remove := l.Taint(n)
 		if remove {
 			l.Errs.Addf(n.Pos(), "a trailing - removes a taint, which only the step taint can do")
 		}
@@ -105,7 +105,7 @@ func (l *loader) nodeTaints(list *document.Node) []corev1.Taint {
 	return taints
 }
 
-func (l *loader) taint(n *document.Node) (taint corev1.Taint, remove bool) {
+func (l *loader) Taint(n *document.Node) (taint corev1.Taint, remove bool) {
 	var err error
 	if n.Kind == document.Map {
 		taint = corev1.Taint{Key: n.Get("key").Str(), Value: n.Get("value").Str(), Effect: corev1.TaintEffect(n.Get("effect").Str())}
@@ -113,17 +113,17 @@ func (l *loader) taint(n *document.Node) (taint corev1.Taint, remove bool) {
 	} else {
 		taint, remove, err = selector.ParseTaint(n.Text)
 	}
-	l.check(n.Pos(), err)
+	l.Check(n.Pos(), err)
 	return taint, remove
 }
 
 func (l *loader) autoscale(g *NodeGroup, n *document.Node) {
-	bounds := &Autoscale{Max: *l.whole(n.Get("max"), limits.Nodes), BootTime: time.Minute}
-	if least := l.whole(n.Get("min"), limits.Nodes); least != nil {
+	bounds := &Autoscale{Max: *l.Whole(n.Get("max"), limits.Nodes), BootTime: time.Minute}
+	if least := l.Whole(n.Get("min"), limits.Nodes); least != nil {
 		bounds.Min = *least
 	}
 	if bootTime := n.Get("bootTime"); bootTime != nil {
-		bounds.BootTime = l.duration(bootTime)
+		bounds.BootTime = l.Duration(bootTime)
 	}
 	if bounds.Min > bounds.Max {
 		l.Errs.Addf(n.Pos(), "autoscale: min is %d, which is above max", bounds.Min)
@@ -139,7 +139,7 @@ func (l *loader) autoscale(g *NodeGroup, n *document.Node) {
 
 func (l *loader) zones(g *NodeGroup, n *document.Node) {
 	zones := n.Get("zones")
-	l.needItems(zones)
+	l.NeedItems(zones)
 	if one := n.Get("zone"); one != nil && zones != nil {
 		l.Errs.Addf(zones.KeyPos(), "write zone or zones, not both")
 	} else if one != nil {
@@ -150,7 +150,7 @@ func (l *loader) zones(g *NodeGroup, n *document.Node) {
 			l.Errs.Addf(zone.Pos(), "write several zones as a list: zones: [%s]", document.Shorten(zone.Text))
 			continue
 		}
-		l.check(zone.Pos(), selector.CheckLabel(corev1.LabelTopologyZone, zone.Text))
+		l.Check(zone.Pos(), selector.CheckLabel(corev1.LabelTopologyZone, zone.Text))
 	}
 	if g.Zones = texts(zones); len(g.Zones) > 1 && g.Count == nil && !n.Incomplete {
 		l.Errs.Addf(zones.KeyPos(), "one node cannot be in %d zones; add count: %[1]d", len(g.Zones))

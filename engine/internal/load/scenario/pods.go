@@ -86,8 +86,8 @@ func podSpec(short *document.Node, kind string) *document.Node {
 
 // checkShortForm reports keys that would have no effect.
 func (l *loader) checkShortForm(short *document.Node, kind string) {
-	l.namespace(short, "")
-	if replicas := short.Get("replicas"); l.whole(replicas, limits.Pods) != nil && (kind == "Pod" || kind == "DaemonSet") {
+	l.Namespace(short, "")
+	if replicas := short.Get("replicas"); l.Whole(replicas, limits.Pods) != nil && (kind == "Pod" || kind == "DaemonSet") {
 		l.Errs.Addf(replicas.KeyPos(), "a %s has no replicas", kind)
 	}
 	if strategy := short.Get("strategy"); strategy != nil && (kind == "Pod" || kind == "Job") && !short.Incomplete {

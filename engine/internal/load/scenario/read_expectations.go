@@ -22,11 +22,11 @@ func (l *loader) expectation(n *document.Node, namespace string) Expectation {
 		Pos:       n.Pos(),
 		KeyPos:    make(map[string]diag.Pos, len(n.Items)),
 		Name:      n.Get("name").Str(),
-		Namespace: l.namespace(n, namespace),
+		Namespace: l.Namespace(n, namespace),
 		Optional:  n.Get("optional").IsTrue(),
 
-		Pods:         l.selector(n.Get("pods")),
-		Except:       l.selector(n.Get("except")),
+		Pods:         l.Selector(n.Get("pods")),
+		Except:       l.Selector(n.Get("except")),
 		EachWorkload: n.Get("each") != nil,
 		Running:      l.count(n.Get("running")),
 		Pending:      l.count(n.Get("pending")),
@@ -34,17 +34,17 @@ func (l *loader) expectation(n *document.Node, namespace string) Expectation {
 		Evicted:      l.count(n.Get("evicted")),
 		Preempted:    l.count(n.Get("preempted")),
 		Headroom:     l.count(n.Get("headroom")),
-		MinRunning:   l.whole(n.Get("minRunning"), math.MaxInt32),
-		MaxRunning:   l.whole(n.Get("maxRunning"), math.MaxInt32),
-		OnlyOn:       l.selector(n.Get("onlyOn")),
-		NeverOn:      l.selector(n.Get("neverOn")),
+		MinRunning:   l.Whole(n.Get("minRunning"), math.MaxInt32),
+		MaxRunning:   l.Whole(n.Get("maxRunning"), math.MaxInt32),
+		OnlyOn:       l.Selector(n.Get("onlyOn")),
+		NeverOn:      l.Selector(n.Get("neverOn")),
 		Spread:       l.spread(n.Get("spread")),
 		Near:         l.neighbours(n.Get("near")),
 		ApartFrom:    l.neighbours(n.Get("apartFrom")),
 		Requests:     l.amounts(n.Get("requests")),
 		Recommended:  l.amounts(n.Get("recommended")),
 
-		Nodes:     l.selector(n.Get("nodes")),
+		Nodes:     l.Selector(n.Get("nodes")),
 		Blocked:   boolOf(n.Get("blocked")),
 		Violation: l.text(n.Get("violation")),
 		Count:     l.count(n.Get("count")),
@@ -86,19 +86,19 @@ func (l *loader) count(n *document.Node) *selector.Count {
 		text = string(n.JSON())
 	}
 	count, err := selector.ParseCount(text)
-	l.check(n.Pos(), err)
+	l.Check(n.Pos(), err)
 	return &count
 }
 
 func (l *loader) amounts(n *document.Node) map[string]selector.Amount {
-	if l.needItems(n); n == nil {
+	if l.NeedItems(n); n == nil {
 		return nil
 	}
 	amounts := map[string]selector.Amount{}
 	for _, field := range n.Items {
 		amount, err := selector.ParseAmount(field.Text)
-		l.check(field.Pos(), err)
-		l.checkResourceName(field)
+		l.Check(field.Pos(), err)
+		l.CheckResourceName(field)
 		amounts[field.Key] = amount
 	}
 	return amounts
@@ -109,11 +109,11 @@ func (l *loader) spread(n *document.Node) *Spread {
 		return nil
 	}
 	s := &Spread{
-		Over:         l.topology(n.Get("over")),
-		MaxSkew:      l.whole(n.Get("maxSkew"), math.MaxInt32),
-		MinDomains:   l.whole(n.Get("minDomains"), math.MaxInt32),
-		MaxPerDomain: l.whole(n.Get("maxPerDomain"), math.MaxInt32),
-		Among:        l.selector(n.Get("among")),
+		Over:         l.Topology(n.Get("over")),
+		MaxSkew:      l.Whole(n.Get("maxSkew"), math.MaxInt32),
+		MinDomains:   l.Whole(n.Get("minDomains"), math.MaxInt32),
+		MaxPerDomain: l.Whole(n.Get("maxPerDomain"), math.MaxInt32),
+		Among:        l.Selector(n.Get("among")),
 	}
 	if s.MaxSkew == nil && s.MinDomains == nil && s.MaxPerDomain == nil && !n.Incomplete {
 		l.Errs.Addf(n.KeyPos(), "spread checks nothing without maxSkew, minDomains or maxPerDomain")
@@ -125,9 +125,9 @@ func (l *loader) neighbours(n *document.Node) *Neighbours {
 	if n == nil {
 		return nil
 	}
-	neighbours := &Neighbours{Pods: l.selector(n.Get("pods")), Namespace: l.namespace(n, ""), Over: selector.Topology{Text: "node", Pos: n.Pos()}}
+	neighbours := &Neighbours{Pods: l.Selector(n.Get("pods")), Namespace: l.Namespace(n, ""), Over: selector.Topology{Text: "node", Pos: n.Pos()}}
 	if over := n.Get("over"); over != nil {
-		neighbours.Over = l.topology(over)
+		neighbours.Over = l.Topology(over)
 	}
 	return neighbours
 }

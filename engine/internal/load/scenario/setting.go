@@ -28,9 +28,9 @@ func (l *loader) readSetting(s *Scenario, doc *document.Node, o manifest.Options
 		s.setWorkload(kind, entry.Text)
 	}
 	for _, m := range doc.Get("mutate").Each() {
-		l.needItems(m.Get("patch"))
-		l.Errs = append(l.Errs, manifest.CheckPatch("Pod", m.Get("patch"))...)
-		s.Mutations = append(s.Mutations, admission.Mutation{Pos: m.Pos(), Pods: l.selector(m.Get("pods")), Namespace: l.namespace(m, ""), Patch: m.Get("patch").JSON()})
+		l.NeedItems(m.Get("patch"))
+		l.CheckPatch("Pod", m.Get("patch"))
+		s.Mutations = append(s.Mutations, admission.Mutation{Pos: m.Pos(), Pods: l.Selector(m.Get("pods")), Namespace: l.Namespace(m, ""), Patch: m.Get("patch").JSON()})
 	}
 	for _, written := range doc.Get("policies").Each() {
 		s.Policies = append(s.Policies, l.path(written))

@@ -58,7 +58,7 @@ func (l *loader) source(n *document.Node, o manifest.Options) (entries []manifes
 	case n.Get("helm") != nil:
 		return l.helm(n.Get("helm"), o)
 	}
-	o.Namespace = l.namespace(n, o.Namespace)
+	o.Namespace = l.Namespace(n, o.Namespace)
 	if folder := n.Get("kustomize"); folder != nil {
 		return l.Kustomize(l.path(folder), o)
 	}
@@ -79,7 +79,7 @@ func (l *loader) read(written *document.Node, o manifest.Options) []manifest.Ent
 }
 
 func (l *loader) helm(n *document.Node, o manifest.Options) []manifest.Entry {
-	o.Namespace = l.namespace(n, o.Namespace)
+	o.Namespace = l.Namespace(n, o.Namespace)
 	chart := helm.Chart{
 		Path:        l.path(n.Get("chart")),
 		Release:     n.Get("release").Str(),

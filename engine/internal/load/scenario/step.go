@@ -1,13 +1,13 @@
 package scenario
 
 import (
+	"cmp"
+	"iter"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-
-	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
@@ -20,118 +20,16 @@ type Step struct {
 	Namespace string
 	Action    Action
 	Expect    []Expectation
-	// Linger lets time pass after the action, in periods of this length, for as long as that brings
-	// pods closer to running. Only `check` sets it.
-	Linger time.Duration
+	// WaitUntilStable lets time pass after the action, in periods of this length, for as long as
+	// that brings pods closer to running. Only `check` sets it.
+	WaitUntilStable time.Duration
 }
 
-// Action is one of the types below.
-type Action interface{ isAction() }
+// Action is what a step does. Package steps defines each one, and all others know it by its Footprint.
+type Action interface{ Footprint() Footprint }
 
-type action struct{}
-
-func (action) isAction() {}
-
-// Apply is `apply`, `pods` or `nodes`.
-type Apply struct {
-	action
-	Items []Item
-	// Prune lists objects to delete once the items have arrived. Only `check` sets it.
-	Prune []api.Key
-}
-
-// Patch is `patch`, in the order written.
-type Patch struct {
-	action
-	Targets []PatchTarget
-}
-
-// PatchTarget is a strategic merge patch, in JSON, and the objects that it is for.
-type PatchTarget struct {
-	Target selector.Term
-	Patch  []byte
-}
-
-// Scale is `scale`, in the order written.
-type Scale struct {
-	action
-	Targets []ScaleTarget
-}
-
-// ScaleTarget is a number of replicas, or the maximum of the workload's HPA.
-type ScaleTarget struct {
-	Target   selector.Term
-	Replicas int32
-	Max      bool
-}
-
-// Verb is the key of a step that needs nothing but its targets.
-type Verb string
-
-// The verbs of OnObjects, then those of OnNodes.
-const (
-	Delete   Verb = "delete"
-	Restart  Verb = "restart"
-	Trigger  Verb = "trigger"
-	Complete Verb = "complete"
-
-	Cordon   Verb = "cordon"
-	Uncordon Verb = "uncordon"
-	Drain    Verb = "drain"
-	Replace  Verb = "replace"
-	Remove   Verb = "remove"
-	Fail     Verb = "fail"
-	Recover  Verb = "recover"
-)
-
-// OnObjects acts on objects given as KIND/NAME.
-type OnObjects struct {
-	action
-	Verb    Verb
-	Targets selector.Selector
-}
-
-// OnNodes acts on Nodes or, with Any, on one domain of them. Nodes is then `among`, if written.
-type OnNodes struct {
-	action
-	Verb  Verb
-	Nodes selector.Selector
-	Any   *selector.Topology
-}
-
-// EditNodes is `label` or `taint`, in the order written.
-type EditNodes struct {
-	action
-	Edits []NodeEdit
-}
-
-// NodeEdit changes the labels or taints of some nodes.
-type NodeEdit struct {
-	Nodes        selector.Selector
-	SetLabels    map[string]string
-	RemoveLabels []string
-	SetTaints    []corev1.Taint
-	// RemoveTaints match by key, and by effect where they have one.
-	RemoveTaints []corev1.Taint
-}
-
-// Usage is `usage`, in the order written.
-type Usage struct {
-	action
-	Targets []UsageTarget
-}
-
-// UsageTarget sets the metrics of workloads: a total that their pods share, and an amount per pod.
-type UsageTarget struct {
-	Target      selector.Term
-	Total, Each map[string]resource.Quantity
-}
-
-// Wait is `wait`.
-type Wait struct {
-	action
-	Duration time.Duration
-}
+// PicksDomain reports whether the step has an `any`.
+func (s Step) PicksDomain() bool { return s.Action.Footprint().Any != nil }
 
 // StepName names a step by its number. The start is 0.
 func (s *Scenario) StepName(step int) string {
@@ -139,4 +37,57 @@ func (s *Scenario) StepName(step int) string {
 		return "start"
 	}
 	return s.Steps[step-1].Name
+}
+
+// Footprints yields each step with the footprint of its action.
+func (s *Scenario) Footprints() iter.Seq2[*Step, Footprint] {
+	return func(yield func(*Step, Footprint) bool) {
+		for i := range s.Steps {
+			if !yield(&s.Steps[i], s.Steps[i].Action.Footprint()) {
+				return
+			}
+		}
+	}
+}
+
+func (l *loader) steps(list *document.Node) (steps []Step) {
+	if all := list.Each(); len(all) > limits.Steps {
+		l.Errs.Addf(all[limits.Steps].Pos(), "there are more than the limit of %d steps", limits.Steps)
+		return nil
+	}
+	var waited time.Duration
+	for _, n := range list.Each() {
+		step := l.step(n)
+		if step.Action != nil {
+			if waited += step.Action.Footprint().Duration; waited > limits.VirtualTime {
+				l.Check(n.Get("wait").Pos(), selector.ErrTooLong)
+				waited = 0
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (l *loader) step(n *document.Node) Step {
+	step := Step{Pos: n.Pos(), Namespace: l.Namespace(n, "")}
+	var first *document.Node
+	for _, field := range n.Items {
+		if field.Key == "name" || field.Key == "namespace" || field.Key == "expect" {
+			continue
+		}
+		if first != nil {
+			l.Errs.Addf(field.KeyPos(), "a step takes one action, and this one has %s already; start another step with `- %s:`", first.Key, field.Key)
+		}
+		action, summary := l.grammar.Action(l, field, step.Namespace)
+		if first == nil {
+			first, step.Action = field, action
+			step.Name = cmp.Or(n.Get("name").Str(), document.Shorten(field.Key+" "+summary))
+		}
+	}
+	if first == nil && !n.Incomplete {
+		l.Errs.Addf(n.Pos(), "this step has no action, such as apply, drain or wait; an expect goes in the step that it checks")
+	}
+	step.Expect = l.expectations(n.Get("expect"), step.Namespace)
+	return step
 }

@@ -17,14 +17,14 @@ import (
 
 // The readers here take values that have passed the schema, or nil for one that was not written.
 
-func (l *loader) check(pos diag.Pos, err error) {
+func (l *loader) Check(pos diag.Pos, err error) {
 	if err != nil {
 		l.Errs.Addf(pos, "%v", err)
 	}
 }
 
-// needItems reports an empty list or map, which would silently do nothing.
-func (l *loader) needItems(n *document.Node) {
+// NeedItems reports an empty list or map, which would silently do nothing.
+func (l *loader) NeedItems(n *document.Node) {
 	if n != nil && (n.Kind == document.List || n.Kind == document.Map) && len(n.Items) == 0 && !n.Incomplete {
 		l.Errs.Addf(n.Pos(), "%s is empty", cmp.Or(document.Shorten(n.Key), "this"))
 	}
@@ -44,7 +44,7 @@ func boolOf(n *document.Node) *bool {
 	return new(n.IsTrue())
 }
 
-func (l *loader) whole(n *document.Node, limit int) *int {
+func (l *loader) Whole(n *document.Node, limit int) *int {
 	if n == nil {
 		return nil
 	}
@@ -56,8 +56,8 @@ func (l *loader) whole(n *document.Node, limit int) *int {
 	return new(int(value))
 }
 
-// namespace reads the key namespace of a map.
-func (l *loader) namespace(holder *document.Node, otherwise string) string {
+// Namespace reads the key namespace of a map.
+func (l *loader) Namespace(holder *document.Node, otherwise string) string {
 	n := holder.Get("namespace")
 	if n == nil {
 		return otherwise
@@ -68,51 +68,51 @@ func (l *loader) namespace(holder *document.Node, otherwise string) string {
 	return n.Text
 }
 
-func (l *loader) selector(n *document.Node) (union selector.Selector) {
-	l.needItems(n)
+func (l *loader) Selector(n *document.Node) (union selector.Selector) {
+	l.NeedItems(n)
 	for _, item := range n.Each() {
 		parse := selector.Parse
 		if item.Kind == document.Map {
 			parse, item = selector.ParseLabels, item.Get("labels")
 		}
 		term, err := parse(item.Text, item.Pos())
-		l.check(item.Pos(), err)
+		l.Check(item.Pos(), err)
 		union = append(union, term)
 	}
 	return union
 }
 
-// keyTerm reads a selector that is written as a key.
-func (l *loader) keyTerm(field *document.Node) selector.Term {
+// KeyTerm reads a selector that is written as a key.
+func (l *loader) KeyTerm(field *document.Node) selector.Term {
 	term, err := selector.Parse(field.Key, field.KeyPos())
-	l.check(field.KeyPos(), err)
+	l.Check(field.KeyPos(), err)
 	return term
 }
 
-func (l *loader) topology(n *document.Node) selector.Topology {
-	l.check(n.Pos(), selector.CheckLabel(n.Text, ""))
+func (l *loader) Topology(n *document.Node) selector.Topology {
+	l.Check(n.Pos(), selector.CheckLabel(n.Text, ""))
 	return selector.Topology{Text: n.Text, Pos: n.Pos()}
 }
 
-func (l *loader) quantity(n *document.Node) resource.Quantity {
+func (l *loader) Quantity(n *document.Node) resource.Quantity {
 	q, err := manifest.Quantity(n)
-	if l.check(n.Pos(), err); q.Sign() < 0 {
+	if l.Check(n.Pos(), err); q.Sign() < 0 {
 		l.Errs.Addf(n.Pos(), "%s: %s is negative", document.Shorten(n.Key), n.Text)
 	}
 	return q
 }
 
-func (l *loader) duration(n *document.Node) time.Duration {
+func (l *loader) Duration(n *document.Node) time.Duration {
 	d, err := selector.ParseDuration(strings.TrimSpace(n.Text))
-	l.check(n.Pos(), err)
+	l.Check(n.Pos(), err)
 	return d
 }
 
-// checkResourceName reports a key that no pod could ask for.
-func (l *loader) checkResourceName(field *document.Node) {
+// CheckResourceName reports a key that no pod could ask for.
+func (l *loader) CheckResourceName(field *document.Node) {
 	builtIn := []string{"cpu", "memory", "pods", "ephemeral-storage"}
 	if name := field.Key; strings.Contains(name, "/") || strings.HasPrefix(name, "hugepages-") || strings.HasPrefix(name, "attachable-volumes-") {
-		l.check(field.KeyPos(), selector.CheckLabel(name, ""))
+		l.Check(field.KeyPos(), selector.CheckLabel(name, ""))
 	} else if !slices.Contains(builtIn, name) {
 		l.Errs.Addf(field.KeyPos(), "%q is not %s; any other resource needs a domain, as in nvidia.com/gpu", document.Shorten(name), diag.Either(builtIn))
 	}

@@ -6,8 +6,8 @@ import "github.com/schedtest/sched-test/engine/internal/limits"
 func (l *loader) checkWhole(s *Scenario) {
 	l.checkItems(s, s.Start)
 	for _, step := range s.Steps {
-		if apply, is := step.Action.(*Apply); is {
-			l.checkItems(s, apply.Items)
+		if step.Action != nil {
+			l.checkItems(s, step.Action.Footprint().Items)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 // Headroom is how many more replicas of each of some workloads would be placed together, with
@@ -69,7 +70,7 @@ func NextRollout(w *sim.World, id cluster.WorkloadID) *sim.Blockage {
 		return nil
 	}
 	c := w.Unwatched()
-	c.Restart(id, "next", c.State.Workloads[id].Pos)
+	steps.RestartWorkload(c, id, "next", c.State.Workloads[id].Pos)
 	for c.Settle(choice.First{}); !c.Broken() && c.State.Workloads[id].Status.Rolling; c.Settle(choice.First{}) {
 		switch r := c.Controllers.Rollout(id); {
 		case r.Held != "":

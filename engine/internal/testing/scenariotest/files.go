@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
@@ -46,7 +47,7 @@ func Load(t testing.TB, folder, text string) *scenario.Scenario {
 	if err := os.WriteFile(file, []byte("apiVersion: sched-test/v1\nkind: Scenario\n"+text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	scenarios, errs := scenario.Load(file)
+	scenarios, errs := format.Load(file)
 	if len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
 	}

@@ -15,9 +15,10 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 	"github.com/schedtest/sched-test/engine/oracle/kube"
 )
 
@@ -39,11 +40,11 @@ type shadow struct {
 }
 
 func timeScheduler(file string, share float64) (estimate, error) {
-	scenarios, problems := scenario.Load(file)
+	scenarios, problems := format.Load(file)
 	if len(problems) > 0 {
 		return estimate{}, fmt.Errorf("%v", problems)
 	}
-	program, problems := sim.Compile(scenarios[0], nil)
+	program, problems := steps.Compile(scenarios[0], nil)
 	if len(problems) > 0 {
 		return estimate{}, fmt.Errorf("%v", problems)
 	}

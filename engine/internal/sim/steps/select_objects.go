@@ -1,4 +1,4 @@
-package sim
+package steps
 
 import (
 	"cmp"
@@ -7,7 +7,10 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 const (
@@ -15,10 +18,10 @@ const (
 	nodeKind = "Node"
 )
 
-// targets lists what a term names: workloads in the order of their arrival, then the rest. A term
+// selectObjects lists what a term names: workloads in the order of their arrival, then the rest. A term
 // with no kind names only the workloads that users wrote. One that names nothing is an error, as
 // it is for kubectl, unless it has a wildcard.
-func (w *World) targets(term selector.Term, namespace string) []api.Key {
+func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key {
 	st := w.State
 	var keys []api.Key
 	names := func(key api.Key) bool {
@@ -29,7 +32,7 @@ func (w *World) targets(term selector.Term, namespace string) []api.Key {
 			keys = append(keys, st.Workloads[id].Key)
 		}
 	} else {
-		keys = slices.DeleteFunc(w.everything(term), func(key api.Key) bool { return !names(key) })
+		keys = slices.DeleteFunc(everything(w, term), func(key api.Key) bool { return !names(key) })
 	}
 	if len(keys) == 0 && term.IsKind("Namespace") && term.Kind != "" && !strings.Contains(string(term.Name), "*") {
 		keys = append(keys, cluster.KeyOf(cluster.Namespaces, "", string(term.Name)))
@@ -43,7 +46,7 @@ func (w *World) targets(term selector.Term, namespace string) []api.Key {
 }
 
 // everything lists all objects of a term's kind.
-func (w *World) everything(term selector.Term) (keys []api.Key) {
+func everything(w *sim.World, term selector.Term) (keys []api.Key) {
 	st := w.State
 	for _, workload := range st.AllWorkloads() {
 		if term.IsKind(workload.Kind) && (workload.ControllerKind != cluster.BarePod || workload.Active == 0 && !workload.Status.Done) {
@@ -77,7 +80,7 @@ func (w *World) everything(term selector.Term) (keys []api.Key) {
 func isCore(key api.Key, kind string) bool { return key.Group == "" && key.Kind == kind }
 
 // podsAt finds the pods among some keys.
-func (w *World) podsAt(keys []api.Key) map[api.Key]cluster.PodID {
+func podsAt(w *sim.World, keys []api.Key) map[api.Key]cluster.PodID {
 	found := map[api.Key]cluster.PodID{}
 	if slices.ContainsFunc(keys, func(key api.Key) bool { return isCore(key, podKind) }) {
 		for id, p := range w.State.AllPods() {
@@ -85,4 +88,42 @@ func (w *World) podsAt(keys []api.Key) map[api.Key]cluster.PodID {
 		}
 	}
 	return found
+}
+
+// objects is what a step on objects acts on.
+type objects struct {
+	terms     selector.Selector
+	namespace string
+}
+
+func (o objects) Footprint() scenario.Footprint {
+	return scenario.Footprint{Selection: scenario.Selection{Objects: o.terms}}
+}
+
+// find lists what each term names.
+func (o objects) find(w *sim.World) [][]api.Key {
+	found := make([][]api.Key, len(o.terms))
+	for i, term := range o.terms {
+		found[i] = selectObjects(w, term, o.namespace)
+	}
+	return found
+}
+
+// onWorkloads acts once on each workload. act reports whether it applies to that one. If it applies
+// to none of a term's, the error says what the step takes.
+func (o objects) onWorkloads(takes string, act func(w *sim.World, id cluster.WorkloadID, pos diag.Pos) bool) []sim.Task {
+	return []sim.Task{once(func(w *sim.World) {
+		done := map[api.Key]bool{}
+		for i, keys := range o.find(w) {
+			term, acted := o.terms[i], len(keys) == 0
+			for _, key := range keys {
+				id := w.State.WorkloadAt(key)
+				acted = done[key] || id != cluster.NoWorkload && act(w, id, term.Pos) || acted
+				done[key] = true
+			}
+			if !acted {
+				w.Errors.Addf(term.Pos, "%s, and %s is none", takes, term.Text)
+			}
+		}
+	})}
 }

@@ -1,4 +1,5 @@
-package sim
+// Package revision works out what kubectl patch and kubectl apply leave of an object.
+package revision
 
 import (
 	"encoding/json"
@@ -14,6 +15,20 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
+// History remembers the revisions of a scenario's objects. All runs of the scenario share it.
+type History struct {
+	prepare func(*api.Object) (*api.Object, diag.List)
+	// revised caches patched objects, so that every run of a search gets the same ones.
+	revised map[revision]*api.Object
+	// lastApplied leads from a patched object back to its manifest, or to nil if it came from `cluster`.
+	lastApplied map[*api.Object]*api.Object
+}
+
+// NewHistory takes the function that defaults and validates a patched object.
+func NewHistory(prepare func(*api.Object) (*api.Object, diag.List)) *History {
+	return &History{prepare: prepare, revised: map[revision]*api.Object{}, lastApplied: map[*api.Object]*api.Object{}}
+}
+
 // revision is an object, and a patch or a manifest for it.
 type revision struct {
 	of, applied *api.Object
@@ -21,10 +36,10 @@ type revision struct {
 	pos         diag.Pos
 }
 
-// patched is an object after a strategic merge patch. Faults are laid at pos.
-func (p *Program) patched(old *api.Object, patch []byte, pos diag.Pos) (*api.Object, diag.List) {
+// Patched is an object after a strategic merge patch. Errors are reported at pos.
+func (h *History) Patched(old *api.Object, patch []byte, pos diag.Pos) (*api.Object, diag.List) {
 	key := revision{of: old, patch: string(patch), pos: pos}
-	if o, known := p.revised[key]; known {
+	if o, known := h.revised[key]; known {
 		return o, nil
 	}
 	content, err := served(old)
@@ -39,17 +54,17 @@ func (p *Program) patched(old *api.Object, patch []byte, pos diag.Pos) (*api.Obj
 		errs.Addf(pos, "a patch cannot change the kind, namespace or name of %s %s", old.Kind, old.Name)
 	}
 	if len(errs) == 0 {
-		o, errs = p.prepare(o)
+		o, errs = h.prepare(o)
 	}
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	p.revised[key] = o
-	last, patchedBefore := p.lastApplied[old]
+	h.revised[key] = o
+	last, patchedBefore := h.lastApplied[old]
 	if !patchedBefore && !old.Live {
 		last = old
 	}
-	p.lastApplied[o] = last
+	h.lastApplied[o] = last
 	return o, nil
 }
 
@@ -67,16 +82,16 @@ func served(o *api.Object) ([]byte, error) {
 	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(content, []byte(header), mergeKeys{})
 }
 
-// reapplied is what kubectl apply leaves of a manifest and the live object: whatever others wrote
+// Reapplied is what kubectl apply leaves of a manifest and the live object: whatever others wrote
 // there, and the manifest never had, stays.
-func (p *Program) reapplied(live, applied *api.Object) (*api.Object, diag.List) {
-	last := p.lastApplied[live]
+func (h *History) Reapplied(live, applied *api.Object) (*api.Object, diag.List) {
+	last := h.lastApplied[live]
 	if last == nil {
 		key := revision{of: live, applied: applied}
-		if p.revised[key] == nil {
-			p.revised[key] = admission.Merge(live, applied)
+		if h.revised[key] == nil {
+			h.revised[key] = admission.Merge(live, applied)
 		}
-		return p.revised[key], nil
+		return h.revised[key], nil
 	}
 	before, err := last.JSON()
 	var after, current, patch []byte
@@ -92,9 +107,9 @@ func (p *Program) reapplied(live, applied *api.Object) (*api.Object, diag.List) 
 	if err != nil {
 		return nil, diag.List{diag.Errorf(applied.Pos, "cannot merge this with the live %s %s: %v", live.Kind, live.Name, err)}
 	}
-	merged, errs := p.patched(live, patch, applied.Pos)
+	merged, errs := h.Patched(live, patch, applied.Pos)
 	if len(errs) == 0 {
-		p.lastApplied[merged] = applied
+		h.lastApplied[merged] = applied
 	}
 	return merged, errs
 }
@@ -128,8 +143,4 @@ func (k mergeKeys) below(key string, find lookup) (strategicpatch.LookupPatchMet
 		}
 	}
 	return mergeKeys{}, strategicpatch.PatchMeta{}, nil
-}
-
-func restartPatch(stamp string) []byte {
-	return fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}`, admission.RestartedAt, stamp)
 }

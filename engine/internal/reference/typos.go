@@ -1,8 +1,6 @@
 package reference
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,9 +13,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
-// misspeltLabels looks into a label selector that does match. A typo in `tier!=batch` makes it match
+// labelTypos looks into a label selector that does match. A typo in `tier!=batch` makes it match
 // everything, and one in `tier in (web, batch)` hides behind the other value.
-func (c *checker) misspeltLabels(among *inventory, t selector.Term) {
+func (c *checker) labelTypos(among *inventory, t selector.Term) {
 	known := among.vocabulary()
 	requirements, _ := t.Labels.Requirements()
 	for _, r := range requirements {
@@ -42,7 +40,7 @@ func (c *checker) list(sure bool) *diag.List {
 	if sure {
 		return &c.Errors
 	}
-	return &c.Doubts
+	return &c.Warnings
 }
 
 // meantKey also finds a key that was written without its domain, as `over` takes zone and region.
@@ -79,21 +77,21 @@ func typo(word string, known []string) (meant string, sure bool) {
 // idleParts finds what an expectation says to no effect.
 func (c *checker) idleParts(e *scenario.Expectation) {
 	if s := e.Spread; s != nil && s.Among != nil && s.MaxSkew == nil {
-		c.Doubts.Addf(s.Among[0].Pos, "among says which domains count for maxSkew, and there is no maxSkew; to keep the pods on those nodes, write onlyOn")
+		c.Warnings.Addf(s.Among[0].Pos, "among says which domains count for maxSkew, and there is no maxSkew; to keep the pods on those nodes, write onlyOn")
 	}
 	if e.Except == nil {
 		return
 	}
-	remains := func(x *thing) bool {
+	remains := func(x *entry) bool {
 		return slices.ContainsFunc(e.Pods, func(t selector.Term) bool { return x.matches(t, e.Namespace) }) &&
 			!slices.ContainsFunc(e.Except, x.alwaysMatches)
 	}
-	if !slices.ContainsFunc(c.pods().things, remains) {
-		c.Doubts.Addf(e.Except[0].Pos, "except leaves out every pod of %s, so this expectation judges none", e.Pods)
+	if !slices.ContainsFunc(c.pods().entries, remains) {
+		c.Warnings.Addf(e.Except[0].Pos, "except leaves out every pod of %s, so this expectation judges none", e.Pods)
 	}
 }
 
-func (x *thing) alwaysMatches(t selector.Term) bool {
+func (x *entry) alwaysMatches(t selector.Term) bool {
 	if t.Labels == nil {
 		return t.Names(x.kind, x.name)
 	}
@@ -103,16 +101,14 @@ func (x *thing) alwaysMatches(t selector.Term) bool {
 	})
 }
 
-// unreadMetrics finds the custom metrics of a `usage` that no HPA names. With such a typo nothing
-// scales, and so an expectation that nothing does would pass.
-func (c *checker) unreadMetrics(u scenario.UsageTarget) {
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(u.Total)), slices.Sorted(maps.Keys(u.Each))) {
-		if name == "cpu" || name == "memory" || slices.Contains(c.metrics(), name) || patchMentions(c.scenario, name) {
-			continue
-		}
-		_, sure := typo(name, c.metrics())
-		c.list(sure).Addf(u.Target.Pos, "no HPA reads the metric %q%s", name, diag.Suggest(name, c.metrics()))
+// unreadMetric finds a custom metric that no HPA names. With such a typo nothing scales, and so an
+// expectation that nothing does would pass.
+func (c *checker) unreadMetric(m scenario.Metric) {
+	if m.Name == "cpu" || m.Name == "memory" || slices.Contains(c.metrics(), m.Name) || patchMentions(c.scenario, m.Name) {
+		return
 	}
+	_, sure := typo(m.Name, c.metrics())
+	c.list(sure).Addf(m.Pos, "no HPA reads the metric %q%s", m.Name, diag.Suggest(m.Name, c.metrics()))
 }
 
 func metricsOf(sc *scenario.Scenario) []string {
@@ -134,11 +130,4 @@ func metricsOf(sc *scenario.Scenario) []string {
 		}
 	}
 	return names
-}
-
-func patchMentions(sc *scenario.Scenario, text string) bool {
-	return slices.ContainsFunc(sc.Steps, func(step scenario.Step) bool {
-		a, ok := step.Action.(*scenario.Patch)
-		return ok && slices.ContainsFunc(a.Targets, func(t scenario.PatchTarget) bool { return bytes.Contains(t.Patch, []byte(text)) })
-	})
 }

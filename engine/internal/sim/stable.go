@@ -7,21 +7,18 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// lastHope ends the wait for Pending pods in a cluster that places some pod in every period.
-const lastHope = 24 * time.Hour
+// maxWait ends the wait for Pending pods in a cluster that places some pod in every period.
+const maxWait = 24 * time.Hour
 
-// planLinger waits one period, and another as long as waiting helps.
-func planLinger(period time.Duration) []task {
-	if period == 0 {
-		return nil
-	}
-	return []task{func(w *World, ch choice.Chooser) bool {
-		if !w.wait(period, ch) {
+// WaitUntilStable waits one period, and another as long as waiting helps.
+func WaitUntilStable(period time.Duration) Task {
+	return func(w *World, ch choice.Chooser) bool {
+		if !w.Wait(period, ch) {
 			return false
 		}
-		w.stage = waitBegins
+		w.Stage = waitBegins
 		return w.Broken() || !w.waitingHelps(period)
-	}}
+	}
 }
 
 // waitingHelps reports whether a pod has minReadySeconds to sit out, or the last period placed
@@ -38,5 +35,5 @@ func (w *World) waitingHelps(period time.Duration) bool {
 		pending = pending || p.Pending()
 		placed = placed || !p.Pending() && p.Started > st.Now-period
 	}
-	return placed && pending && st.Now < lastHope
+	return placed && pending && st.Now < maxWait
 }

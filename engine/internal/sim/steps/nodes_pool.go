@@ -1,4 +1,4 @@
-package sim
+package steps
 
 import (
 	"slices"
@@ -9,11 +9,12 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 // fitPool changes the names of a pool's places, so that the nodes it has fill them even when a
 // `replace` has numbered them anew. It lists the nodes that are left over.
-func (w *World) fitPool(g *scenario.NodeGroup, names []string) (surplus []cluster.NodeID) {
+func fitPool(w *sim.World, g *scenario.NodeGroup, names []string) (surplus []cluster.NodeID) {
 	st := w.State
 	if g.Count == nil || g.Autoscale != nil {
 		return nil
@@ -56,27 +57,15 @@ func (w *World) fitPool(g *scenario.NodeGroup, names []string) (surplus []cluste
 	return slices.DeleteFunc(surplus, func(id cluster.NodeID) bool { return taken[st.Nodes[id].Name] })
 }
 
-// earlierPools leads from each short form of a pool to those of that pool before it.
-func earlierPools(items []scenario.Item) map[*scenario.NodeGroup][]*scenario.NodeGroup {
-	earlier, all := map[*scenario.NodeGroup][]*scenario.NodeGroup{}, map[string][]*scenario.NodeGroup{}
-	for _, item := range items {
-		if g := item.Nodes; g != nil && g.Count != nil {
-			earlier[g], all[g.Name] = all[g.Name], append(all[g.Name], g)
-		}
-	}
-	return earlier
-}
-
 // asDeclared gives the node that a pool's earlier short forms put in each place, or nil if it has none.
-func (w *World) asDeclared(g *scenario.NodeGroup) func(place int) *corev1.Node {
+func asDeclared(w *sim.World, g *scenario.NodeGroup, forms []*scenario.NodeGroup) func(place int) *corev1.Node {
 	var base *corev1.Node
-	forms := w.Program.earlierPools[g]
 	for i, form := range slices.Backward(forms) {
 		if len(form.Like) == 0 {
 			continue
 		}
 		if models := w.Scope().SelectNodes(form.Like); len(models) > 0 {
-			base = Fresh(w.State.Nodes[models[0]].NodeSpec).Object
+			base = sim.Fresh(w.State.Nodes[models[0]].NodeSpec).Object
 		}
 		forms = forms[i:]
 		break

@@ -1,4 +1,4 @@
-package sim
+package steps
 
 import (
 	"cmp"
@@ -12,15 +12,48 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-func (w *World) patchAll(target *scenario.PatchTarget, namespace string) {
+// patch is kubectl patch, for each target in the order written.
+type patch struct {
+	targets   []scenario.Patch
+	namespace string
+}
+
+func readPatch(r scenario.Reader, n *document.Node, namespace string) action {
+	p := &patch{namespace: namespace}
+	for _, field := range n.Items {
+		target := r.KeyTerm(field)
+		r.NeedItems(field)
+		r.CheckPatch(target.Kind, field)
+		p.targets = append(p.targets, scenario.Patch{Target: target, JSON: field.JSON()})
+	}
+	return p
+}
+
+func patchSummary(n *document.Node) string {
+	return joinItems(n, ", ", func(field *document.Node) string { return field.Key })
+}
+
+func (p *patch) Footprint() scenario.Footprint {
+	f := scenario.Footprint{Patches: p.targets, MayRoll: true, MayBlock: true, Reconfigures: true}
+	for _, t := range p.targets {
+		f.Objects = append(f.Objects, t.Target)
+	}
+	return f
+}
+
+func (p *patch) tasks() []sim.Task { return each(p.targets, p.run) }
+
+func (p *patch) run(w *sim.World, target scenario.Patch) {
 	st, pos := w.State, target.Target.Pos
-	keys := w.targets(target.Target, namespace)
-	pods := w.podsAt(keys)
+	keys := selectObjects(w, target.Target, p.namespace)
+	pods := podsAt(w, keys)
 	var written struct{ Status map[string]json.RawMessage }
-	setsStatus := json.Unmarshal(target.Patch, &written) == nil && len(written.Status) > 0
+	setsStatus := json.Unmarshal(target.JSON, &written) == nil && len(written.Status) > 0
 	for _, key := range keys {
 		// The status of a node is its size and health, and rules may read that of a custom kind.
 		if _, builtIn := kinds.Find(key.Group, key.Kind); setsStatus && !isCore(key, nodeKind) && (builtIn || st.WorkloadAt(key) != cluster.NoWorkload) {
@@ -29,7 +62,7 @@ func (w *World) patchAll(target *scenario.PatchTarget, namespace string) {
 		}
 		if pod, isPod := pods[key]; isPod {
 			old := &api.Object{Key: key, Version: "v1", Pos: pos, Typed: st.PodObject(pod)}
-			o, errs := w.Program.patched(old, target.Patch, pos)
+			o, errs := w.Program.Revisions.Patched(old, target.JSON, pos)
 			if len(errs) == 0 {
 				errs = admission.ValidateUpdate(old, o)
 			}
@@ -38,13 +71,13 @@ func (w *World) patchAll(target *scenario.PatchTarget, namespace string) {
 			}
 		} else if isCore(key, nodeKind) {
 			n := st.Nodes[st.NodeNamed(key.Name)].NodeSpec
-			o, errs := w.Program.patched(&api.Object{Key: key, Version: "v1", Live: true, Typed: n.Object}, target.Patch, pos)
+			o, errs := w.Program.Revisions.Patched(&api.Object{Key: key, Version: "v1", Live: true, Typed: n.Object}, target.JSON, pos)
 			if w.Errors = append(w.Errors, errs...); len(errs) == 0 {
-				w.putNode(n.With(o.Typed.(*corev1.Node)))
+				putNode(w, n.With(o.Typed.(*corev1.Node)))
 			}
 		} else {
 			// A namespace exists even if no object declares it.
-			w.patchStored(cmp.Or(w.stored(key), &api.Object{Key: key, Version: "v1", Live: true, Typed: namespaceNamed(key.Name)}), target.Patch, pos)
+			patchStored(w, cmp.Or(stored(w, key), &api.Object{Key: key, Version: "v1", Live: true, Typed: namespaceNamed(key.Name)}), target.JSON, pos)
 		}
 	}
 }
@@ -55,8 +88,8 @@ func namespaceNamed(name string) *corev1.Namespace {
 	return namespace
 }
 
-func (w *World) patchStored(old *api.Object, patch []byte, pos diag.Pos) {
-	o, errs := w.Program.patched(old, patch, pos)
+func patchStored(w *sim.World, old *api.Object, patch []byte, pos diag.Pos) {
+	o, errs := w.Program.Revisions.Patched(old, patch, pos)
 	if w.Errors = append(w.Errors, errs...); len(errs) > 0 {
 		return
 	}
@@ -65,5 +98,5 @@ func (w *World) patchStored(old *api.Object, patch []byte, pos diag.Pos) {
 	if controller.WrittenReplicas(o) == nil || json.Unmarshal(patch, &written) != nil {
 		written.Spec.Replicas = nil
 	}
-	w.put(o, written.Spec.Replicas)
+	put(w, o, written.Spec.Replicas)
 }

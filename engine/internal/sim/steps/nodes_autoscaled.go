@@ -1,4 +1,4 @@
-package sim
+package steps
 
 import (
 	"slices"
@@ -9,19 +9,20 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 // addPool puts a pool under the cluster autoscaler. Its new nodes are the group's, made from the
 // first model of each zone. A nil model is a plain node.
-func (w *World) addPool(g *scenario.NodeGroup, bounds scenario.Autoscale, models []*cluster.NodeSpec) {
+func addPool(w *sim.World, g *scenario.NodeGroup, bounds scenario.Autoscale, models []*cluster.NodeSpec) {
 	pool := autoscaler.Pool{Name: g.Name, Min: bounds.Min, Max: bounds.Max, BootTime: bounds.BootTime}
 	for _, model := range models {
-		name, object := g.Name+SuccessorSuffix, (*corev1.Node)(nil)
+		name, object := g.Name+sim.SuccessorSuffix, (*corev1.Node)(nil)
 		if model != nil {
 			name, object = model.Name, model.Object
 		}
 		for i := range max(len(g.Zones), 1) {
-			shape := Fresh(cluster.NewNodeSpec(g.Node(name, i, object), g.Name, g.Pos, g.Live))
+			shape := sim.Fresh(cluster.NewNodeSpec(g.Node(name, i, object), g.Name, g.Pos, g.Live))
 			if !slices.ContainsFunc(pool.Shapes, func(other *cluster.NodeSpec) bool { return other.Zone() == shape.Zone() }) {
 				pool.Shapes = append(pool.Shapes, shape)
 			}
@@ -33,7 +34,7 @@ func (w *World) addPool(g *scenario.NodeGroup, bounds scenario.Autoscale, models
 // updateAutoscaledPool applies a group to a pool that exists, and that is or becomes autoscaled,
 // and reports whether it was one. Such a pool's nodes may have any names. As in a cloud, those
 // that it has stay as they are, and what is written goes for new ones. A count is a least size.
-func (w *World) updateAutoscaledPool(g *scenario.NodeGroup, like *cluster.NodeSpec) bool {
+func updateAutoscaledPool(w *sim.World, g *scenario.NodeGroup, like *cluster.NodeSpec) bool {
 	st, known := w.State, w.Autoscalers.Pool(g.Name)
 	if known == nil && g.Autoscale == nil {
 		return false
@@ -62,14 +63,14 @@ func (w *World) updateAutoscaledPool(g *scenario.NodeGroup, like *cluster.NodeSp
 	if bounds == nil {
 		bounds = &scenario.Autoscale{Min: known.Min, Max: known.Max, BootTime: known.BootTime}
 	}
-	w.addPool(g, *bounds, models)
+	addPool(w, g, *bounds, models)
 	if g.Count == nil || *g.Count <= len(members) {
 		return true
 	}
 	if missing := *g.Count - len(members); st.NodeCount()+missing > limits.Nodes {
 		w.Errors.Addf(g.Pos, "this makes more than the limit of %d nodes", limits.Nodes)
 	} else {
-		w.Autoscalers.AddNodes(autoscaleEnv{w}, g.Name, missing)
+		w.Autoscalers.AddNodes(w.AutoscalerEnv(), g.Name, missing)
 	}
 	return true
 }

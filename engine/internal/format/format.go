@@ -1,0 +1,13 @@
+// Package format reads scenario files, with every step and expectation that sched-test has.
+package format
+
+import (
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
+)
+
+var grammar = scenario.Grammar{Action: steps.Read}
+
+// Load is scenario.Load.
+func Load(file string) ([]*scenario.Scenario, diag.List) { return scenario.Load(file, grammar) }

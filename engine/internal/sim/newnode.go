@@ -1,0 +1,32 @@
+package sim
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller"
+)
+
+// SuccessorSuffix is added to the name of a node that is in no pool, for the node that replaces it.
+const SuccessorSuffix = "-new"
+
+// Fresh is a node as a new one of its kind would be: healthy, and not cordoned.
+func Fresh(spec *cluster.NodeSpec) *cluster.NodeSpec {
+	fresh := controller.Healthy(spec)
+	fresh.Object.Spec.Unschedulable = false
+	fresh.Object.Spec.Taints = slices.DeleteFunc(fresh.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+	return fresh
+}
+
+// CopyCSINode gives a new node the drivers and attach limits of the one that it is like.
+func CopyCSINode(st *cluster.State, from, to string) {
+	if o := st.Object(cluster.KeyOf(cluster.CSINodes, "", from)); o != nil {
+		copied, typed := *o, *o.Typed.(*storagev1.CSINode)
+		copied.Name, typed.Name = to, to
+		copied.Typed, copied.Raw = &typed, nil
+		st.PutObject(&copied)
+	}
+}

@@ -1,0 +1,159 @@
+package steps
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/admission"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// Apply is `apply`, `pods` or `nodes`, and also the start of a scenario.
+type Apply struct {
+	Items []scenario.Item
+	// Prune lists objects to delete once the items have arrived. Only `check` sets it.
+	Prune []api.Key
+
+	// earlierNodes and earlierPools have what an update of a node or a pool comes after.
+	earlierNodes map[*api.Object]*corev1.Node
+	earlierPools map[*scenario.NodeGroup][]*scenario.NodeGroup
+	rolls        bool
+}
+
+func readApply(r scenario.Reader, n *document.Node, namespace string) action {
+	return &Apply{Items: r.Sources(n, namespace)}
+}
+
+func readPods(r scenario.Reader, n *document.Node, namespace string) action {
+	return &Apply{Items: r.Pods(n, namespace)}
+}
+
+func readNodes(r scenario.Reader, n *document.Node, _ string) action {
+	return &Apply{Items: r.Nodes(n)}
+}
+
+// Footprint implements scenario.Action.
+func (a *Apply) Footprint() scenario.Footprint {
+	return scenario.Footprint{Items: a.Items, MayRoll: true, MayBlock: a.rolls, Reconfigures: true}
+}
+
+func (a *Apply) prepare(c *compiler) action {
+	prepared := &Apply{
+		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune,
+		earlierNodes: map[*api.Object]*corev1.Node{}, earlierPools: map[*scenario.NodeGroup][]*scenario.NodeGroup{},
+	}
+	for _, item := range a.Items {
+		if item.Object != nil {
+			o, errs := c.admit(item.Object)
+			if c.errs = append(c.errs, errs...); o == nil {
+				continue
+			}
+			item.Object, prepared.rolls = o, prepared.rolls || controller.Rolls(controller.KindOf(o))
+			if node, ok := o.Typed.(*corev1.Node); ok && !o.Live {
+				prepared.earlierNodes[o], c.lastNodes[o.Name] = c.lastNodes[o.Name], node
+			}
+		} else if g := item.Nodes; g.Count != nil {
+			prepared.earlierPools[g], c.poolForms[g.Name] = c.poolForms[g.Name], append(c.poolForms[g.Name], g)
+		}
+		prepared.Items = append(prepared.Items, item)
+	}
+	c.Items = append(c.Items, prepared.Items...)
+	return prepared
+}
+
+// tasks orders the items as the format says: nodes and other objects, a snapshot's pods and
+// DaemonSets at once, then the other workloads one by one.
+func (a *Apply) tasks() []sim.Task {
+	var setting []scenario.Item
+	var claims, live, daemons, later []*api.Object
+	for _, item := range a.Items {
+		o := item.Object
+		switch {
+		case o != nil && o.GroupKind() == cluster.Claims:
+			claims = append(claims, o)
+		case o == nil || controller.KindOf(o) == "":
+			setting = append(setting, item)
+		case controller.Shown(o):
+			live = append(live, o)
+		default:
+			if o.Live {
+				live = append(live, o)
+			}
+			if controller.KindOf(o) == cluster.DaemonSet {
+				daemons = append(daemons, o)
+			} else {
+				later = append(later, o)
+			}
+		}
+	}
+	first := once(func(w *sim.World) {
+		for _, item := range setting {
+			a.applySetting(w, item)
+		}
+		for _, o := range claims {
+			apply(w, o)
+		}
+		w.Controllers.Restore(live)
+		for _, o := range daemons {
+			apply(w, o)
+		}
+	})
+	last := once(func(w *sim.World) {
+		for _, key := range a.Prune {
+			deleteObject(w, key)
+		}
+	})
+	return slices.Concat([]sim.Task{first}, each(later, apply), []sim.Task{last})
+}
+
+func (a *Apply) applySetting(w *sim.World, item scenario.Item) {
+	if g := item.Nodes; g != nil {
+		applyNodes(w, g, a.earlierPools[g])
+	} else if _, isNode := item.Object.Typed.(*corev1.Node); isNode {
+		applyNodeObject(w, item.Object, a.earlierNodes[item.Object])
+	} else {
+		apply(w, item.Object)
+	}
+}
+
+// apply creates an object or updates it, as kubectl apply does.
+func apply(w *sim.World, o *api.Object) {
+	switch id := w.State.WorkloadAt(o.Key); {
+	case id == cluster.NoWorkload:
+	case o.Live && w.State.Workloads[id].Object == o:
+		// It came with the snapshot's pods.
+		w.Controllers.Wake(id)
+		return
+	case madeAnew(&w.State.Workloads[id], o):
+		w.Controllers.Remove(id)
+	}
+	replicas := controller.WrittenReplicas(o)
+	if old := stored(w, o.Key); old != nil {
+		var errs diag.List
+		if o, errs = w.Program.Revisions.Reapplied(old, o); len(errs) > 0 {
+			w.Errors = append(w.Errors, errs...)
+			return
+		}
+	}
+	put(w, o, replicas)
+}
+
+// madeAnew reports whether a manifest replaces a workload, and does not update it: a bare pod that
+// is gone, or a hook that has ended or changed.
+func madeAnew(workload *cluster.Workload, o *api.Object) bool {
+	if workload.ControllerKind != cluster.BarePod && workload.ControllerKind != cluster.Job {
+		return false
+	}
+	ended := workload.Status.Done && workload.Active == 0
+	if !admission.Recreated(o) {
+		return ended && workload.ControllerKind == cluster.BarePod
+	}
+	return ended || workload.ControllerKind == cluster.Job && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
+}

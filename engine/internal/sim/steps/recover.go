@@ -1,0 +1,19 @@
+package steps
+
+import (
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// recovery brings failed nodes back.
+type recovery struct{ Nodes }
+
+func readRecover(r scenario.Reader, n *document.Node, _ string) action {
+	return recovery{Nodes{Selector: r.Selector(n)}}
+}
+
+func (a recovery) tasks() []sim.Task {
+	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { w.Controllers.RecoverNode(id) })}
+}

@@ -1,0 +1,89 @@
+package steps
+
+import (
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// Replace is a pool upgrade: for one node after another it adds its like, drains it and removes it.
+type Replace struct{ Nodes }
+
+func readReplace(r scenario.Reader, n *document.Node, _ string) action {
+	return Replace{Nodes{Selector: r.Selector(n)}}
+}
+
+// Footprint implements scenario.Action.
+func (a Replace) Footprint() scenario.Footprint {
+	f := a.Nodes.Footprint()
+	f.MayBlock, f.ReplacesNodes = true, true
+	return f
+}
+
+func (a Replace) tasks() []sim.Task {
+	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { w.State.Nodes[id].Upgrade = cluster.UpgradeDue }), upgrade}
+}
+
+// The stages of a pool upgrade, for each node.
+const (
+	addingSuccessor = iota
+	beginningDrain
+	finishingDrain
+)
+
+func upgrade(w *sim.World, ch choice.Chooser) (done bool) {
+	st := w.State
+	var due []cluster.NodeID
+	current := cluster.NoNode
+	for id, n := range st.AllNodes() {
+		switch n.Upgrade {
+		case cluster.UpgradeDue:
+			due = append(due, id)
+		case cluster.Upgrading:
+			current = id
+		case cluster.NoUpgrade:
+		}
+	}
+	switch {
+	case w.Stage == addingSuccessor && len(due) == 0:
+		return true
+	case w.Stage == addingSuccessor:
+		current = ch.Node(st, choice.Tie{Kind: choice.NodeOrder, What: "replaced next"}, due)
+		st.Nodes[current].Upgrade, w.Stage = cluster.Upgrading, beginningDrain
+		addSuccessor(w, st.Nodes[current].NodeSpec)
+	case w.Stage == beginningDrain:
+		beginDrain(w, current)
+		w.Stage = finishingDrain
+	case evictListed(w, ch):
+		if w.DrainStuck {
+			return true
+		}
+		st.RemoveNode(current)
+		w.Stage = addingSuccessor
+	}
+	return false
+}
+
+// addSuccessor adds a node like an old one, under the next free name of its pool.
+func addSuccessor(w *sim.World, old *cluster.NodeSpec) {
+	name := old.Name
+	for i := 0; w.State.NodeNameTaken(name); i++ {
+		if name += sim.SuccessorSuffix; old.Pool != "" {
+			name = old.Pool + "-" + strconv.Itoa(i)
+		}
+	}
+	fresh := sim.Fresh(old)
+	fresh.Object.Name = name
+	if _, labelled := fresh.Object.Labels[corev1.LabelHostname]; labelled {
+		fresh.Object.Labels[corev1.LabelHostname] = name
+	}
+	sim.CopyCSINode(w.State, old.Name, name)
+	w.Controllers.PutNode(fresh.With(fresh.Object))
+	w.Eventf("added %s to replace %s", name, old.Name)
+}
