@@ -11,8 +11,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// evictionsAllowed is how many pods like this one could be evicted now, and the budget that says so.
-func evictionsAllowed(st *cluster.State, p *cluster.Pod) (int, *cluster.Budget) {
+// EvictionsAllowed is how many pods like this one could be evicted now, and the budget that says so.
+func EvictionsAllowed(st *cluster.State, p *cluster.Pod) (int, *cluster.Budget) {
 	budgets := st.BudgetsOver(p.Template)
 	switch {
 	case len(budgets) == 0 || p.Pending():
@@ -28,15 +28,15 @@ func evictionsAllowed(st *cluster.State, p *cluster.Pod) (int, *cluster.Budget) 
 	return status.Allowed, budgets[0]
 }
 
-// nextToEvict takes from equal pods, sorted by name, one that its budget lets go. It is a matter
+// NextToEvict takes from equal pods, sorted by name, one that its budget lets go. It is a matter
 // of chance only if not all of them can go, of which room more may.
-func nextToEvict(st *cluster.State, ch choice.Chooser, pods *[]cluster.PodID, room int) (cluster.PodID, bool) {
+func NextToEvict(st *cluster.State, ch choice.Chooser, pods *[]cluster.PodID, room int) (cluster.PodID, bool) {
 	var free []cluster.PodID
 	var last *cluster.Template
 	allowed := 0
 	for _, id := range *pods {
 		if p := &st.Pods[id]; p.Template != last || !p.Ready {
-			allowed, _ = evictionsAllowed(st, p)
+			allowed, _ = EvictionsAllowed(st, p)
 			if last = p.Template; !p.Ready {
 				last = nil
 			}

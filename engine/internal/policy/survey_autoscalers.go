@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
@@ -62,16 +62,16 @@ func (s *survey) allHPAs() iter.Seq[hpaView] {
 }
 
 type vpaView struct {
-	*autoscaler.VPA
+	*vpa.Spec
 	object *api.Object
 }
 
 func (s *survey) vpasByTarget() map[cluster.WorkloadID][]vpaView {
 	byTarget := map[cluster.WorkloadID][]vpaView{}
 	for _, o := range s.st.Objects(cluster.VPAs) {
-		if target, _ := autoscaler.Target(s.st, o); target != cluster.NoWorkload {
-			vpa, _ := autoscaler.ParseVPA(o)
-			byTarget[target] = append(byTarget[target], vpaView{vpa, o})
+		if target, _ := s.world.Autoscalers.Target(s.st, o); target != cluster.NoWorkload {
+			spec, _ := vpa.Parse(o)
+			byTarget[target] = append(byTarget[target], vpaView{spec, o})
 		}
 	}
 	return byTarget
@@ -96,9 +96,9 @@ func (s *survey) hpas() {
 		target := s.view(hpa.target)
 		about = hpa.subject(target.Workload, "")
 		fact = hpaFact{Metrics: metricFacts(hpa.spec, &target.admitted.Spec), VPAs: []vpaFact{}, FixedReplicas: writtenReplicas(target.Object)}
-		for _, vpa := range vpas[hpa.target] {
-			about = about.because(objectSubject(vpa.object))
-			fact.VPAs = append(fact.VPAs, vpaFact{vpa.object.Name, vpa.Mode(), controlled(vpa.VPA, &target.admitted.Spec)})
+		for _, spec := range vpas[hpa.target] {
+			about = about.because(objectSubject(spec.object))
+			fact.VPAs = append(fact.VPAs, vpaFact{spec.object.Name, spec.Mode(), controlled(spec.Spec, &target.admitted.Spec)})
 		}
 		s.show(about, fact)
 	}
@@ -125,11 +125,11 @@ func metricFacts(hpa *autoscalingv2.HorizontalPodAutoscalerSpec, pod *corev1.Pod
 	return facts
 }
 
-func controlled(vpa *autoscaler.VPA, pod *corev1.PodSpec) []corev1.ResourceName {
+func controlled(spec *vpa.Spec, pod *corev1.PodSpec) []corev1.ResourceName {
 	names := []corev1.ResourceName{}
 	for _, name := range computeResources {
 		for _, c := range pod.Containers {
-			if vpa.Controls(c.Name, name) {
+			if spec.Controls(c.Name, name) {
 				names = append(names, name)
 				break
 			}

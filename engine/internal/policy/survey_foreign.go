@@ -14,7 +14,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 	"github.com/schedtest/sched-test/engine/internal/words"
@@ -64,7 +63,7 @@ func (s *survey) foreign() {
 	}
 	for _, w := range s.st.AllWorkloads() {
 		if w.Parent == cluster.NoWorkload {
-			for _, sentence := range autoscaler.Unsimulated(s.st, w.Object) {
+			for _, sentence := range s.world.Autoscalers.Unsimulated(s.st, w.Object) {
 				show(workloadSubject(w), foreignFact{Feature: sentence})
 			}
 		}
@@ -75,7 +74,7 @@ func (s *survey) foreign() {
 			for _, fact := range s.foreignFacts(o, read) {
 				show(objectSubject(o).at(fact.field), fact)
 			}
-			for _, sentence := range autoscaler.Unsimulated(s.st, o) {
+			for _, sentence := range s.world.Autoscalers.Unsimulated(s.st, o) {
 				show(objectSubject(o), foreignFact{Feature: sentence})
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
@@ -38,16 +38,16 @@ func (s *survey) references() {
 		s.needTarget(o, "spec.scaleTargetRef", targetKey(o, ref.APIVersion, ref.Kind, ref.Name))
 	}
 	for _, o := range s.st.Objects(cluster.VPAs) {
-		if vpa, _ := autoscaler.ParseVPA(o); vpa != nil {
-			s.needTarget(o, "spec.targetRef", targetKey(o, vpa.TargetRef.APIVersion, vpa.TargetRef.Kind, vpa.TargetRef.Name))
-			s.containerReferences(o, vpa)
+		if spec, _ := vpa.Parse(o); spec != nil {
+			s.needTarget(o, "spec.targetRef", targetKey(o, spec.TargetRef.APIVersion, spec.TargetRef.Kind, spec.TargetRef.Name))
+			s.containerReferences(o, spec)
 		}
 	}
 }
 
 // containerReferences reports only near misses: a policy may well name a sidecar that a webhook adds.
-func (s *survey) containerReferences(o *api.Object, vpa *autoscaler.VPA) {
-	target, _ := autoscaler.Target(s.st, o)
+func (s *survey) containerReferences(o *api.Object, spec *vpa.Spec) {
+	target, _ := s.world.Autoscalers.Target(s.st, o)
 	if target == cluster.NoWorkload {
 		return
 	}
@@ -55,7 +55,7 @@ func (s *survey) containerReferences(o *api.Object, vpa *autoscaler.VPA) {
 	for c := range admission.Containers(&s.st.Workloads[target].PodTemplate.Spec) {
 		names = append(names, c.Name)
 	}
-	for _, policy := range vpa.ResourcePolicy.ContainerPolicies {
+	for _, policy := range spec.ResourcePolicy.ContainerPolicies {
 		if name := policy.ContainerName; name != "*" && diag.Misspelt(name, names) != "" {
 			s.show(objectSubject(o).at("spec.resourcePolicy"), referenceFact{Kind: "container", Name: name, Suggestion: diag.Suggest(name, names)})
 		}
@@ -116,7 +116,7 @@ func (s *survey) needTarget(o *api.Object, field string, key api.Key) {
 	if o.Live && strings.Contains(key.Group, ".") {
 		return
 	}
-	if target, why := autoscaler.Target(s.st, o); target == cluster.NoWorkload {
+	if target, why := s.world.Autoscalers.Target(s.st, o); target == cluster.NoWorkload {
 		s.need(objectSubject(o).at(field), key, why)
 	}
 }

@@ -16,28 +16,27 @@ const (
 // Wait jumps from one timer to the next. At each instant the controllers settle before the
 // autoscalers look, and again after each one that acts.
 func (w *World) Wait(duration time.Duration, ch choice.Chooser) (done bool) {
-	now, env := w.State.Now, autoscaleEnv{w}
+	now := w.State.Now
 	if w.Stage == waitBegins {
 		if duration > limits.VirtualTime-now {
 			w.Errors.Addf(w.StepPos(), "the waits add up to more than the limit of %d days", limits.VirtualTime/(24*time.Hour))
 			return true
 		}
 		w.until, w.Stage = now+duration, timePasses
-		w.Autoscalers.Wake(now)
+		w.Autoscalers.Wake()
 	}
-	if w.Autoscalers.Tick(env, ch) {
+	if w.Autoscalers.Tick(ch) {
 		return false
 	}
 	if now == w.until {
-		w.Autoscalers.Conclude(env)
+		w.Autoscalers.Conclude()
 		return true
 	}
 	timer := w.NextTimer()
-	next := min(timer, w.Autoscalers.Next(), w.until)
-	w.Autoscalers.Elapse(w.State, next)
+	next := min(timer, w.Autoscalers.NextTimer(), w.until)
 	w.AdvanceTo(next)
 	if next == timer {
-		w.Autoscalers.Disturb(next)
+		w.Autoscalers.Disturb()
 	}
 	return false
 }

@@ -4,6 +4,10 @@ import (
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/hpa"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
@@ -20,7 +24,12 @@ func newControllers(h host, declared []*api.Object) []loop.Loop {
 
 // newPeriodic lists the loops that run while time passes, in their order within one instant.
 func newPeriodic(h host) []loop.Periodic {
-	return []loop.Periodic{}
+	return []loop.Periodic{
+		usage.New(h.State()),
+		hpa.New(h),
+		vpa.New(h),
+		clusterautoscaler.New(h),
+	}
 }
 
 func (w *World) startLoops(declared []*api.Object) {
@@ -30,6 +39,7 @@ func (w *World) startLoops(declared []*api.Object) {
 		w.Loops = append(w.Loops, l)
 	}
 	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+	w.Autoscalers = w.Autoscalers.In(host{w})
 }
 
 func (w *World) cloneLoops(from []loop.Loop) {
@@ -38,6 +48,7 @@ func (w *World) cloneLoops(from []loop.Loop) {
 		w.Loops[i] = l.Clone(host{w})
 	}
 	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+	w.Autoscalers = w.Autoscalers.In(host{w})
 }
 
 // syncController runs the first controller that has work, and reports whether there was one.

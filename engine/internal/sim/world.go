@@ -48,7 +48,7 @@ type World struct {
 	Loops []loop.Loop
 	// Controllers is the one of the Loops that runs workloads.
 	Controllers *controller.Manager
-	Autoscalers *autoscaler.Autoscalers
+	Autoscalers autoscaler.Set
 	Watcher     Watcher
 	// Step is the step that is running or has just settled: 0 is the start, and n is Scenario.Steps[n-1].
 	Step int
@@ -95,7 +95,6 @@ func (p *Program) Start(options Options) *World {
 		}
 	}
 	w.startLoops(declared)
-	w.Autoscalers = autoscaler.New()
 	return w
 }
 
@@ -131,7 +130,6 @@ func (w *World) Clone() *World {
 	if w.Watcher != nil {
 		c.Watcher = w.Watcher.Clone()
 	}
-	c.Autoscalers = w.Autoscalers.Clone()
 	return &c
 }
 
@@ -183,7 +181,7 @@ func (w *World) Advance(ch choice.Chooser) bool {
 		} else if w.churn = (churn{}); tasks[w.task](w, ch) {
 			w.progress = progress{open: true, task: w.task + 1, DrainStuck: w.DrainStuck}
 		}
-		w.Autoscalers.Sync(autoscaleEnv{w})
+		w.Autoscalers.Follow()
 	}
 	w.CatchUp()
 	select {
@@ -261,7 +259,6 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 	if counters {
 		key = w.Controllers.AppendCounters(key)
 	}
-	key = w.Autoscalers.AppendKey(key)
 	if w.Watcher != nil {
 		key = w.Watcher.AppendKey(key)
 	}

@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -15,7 +15,7 @@ import (
 // addPool puts a pool under the cluster autoscaler. Its new nodes are the group's, made from the
 // first model of each zone. A nil model is a plain node.
 func addPool(w *sim.World, g *scenario.NodeGroup, bounds scenario.Autoscale, models []*cluster.NodeSpec) {
-	pool := autoscaler.Pool{Name: g.Name, Min: bounds.Min, Max: bounds.Max, BootTime: bounds.BootTime}
+	pool := clusterautoscaler.Pool{Name: g.Name, Min: bounds.Min, Max: bounds.Max, BootTime: bounds.BootTime}
 	for _, model := range models {
 		name, object := g.Name+sim.SuccessorSuffix, (*corev1.Node)(nil)
 		if model != nil {
@@ -28,14 +28,14 @@ func addPool(w *sim.World, g *scenario.NodeGroup, bounds scenario.Autoscale, mod
 			}
 		}
 	}
-	w.Autoscalers.AddPool(pool)
+	w.ClusterAutoscaler().AddPool(pool)
 }
 
 // updateAutoscaledPool applies a group to a pool that exists, and that is or becomes autoscaled,
 // and reports whether it was one. Such a pool's nodes may have any names. As in a cloud, those
 // that it has stay as they are, and what is written goes for new ones. A count is a least size.
 func updateAutoscaledPool(w *sim.World, g *scenario.NodeGroup, like *cluster.NodeSpec) bool {
-	st, known := w.State, w.Autoscalers.Pool(g.Name)
+	st, known := w.State, w.ClusterAutoscaler().Pool(g.Name)
 	if known == nil && g.Autoscale == nil {
 		return false
 	}
@@ -70,7 +70,7 @@ func updateAutoscaledPool(w *sim.World, g *scenario.NodeGroup, like *cluster.Nod
 	if missing := *g.Count - len(members); st.NodeCount()+missing > limits.Nodes {
 		w.Errors.Addf(g.Pos, "this makes more than the limit of %d nodes", limits.Nodes)
 	} else {
-		w.Autoscalers.AddNodes(w.AutoscalerEnv(), g.Name, missing)
+		w.ClusterAutoscaler().AddNodes(g.Name, missing)
 	}
 	return true
 }

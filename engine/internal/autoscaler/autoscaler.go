@@ -1,0 +1,110 @@
+// Package autoscaler runs autoscalers on the virtual clock, and holds what they share.
+//
+// Each is a loop with a fixed period. A loop that has nothing to do works out the first of its
+// instants at which that could change by time alone, and sleeps until then or until the cluster
+// changes. The outcome is the same as if it had run at every one.
+//
+// To add one, implement Loop in a package below this one, with whichever of the other interfaces
+// here apply, and list it in sim/loops.go.
+package autoscaler
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/loop"
+)
+
+// Loop is an autoscaler.
+type Loop interface {
+	loop.Periodic
+	// Follow takes note of objects that came, changed or went. It is called outside waits too.
+	Follow()
+	// Passes is about how often a Sync visits each node and pod, for the search's budget.
+	Passes() int64
+	// Conclude ends a wait with events that say why it does no more.
+	Conclude()
+	// Unsimulated says, a sentence each, which settings of an object it does not follow.
+	Unsimulated(st *cluster.State, o *api.Object) []string
+}
+
+// Validator is a Loop with an admission webhook for its own kinds. It is used with no cluster.
+type Validator interface {
+	Validate(o *api.Object) diag.List
+}
+
+// WorkloadAutoscaler is a Loop whose objects each target a workload.
+type WorkloadAutoscaler interface {
+	Kinds() []schema.GroupKind
+	// Target finds the workload of an object of those kinds, or gives cluster.NoWorkload and why.
+	Target(st *cluster.State, o *api.Object) (workload cluster.WorkloadID, why string)
+	// Explain says what it makes of a topmost workload now, with its arithmetic.
+	Explain(w *cluster.Workload) []string
+}
+
+// VerticalAutoscaler is a Loop that sets pods' resources.
+type VerticalAutoscaler interface {
+	// Adjust gives the template that a new pod of a workload gets.
+	Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.Template
+	// Recommended is the target for a workload, summed over the containers that have one. It
+	// lacks a resource of which there are no samples.
+	Recommended(workload cluster.WorkloadID) (corev1.ResourceList, bool)
+}
+
+// NodeAutoscaler is a Loop that adds and removes nodes.
+type NodeAutoscaler interface {
+	// NextBoot is when a node that it has asked for next joins, or cluster.Never.
+	NextBoot() time.Duration
+	// Boot adds the nodes that are due, before any autoscaler looks at that instant.
+	Boot()
+	// ExplainNodes says why it adds no node for the pending pods, and why it keeps its nodes.
+	ExplainNodes() []string
+}
+
+// Host is the cluster that autoscalers act on. It settles between calls of Sync, not within one.
+type Host interface {
+	loop.Host
+	Usage() *usage.Store
+	Scale(workload cluster.WorkloadID, replicas int32)
+	// Evict asks the eviction API, and gives its refusal if there is one.
+	Evict(pod cluster.PodID) (refusal string)
+	// Resize gives a running pod other resources, unless a quota refuses them.
+	Resize(pod cluster.PodID, to *cluster.Template) (refusal string)
+	// AddNode adds a node, with the volume drivers of the one that it is like.
+	AddNode(node *cluster.NodeSpec, like string)
+	UpdateNode(node *cluster.NodeSpec)
+	RemoveNode(node cluster.NodeID)
+
+	// The rest take a state, which may be a clone on which something is being tried.
+
+	// Queued tells whether a scheduler is trying to place a pending pod.
+	Queued(st *cluster.State, pod cluster.PodID) bool
+	Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool
+	// Misfit gives the scheduler's reasons why a pod does not fit a node.
+	Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) string
+	// TryNode is AddNode on a clone. The node has the pods that DaemonSets would run there.
+	TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID
+}
+
+// Polling is embedded in a Loop that reads the cluster when it syncs, and follows neither the journal nor the clock.
+type Polling struct{}
+
+// Observe implements loop.Loop.
+func (Polling) Observe(*cluster.Change) {}
+
+// AdvanceTo implements loop.Loop.
+func (Polling) AdvanceTo(time.Duration) {}
+
+// RoundUp is the first multiple of period at or after t.
+func RoundUp(t, period time.Duration) time.Duration {
+	if t > cluster.Never-period {
+		return cluster.Never
+	}
+	return (max(t, 0) + period - 1) / period * period
+}

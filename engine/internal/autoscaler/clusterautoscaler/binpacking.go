@@ -1,0 +1,86 @@
+package clusterautoscaler
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// binpacker tries pending pods on nodes that do not exist yet, in a clone of the cluster.
+type binpacker struct {
+	host  autoscaler.Host
+	st    *cluster.State
+	names namer
+	// nodes are the new ones, and old the others.
+	nodes, old []cluster.NodeID
+}
+
+func newBinpacker(host autoscaler.Host, st *cluster.State) *binpacker {
+	p := &binpacker{host: host, st: st.Clone(), names: namer{}}
+	for id := range st.AllNodes() {
+		p.old = append(p.old, id)
+	}
+	return p
+}
+
+func (p *binpacker) start(pool *Pool, shape int) cluster.NodeID {
+	return p.host.TryNode(p.st, p.names.node(p.st, pool, shape), pool.Shapes[shape].Name)
+}
+
+// place puts a pod on a new node that has room. An old node may do too, if the pod's place
+// depends on where other pods have just gone.
+func (p *binpacker) place(pod cluster.PodID) bool {
+	if len(p.nodes) == 0 {
+		return false
+	}
+	spec := &p.st.Pods[pod].Template.Pod.Spec
+	dependsOnOthers := len(spec.TopologySpreadConstraints) > 0 || spec.Affinity != nil && spec.Affinity.PodAffinity != nil
+	return firstFit(p.host, p.st, pod, p.nodes) || dependsOnOthers && firstFit(p.host, p.st, pod, p.old)
+}
+
+// placeOnNew adds a node of the first shape that the pod fits, and gives that shape or -1.
+func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why *autoscaler.Explanation) int {
+	var reasons []string
+	for _, shape := range shapes {
+		node := p.start(pool, shape)
+		if p.host.Fits(p.st, pod, node) {
+			p.st.Bind(pod, node)
+			p.nodes = append(p.nodes, node)
+			return shape
+		}
+		if why != nil {
+			reasons = append(reasons, p.host.Misfit(p.st, pod, node))
+		}
+		p.st.RemoveNode(node)
+	}
+	slices.Sort(reasons)
+	why.Addf("%s would not fit a new node, with its DaemonSets (%s)", p.st.Pods[pod].Name, strings.Join(slices.Compact(reasons), "; "))
+	return -1
+}
+
+func firstFit(host autoscaler.Host, st *cluster.State, pod cluster.PodID, nodes []cluster.NodeID) bool {
+	requests := &st.Pods[pod].Template.Requests
+	for _, id := range nodes {
+		n := &st.Nodes[id]
+		full := requests.CPU > 0 && n.Requested.CPU+requests.CPU > n.Allocatable.CPU
+		if !n.Gone && !n.Failed && !full && host.Fits(st, pod, id) {
+			st.Bind(pod, id)
+			return true
+		}
+	}
+	return false
+}
+
+// largestFirst orders pods by size, with those of one owner together.
+func largestFirst(st *cluster.State, a, b cluster.PodID) int {
+	p, q := &st.Pods[a], &st.Pods[b]
+	return cmp.Or(
+		cmp.Compare(q.Template.Requests.CPU, p.Template.Requests.CPU),
+		cmp.Compare(q.Template.Requests.Memory, p.Template.Requests.Memory),
+		cmp.Compare(st.Workloads[p.Owner].Name, st.Workloads[q.Owner].Name),
+		st.ComparePods(a, b),
+	)
+}

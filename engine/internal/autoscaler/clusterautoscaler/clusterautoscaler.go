@@ -1,0 +1,190 @@
+// Package clusterautoscaler is the cluster autoscaler, with its default flags, and the cloud
+// provider behind it. Upstream paths are those of sigs.k8s.io/cluster-autoscaler, under pkg.
+package clusterautoscaler
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// The cluster autoscaler's defaults.
+const (
+	scanPeriod = 10 * time.Second
+	// Pods below expendablePriority neither scale a pool up nor keep a node.
+	expendablePriority = -10
+	// It stops when more than both of these are unready.
+	toleratedUnready        = 3
+	toleratedUnreadyPercent = 45
+
+	annotationPrefix = "cluster-autoscaler.kubernetes.io/"
+)
+
+// Pool is a pool that the cluster autoscaler sizes. Its nodes are those whose Pool is its Name.
+type Pool struct {
+	Name     string
+	Min, Max int
+	BootTime time.Duration
+	// Shapes has a new node for each of the pool's zones, or just one. Each is named after the
+	// node that it is like, if there is one.
+	Shapes []*cluster.NodeSpec
+}
+
+// newNode is a node that has been asked for.
+type newNode struct {
+	pool    *Pool         `state:"derived"`
+	shape   int           `state:"keyed"`
+	readyAt time.Duration `state:"keyed"`
+}
+
+// Pool finds a pool that the cluster autoscaler sizes, or gives nil.
+func (l *Loop) Pool(name string) *Pool {
+	if i := slices.IndexFunc(l.pools, func(pool *Pool) bool { return pool.Name == name }); i >= 0 {
+		return l.pools[i]
+	}
+	return nil
+}
+
+// nodeCounts counts a pool's nodes.
+type nodeCounts struct {
+	// size includes those that are booting, and so does byShape.
+	size, booting, unready int
+	byShape                []int
+}
+
+func (l *Loop) nodeCounts(st *cluster.State, pool *Pool) nodeCounts {
+	c := nodeCounts{byShape: make([]int, len(pool.Shapes))}
+	add := func(n *cluster.NodeSpec) {
+		c.size++
+		if i := slices.IndexFunc(pool.Shapes, func(shape *cluster.NodeSpec) bool { return shape.Zone() == n.Zone() }); i >= 0 {
+			c.byShape[i]++
+		}
+	}
+	for _, n := range st.AllNodes() {
+		if n.Pool == pool.Name {
+			add(n.NodeSpec)
+			if n.Failed {
+				c.unready++
+			}
+		}
+	}
+	for _, n := range l.booting {
+		if n.pool.Name == pool.Name {
+			add(n.pool.Shapes[n.shape])
+			c.booting++
+		}
+	}
+	return c
+}
+
+func tooManyUnready(unready, all int) bool {
+	return unready > toleratedUnready && unready*100 > all*toleratedUnreadyPercent
+}
+
+// halted says why the cluster autoscaler does nothing at all, if that is so: IsClusterHealthy in
+// clusterstate/clusterstate.go.
+func halted(st *cluster.State) string {
+	unready := 0
+	for _, n := range st.AllNodes() {
+		if n.Failed {
+			unready++
+		}
+	}
+	if !tooManyUnready(unready, st.NodeCount()) {
+		return ""
+	}
+	return fmt.Sprintf("the cluster autoscaler has stopped: %d of %d nodes are unready, which is more than %d and more than %d%%",
+		unready, st.NodeCount(), toleratedUnready, toleratedUnreadyPercent)
+}
+
+// Sync implements loop.Loop. It is RunOnce in core/static_autoscaler.go.
+func (l *Loop) Sync(ch choice.Chooser) bool {
+	st := l.host.State()
+	if l.drainRounds > 0 {
+		return l.drain(ch)
+	}
+	l.due = st.Now + scanPeriod
+	if l.restoreMinimums(ch) {
+		return false
+	}
+	if halted(st) != "" {
+		for _, n := range st.AllNodes() {
+			n.UnneededSince = cluster.Never
+		}
+		l.due = cluster.Never
+		return false
+	}
+	scaledUp, nextChange := l.scaleUp(ch)
+	if scaledUp {
+		return false
+	}
+	changed, lasts := l.scaleDown(ch)
+	if !changed {
+		l.due = autoscaler.RoundUp(max(min(nextChange, lasts), st.Now+1), scanPeriod)
+	}
+	return changed
+}
+
+// order asks for nodes of some shapes.
+func (l *Loop) order(now time.Duration, pool *Pool, shapes []int) {
+	l.booting = slices.Clone(l.booting)
+	for _, shape := range shapes {
+		l.booting = append(l.booting, newNode{pool, shape, now + pool.BootTime})
+	}
+	slices.SortFunc(l.booting, func(a, b newNode) int {
+		return cmp.Or(cmp.Compare(a.readyAt, b.readyAt), cmp.Compare(a.pool.Name, b.pool.Name), cmp.Compare(a.shape, b.shape))
+	})
+}
+
+// NextBoot implements autoscaler.NodeAutoscaler.
+func (l *Loop) NextBoot() time.Duration {
+	if len(l.booting) == 0 {
+		return cluster.Never
+	}
+	return l.booting[0].readyAt
+}
+
+// Boot implements autoscaler.NodeAutoscaler.
+func (l *Loop) Boot() {
+	st := l.host.State()
+	names := namer{}
+	for ; l.NextBoot() <= st.Now; l.booting = l.booting[1:] {
+		next := l.booting[0]
+		node := names.node(st, next.pool, next.shape)
+		if zone := node.Zone(); zone != "" {
+			autoscaler.Announce(l.host, "node %s joins in zone %s", node.Name, zone)
+		} else {
+			autoscaler.Announce(l.host, "node %s joins", node.Name)
+		}
+		l.host.AddNode(node, next.pool.Shapes[next.shape].Name)
+	}
+}
+
+// namer names new nodes POOL-N, skipping the names that were ever taken. It remembers how far
+// each pool has got.
+type namer map[string]int
+
+func (next namer) node(st *cluster.State, pool *Pool, shape int) *cluster.NodeSpec {
+	for ; ; next[pool.Name]++ {
+		if name := fmt.Sprintf("%s-%d", pool.Name, next[pool.Name]); !st.NodeNameTaken(name) {
+			return renamed(pool.Shapes[shape], name)
+		}
+	}
+}
+
+func renamed(shape *cluster.NodeSpec, name string) *cluster.NodeSpec {
+	node := *shape.Object
+	node.Name, node.Labels = name, maps.Clone(node.Labels)
+	if node.Labels[corev1.LabelHostname] == shape.Name {
+		node.Labels[corev1.LabelHostname] = name
+	}
+	return shape.With(&node)
+}
