@@ -19,7 +19,7 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, max(p.Line, 1), max(p.Column, 1))
 }
 
-// Error is an error in the input.
+// Error is something wrong with the input.
 type Error struct {
 	Pos     Pos
 	Message string

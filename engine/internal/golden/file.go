@@ -10,8 +10,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 )
 
 const extension = ".golden"
@@ -49,10 +49,7 @@ func (f *File) read() error {
 	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || filepath.Ext(target) != extension {
 		return fmt.Errorf("%s is neither a regular file nor a link to a golden file", f.Path)
 	}
-	data, err := os.ReadFile(target)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := disk.ReadText(target)
 	if err != nil {
 		return fmt.Errorf("cannot read the golden file %s: %w", f.Path, err)
 	}

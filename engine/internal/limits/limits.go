@@ -1,4 +1,4 @@
-// Package limits holds the bounds on input. docs/limits.md lists them for users.
+// Package limits holds the bounds on input. docs/reference/limits.md lists them for users.
 package limits
 
 import "time"

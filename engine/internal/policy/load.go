@@ -14,6 +14,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
@@ -111,7 +112,7 @@ func readSources(paths []scenario.Path) ([]sourceFile, diag.List) {
 				errs.Addf(path.Pos, "the policy %s is over the limit of %d MiB", file, largestFile>>20)
 			case !slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
 				seen = append(seen, info)
-				text, err := document.ReadText(file)
+				text, err := disk.ReadText(file)
 				if err != nil {
 					errs.Addf(path.Pos, "cannot read the policy %s: %s", file, document.Reason(err))
 				}
@@ -124,14 +125,14 @@ func readSources(paths []scenario.Path) ([]sourceFile, diag.List) {
 }
 
 func regoFiles(path string) ([]string, error) {
-	info, err := os.Stat(path)
+	info, err := disk.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	if !info.IsDir() {
 		return []string{path}, nil
 	}
-	names, err := doublestar.Glob(os.DirFS(path), "**/*.rego", doublestar.WithFailOnIOErrors(), doublestar.WithFilesOnly(), doublestar.WithNoHidden())
+	names, err := doublestar.Glob(disk.FS(path), "**/*.rego", doublestar.WithFailOnIOErrors(), doublestar.WithFilesOnly(), doublestar.WithNoHidden())
 	for i, name := range names {
 		names[i] = filepath.Join(path, name)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/expect"
-	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 )
@@ -40,7 +40,7 @@ func InputErrors(errs diag.List) []Finding {
 		seen[*e] = true
 		f := at(e.Pos, Finding{Message: e.Message})
 		if len(findings) < mostSourceLines && e.Pos.Line > 0 {
-			f.Source = document.SourceLine(e.Pos)
+			f.Source = disk.SourceLine(e.Pos)
 		}
 		findings = append(findings, f)
 	}

@@ -3,7 +3,6 @@ package disk
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -34,7 +33,7 @@ func suggestPath(path string, err error) string {
 	for !Exists(filepath.Dir(path)) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
-	siblings, _ := os.ReadDir(filepath.Dir(path))
+	siblings, _ := ReadDir(filepath.Dir(path))
 	names := make([]string, len(siblings))
 	for i, sibling := range siblings {
 		names[i] = sibling.Name()

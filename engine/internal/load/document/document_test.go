@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -114,24 +112,6 @@ func TestPositions(t *testing.T) {
 		if b := docs[1].Get("a", "b"); b.KeyPos() != (diag.Pos{File: file, Line: 4, Column: 5}) || b.Pos().Column != 10 {
 			t.Errorf("%s: key at %v, value at %v", file, b.KeyPos(), b.Pos())
 		}
-	}
-}
-
-func TestWalkFollowsLinksButNoLoop(t *testing.T) {
-	root, outside := t.TempDir(), t.TempDir()
-	if err := os.WriteFile(filepath.Join(outside, "a.yaml"), nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if os.Symlink(outside, filepath.Join(root, "link")) != nil || os.Symlink(root, filepath.Join(outside, "back")) != nil {
-		t.Skip("no symbolic links here")
-	}
-	var visited []string
-	err := Walk(root, func(path string, _ bool) bool {
-		visited = append(visited, filepath.ToSlash(strings.TrimPrefix(path, root)))
-		return true
-	})
-	if want := []string{"", "/link", "/link/a.yaml"}; err != nil || !reflect.DeepEqual(visited, want) {
-		t.Errorf("visited %q, %v", visited, err)
 	}
 }
 

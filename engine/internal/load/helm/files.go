@@ -36,13 +36,13 @@ func (f chartFiles) load() (*helmchart.Chart, error) {
 	return loader.LoadFiles(f.loose)
 }
 
-// readChart reads a chart through document.ReadBytes. Helm's own loader would follow a link to
+// readChart reads a chart through disk.ReadBytes. Helm's own loader would follow a link to
 // the environment under /proc.
 func readChart(r *disk.Reader, p disk.Path) (files chartFiles) {
 	r.Inputs = append(r.Inputs, p.Path)
 	info, err := os.Stat(p.Path)
 	if err == nil && !info.IsDir() {
-		files.packed, err = document.ReadBytes(p.Path)
+		files.packed, err = disk.ReadBytes(p.Path)
 	}
 	switch {
 	case err != nil:
@@ -59,14 +59,14 @@ func readChart(r *disk.Reader, p disk.Path) (files chartFiles) {
 }
 
 func readFolder(r *disk.Reader, p disk.Path) (files []*archive.BufferedFile, err error) {
-	patterns, _ := document.ReadText(filepath.Join(p.Path, ignore.HelmIgnore))
+	patterns, _ := disk.ReadText(filepath.Join(p.Path, ignore.HelmIgnore))
 	ignored, err := ignore.Parse(bytes.NewReader(patterns))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(p.Path, ignore.HelmIgnore), err)
 	}
 	ignored.AddDefaults()
 	size := 0
-	err = document.Walk(p.Path, func(path string, isFolder bool) bool {
+	err = disk.Walk(p.Path, func(path string, isFolder bool) bool {
 		name, _ := filepath.Rel(p.Path, path)
 		name = filepath.ToSlash(name)
 		if info, err := os.Stat(path); size > limits.ChartSize || err == nil && ignored.Ignore(name, info) || filepath.Base(name) == ".git" {
@@ -75,9 +75,9 @@ func readFolder(r *disk.Reader, p disk.Path) (files []*archive.BufferedFile, err
 		if r.Inputs = append(r.Inputs, path); isFolder {
 			return true
 		}
-		read := document.ReadBytes
+		read := disk.ReadBytes
 		if document.IsYAML(path) || strings.HasSuffix(path, ".tpl") {
-			read = document.ReadText
+			read = disk.ReadText
 		}
 		data, err := read(path)
 		if err != nil {

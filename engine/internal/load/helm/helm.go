@@ -71,7 +71,7 @@ func Render(r *disk.Reader, c Chart) []*document.Node {
 func parseTemplate(r *disk.Reader, rendered, file string) []*document.Node {
 	docs, errs := document.ParseRendered([]byte(gluedSeparator.ReplaceAllString(rendered, "---\n$1")), diag.Pos{File: file})
 	r.Errs = append(r.Errs, errs...)
-	template, _ := document.ReadText(file)
+	template, _ := disk.ReadText(file)
 	lines := indexTemplate(file, template)
 	for _, doc := range docs {
 		lines.place(doc)

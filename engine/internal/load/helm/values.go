@@ -20,7 +20,7 @@ func readValues(r *disk.Reader, c Chart) map[string]any {
 	values := map[string]any{}
 	for _, file := range c.Values {
 		r.Inputs = append(r.Inputs, file.Path)
-		text, err := document.ReadText(file.Path)
+		text, err := disk.ReadText(file.Path)
 		if err != nil {
 			r.CannotRead(file, err)
 			continue

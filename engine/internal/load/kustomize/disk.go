@@ -48,7 +48,7 @@ func (d *offlineDisk) ReadFile(path string) ([]byte, error) {
 	if len(d.read) > limits.SourceFiles {
 		return nil, errors.New("it reads too many files")
 	}
-	text, err := document.ReadBytes(path)
+	text, err := disk.ReadBytes(path)
 	if err == nil && document.IsYAML(path) {
 		text, err = document.Text(text)
 	}

@@ -38,7 +38,7 @@ func IsFile(path string) bool { return slices.Contains(kustomizationFiles, filep
 
 // IsComponent reports whether a folder's kustomization is a Component.
 func IsComponent(folder string) bool {
-	text, _ := document.ReadText(FileIn(folder))
+	text, _ := disk.ReadText(FileIn(folder))
 	var k types.Kustomization
 	return k.Unmarshal(text) == nil && k.Kind == types.ComponentKind
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -33,7 +34,7 @@ func withoutKeys(files ...string) (paths []string) {
 // checkOffline reports what a kustomization must not do. One that supplies the settings of plugins may only
 // list them, since a patch could turn any setting into a URL.
 func (d *offlineDisk) checkOffline(path string, ofPlugins bool, depth int) {
-	text, err := document.ReadText(path)
+	text, err := disk.ReadText(path)
 	if err != nil || len(d.errs) > 0 {
 		return
 	}
@@ -69,7 +70,7 @@ func (d *offlineDisk) checkOffline(path string, ofPlugins bool, depth int) {
 		if filepath.IsAbs(entry) {
 			target = entry
 		}
-		settings, _ := document.ReadText(target)
+		settings, _ := disk.ReadText(target)
 		for _, text := range [][]byte{[]byte(entry), settings} {
 			paths, err := pluginPaths(text)
 			if entries = append(entries, paths...); err != nil {

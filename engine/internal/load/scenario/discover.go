@@ -58,7 +58,7 @@ type discovery struct {
 }
 
 func (d *discovery) isCluster(path string) bool {
-	text, _ := document.ReadText(path)
+	text, _ := disk.ReadText(path)
 	if len(text) > largestParsed || !bytes.Contains(text, []byte("Cluster")) {
 		return false
 	}
@@ -76,10 +76,10 @@ func hasAny(doc *document.Node, keys ...string) bool {
 }
 
 func (d *discovery) folder(root string) {
-	err := document.Walk(root, func(path string, isFolder bool) bool {
+	err := disk.Walk(root, func(path string, isFolder bool) bool {
 		switch name := filepath.Base(path); {
 		case path == root:
-		case document.IsHidden(path) && (isFolder || !document.IsYAML(path)):
+		case disk.IsHidden(path) && (isFolder || !document.IsYAML(path)):
 			return false
 		case isFolder:
 			return name != "node_modules" && (name != "templates" || !helm.IsChart(filepath.Dir(path)))
@@ -88,7 +88,7 @@ func (d *discovery) folder(root string) {
 		case document.IsYAML(path) || document.IsCUE(path):
 			d.file(path)
 		case hasWrongExtension(name):
-			if text, _ := document.ReadText(path); declaration.Match(text) {
+			if text, _ := disk.ReadText(path); declaration.Match(text) {
 				d.Errs.Addf(diag.Pos{File: path}, "this looks like a scenario, but its name does not end in .yaml, .yml, .json or .cue")
 			}
 		}
@@ -111,7 +111,7 @@ const largestParsed = 1 << 20
 var declaration = regexp.MustCompile(`(?m)(^|[-{,"])\s*kind"?\s*:\s*["']?Scenario\b`)
 
 func (d *discovery) file(path string) {
-	text, err := document.ReadText(path)
+	text, err := disk.ReadText(path)
 	if err != nil {
 		d.CannotRead(Path{Pos: diag.Pos{File: path}, Path: path}, err)
 		return

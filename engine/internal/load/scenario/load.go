@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 	"github.com/schedtest/sched-test/engine/internal/load/schema"
@@ -45,7 +46,7 @@ func baseName(file string) string {
 
 // open returns the scenario document of a file, if it has one, and the documents after it.
 func (l *loader) open(start diag.Pos) (doc *document.Node, trailing []*document.Node) {
-	text, err := document.ReadText(start.File)
+	text, err := disk.ReadText(start.File)
 	if err != nil {
 		l.CannotRead(Path{Pos: start, Path: start.File}, err)
 		return nil, nil

@@ -24,12 +24,12 @@ func (r *Reader) glob(p disk.Path, o manifest.Options) (entries []manifest.Entry
 		return nil
 	}
 	var matches []string
-	err := document.Walk(root, func(path string, isFolder bool) (descend bool) {
+	err := disk.Walk(root, func(path string, isFolder bool) (descend bool) {
 		relative, _ := filepath.Rel(root, path)
 		relative = filepath.ToSlash(relative)
 		switch {
 		case path == root:
-		case document.IsHidden(path) && !strings.Contains("/"+pattern, "/."):
+		case disk.IsHidden(path) && !strings.Contains("/"+pattern, "/."):
 			return false
 		case !doublestar.MatchUnvalidated(pattern, relative):
 		case isFolder:

@@ -102,7 +102,7 @@ func (r *Reader) Read(p disk.Path, o manifest.Options) []manifest.Entry {
 }
 
 func (r *Reader) file(p disk.Path, o manifest.Options) []manifest.Entry {
-	text, err := document.ReadText(p.Path)
+	text, err := disk.ReadText(p.Path)
 	if err != nil {
 		r.CannotRead(p, err)
 		return nil
@@ -129,10 +129,10 @@ func (r *Reader) foundFile(p disk.Path, o manifest.Options) []manifest.Entry {
 }
 
 func (r *Reader) folder(p disk.Path, o manifest.Options) (entries []manifest.Entry) {
-	err := document.Walk(p.Path, func(path string, isFolder bool) (descend bool) {
+	err := disk.Walk(p.Path, func(path string, isFolder bool) (descend bool) {
 		found := disk.Path{Pos: p.Pos, Path: path}
 		switch {
-		case document.IsHidden(path) && path != p.Path:
+		case disk.IsHidden(path) && path != p.Path:
 		case !isFolder:
 			if document.IsYAML(path) {
 				entries = append(entries, r.foundFile(found, o)...)
