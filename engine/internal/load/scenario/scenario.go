@@ -32,6 +32,8 @@ type Scenario struct {
 	Expect []Expectation
 	Steps  []Step
 	Golden *bool
+	// Unchecked has what the sources under test refer to, and could not be read.
+	Unchecked []api.Unchecked
 	// Inputs lists the files and folders that were read or looked for, sorted.
 	Inputs []string
 }
