@@ -1,4 +1,5 @@
-// Package choice is the one door through which every arbitrary decision goes.
+// Package choice holds the nondeterminism of a run: every decision that Kubernetes leaves to chance
+// is put to a Chooser.
 package choice
 
 import (
@@ -33,7 +34,7 @@ const (
 	Other
 )
 
-// Tie describes a decision, for the story of a counterexample.
+// Tie describes a decision, for the trace of a counterexample.
 type Tie struct {
 	Kind Kind
 	// Pod is the pod being scheduled, for Placement, PreemptionNode and Reprieve.
@@ -48,7 +49,7 @@ type Tie struct {
 }
 
 // Chooser decides. Callers give every tied option, at least one, and pass the state as it is
-// at that moment: the search needs both to tell which options are alike.
+// at that moment: the search needs both to tell which options are symmetric.
 type Chooser interface {
 	// Canonical reports that the next pick will be the first by name, so that a caller who
 	// knows that one need neither list the others nor ask.

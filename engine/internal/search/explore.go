@@ -1,7 +1,7 @@
 // Package search tries the tie-breaks that the canonical run did not take.
 //
-// It walks the tree of decisions depth first. Options that mirror each other are tried once, and
-// a state that mirrors one already seen is not followed again.
+// It walks the tree of decisions depth first. Symmetric options are tried once, and a state that is
+// symmetric to a visited one is not expanded again.
 package search
 
 import (
@@ -25,9 +25,9 @@ type Options struct {
 	Budget int
 	// OnlyDomains tries every domain of each `any`, and takes the first by name otherwise.
 	OnlyDomains bool
-	// NamesMatter says that the judge or a plugin reads names, so that no two nodes or pods are alike.
+	// NamesMatter says that a rule or a plugin reads names, so that no two nodes or pods are symmetric.
 	NamesMatter bool
-	// LabelsMatter says that they may read any label, so that no two zones are alike.
+	// LabelsMatter says that they may read any label or field of a node, so that no two zones are symmetric.
 	LabelsMatter bool
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
@@ -66,7 +66,7 @@ type explorer struct {
 // Explore looks for a run, from a world in which nothing has happened yet, after some step of
 // which breaks is true.
 func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) Verdict {
-	e := &explorer{ctx: ctx, start: start, breaks: breaks, keyer: newKeyer(newSymmetry(start.Program, options))}
+	e := &explorer{ctx: ctx, start: start, breaks: breaks, keyer: newKeyer(start.Program, options)}
 	if options.JudgeWork != nil {
 		e.breaks = func(w *sim.World) bool {
 			before := options.JudgeWork()
@@ -86,13 +86,13 @@ func (e *explorer) explore(options Options) Verdict {
 	e.skipSetup()
 	// Most scenarios are proved within the first part. For the others, random runs reach the
 	// early decisions, which a depth-first walk comes back to last.
-	all, exhaustive := e.newWalk(false), false
+	all, exhaustive := e.newDFS(false), false
 	if !options.OnlyDomains {
 		exhaustive = all.resume(budget / 8)
 	}
 	if !exhaustive && !e.found && slices.ContainsFunc(e.start.Program.Scenario.Steps, scenario.Step.PicksDomain) {
 		spent := e.work
-		e.newWalk(true).resume(unbounded)
+		e.newDFS(true).resume(unbounded)
 		e.work = spent
 	}
 	if !exhaustive && !options.OnlyDomains {
@@ -103,7 +103,7 @@ func (e *explorer) explore(options Options) Verdict {
 	}
 	verdict := Verdict{Exhaustive: exhaustive && !e.found, States: max(e.states, 1)}
 	if e.found {
-		verdict.Counter = e.tell(e.shorten(e.path))
+		verdict.Counter = e.trace(e.shrink(e.path))
 	}
 	return verdict
 }

@@ -2,12 +2,9 @@ package search
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -20,13 +17,15 @@ type digest = xxh3.Uint128
 
 func plus(a, b digest) digest { return digest{Hi: a.Hi + b.Hi, Lo: a.Lo + b.Lo} }
 
-// keyer digests a world so that two which differ only by a renaming of alike nodes, pods and
+// keyer digests a world so that two which differ only by a renaming of symmetric nodes, pods and
 // zones, and so have the same futures, get the same key.
 type keyer struct {
 	*symmetry
-	world *sim.World
-	// blur lets tests spoil a node's digest, to show that they would notice.
-	blur func(n *cluster.Node, d digest) digest
+	// userPolicies is set if Rego of the user's may read any field of a node.
+	userPolicies bool
+	world        *sim.World
+	// spoilNode lets tests spoil a node's digest, to show that they would notice.
+	spoilNode func(n *cluster.Node, d digest) digest
 
 	classes map[*cluster.NodeSpec]nodeClass
 	objects map[*api.Object]storageDigest
@@ -41,15 +40,8 @@ type keyer struct {
 	rest digest
 }
 
-// nodeClass is what a node is, whatever runs on it. The digest leaves out a zone that could be
-// swapped for another.
-type nodeClass struct {
-	digest
-	zone int
-}
-
-func newKeyer(l *symmetry) *keyer {
-	return &keyer{symmetry: l, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*api.Object]storageDigest{}}
+func newKeyer(p *sim.Program, options Options) *keyer {
+	return &keyer{symmetry: newSymmetry(p, options), userPolicies: options.LabelsMatter, classes: map[*cluster.NodeSpec]nodeClass{}, objects: map[*api.Object]storageDigest{}}
 }
 
 func (k *keyer) numbers(all ...uint64) {
@@ -75,41 +67,6 @@ func (k *keyer) sum() digest {
 func (k *keyer) tagged(d digest, tag uint64) digest {
 	k.numbers(d.Hi, d.Lo, tag)
 	return k.sum()
-}
-
-func (k *keyer) class(n *cluster.NodeSpec) nodeClass {
-	if d, known := k.classes[n]; known {
-		return d
-	}
-	k.buffer = k.symmetry.nodes.appendReading(k.buffer, n.Name)
-	if n.Pool == "" {
-		for i := range k.replacements {
-			k.buffer = k.symmetry.nodes.appendReading(k.buffer, n.Name+strings.Repeat(sim.SuccessorSuffix, i+1))
-		}
-	}
-	labels := maps.Clone(n.Object.Labels)
-	if labels[corev1.LabelHostname] == n.Name {
-		// No label can have this value.
-		labels[corev1.LabelHostname] = "="
-	}
-	zone := n.Zone()
-	if zone != "" && !k.symmetry.zones.singlesOut(zone) {
-		labels[corev1.LabelTopologyZone] = "="
-	}
-	if !slices.Contains(k.zoneNames, zone) {
-		k.zoneNames = append(k.zoneNames, zone)
-	}
-	alike := corev1.Node{
-		Spec:   corev1.NodeSpec{Unschedulable: n.Object.Spec.Unschedulable, Taints: n.Object.Spec.Taints},
-		Status: corev1.NodeStatus{Allocatable: n.Object.Status.Allocatable, Images: n.Object.Status.Images, DeclaredFeatures: n.Object.Status.DeclaredFeatures},
-	}
-	alike.Labels, alike.Annotations = labels, n.Object.Annotations
-	content, _ := alike.Marshal()
-	k.texts(n.Pool)
-	k.numbers(bit(n.Failed), uint64(n.FailedAt))
-	k.buffer = append(k.buffer, content...)
-	k.classes[n] = nodeClass{k.sum(), slices.Index(k.zoneNames, zone)}
-	return k.classes[n]
 }
 
 func (k *keyer) pod(p *cluster.Pod) digest {
@@ -145,7 +102,7 @@ func (k *keyer) read(d *decision) {
 	for id, p := range st.AllPods() {
 		k.pods[id] = k.pod(p)
 	}
-	// Equal neighbours in the queue have the same place in it, so that they stay alike.
+	// Equal neighbours in the queue have the same place in it, so that they stay symmetric.
 	var previous digest
 	place := uint64(0)
 	for id, list := range w.Queue() {
@@ -165,6 +122,9 @@ func (k *keyer) read(d *decision) {
 	for id, p := range st.AllPods() {
 		if p.Node != cluster.NoNode {
 			k.nodes[p.Node] = plus(k.nodes[p.Node], k.pods[id])
+			if p.Pinned != cluster.NoNode && p.Pinned != p.Node {
+				k.link(p.Node, p.Pinned, k.pods[id])
+			}
 			continue
 		}
 		k.rest = plus(k.rest, k.pods[id])
@@ -181,12 +141,20 @@ func (k *keyer) read(d *decision) {
 		class := k.class(n.NodeSpec)
 		_, picked := slices.BinarySearch(w.Picked, n.Name)
 		k.numbers(class.Hi, class.Lo, k.nodes[id].Hi, k.nodes[id].Lo, uint64(n.UnneededSince), uint64(n.Upgrade)<<2|bit(n.Gone)<<1|bit(picked && k.picked))
-		if k.nodes[id] = k.sum(); k.blur != nil {
-			k.nodes[id] = k.blur(n, k.nodes[id])
+		if k.nodes[id] = k.sum(); k.spoilNode != nil {
+			k.nodes[id] = k.spoilNode(n, k.nodes[id])
 		}
 		k.zoneOf = append(k.zoneOf[:id], class.zone)
 	}
 	k.readZones(len(st.Objects(cluster.Volumes)) > 0 || w.RemembersZones())
+}
+
+// link ties a pod's node to the other one that it was made for. The pod's affinity shows that one
+// to Rego, even to a rule that is blind to names. The pinned node is then symmetric to no other.
+func (k *keyer) link(node, pinned cluster.NodeID, pod digest) {
+	k.texts(k.world.State.Nodes[pinned].Name)
+	pin := k.tagged(pod, pinnedThere)
+	k.nodes[node], k.nodes[pinned] = plus(k.nodes[node], k.tagged(pin, 0)), plus(k.nodes[pinned], pin)
 }
 
 // readZones digests each zone's nodes, and its name if something in the world holds such names.
@@ -236,8 +204,8 @@ func (k *keyer) state(d *decision) digest {
 	return k.sum()
 }
 
-// unlike lists the ranks of those sorted options that mirror no earlier one.
-func (k *keyer) unlike(d *decision) (ranks []int) {
+// representatives lists the ranks of those sorted options that are symmetric to no earlier one.
+func (k *keyer) representatives(d *decision) (ranks []int) {
 	symmetric := d.st == k.world.State
 	if symmetric {
 		k.read(d)

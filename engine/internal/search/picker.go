@@ -25,8 +25,8 @@ type deviation struct {
 // path is all that sets a run apart from the canonical one.
 type path []deviation
 
-// trail is how far a run has got.
-type trail struct {
+// history counts the decisions that a run has made, and lists those that deviate.
+type history struct {
 	ties, domains int
 	path          path
 }
@@ -78,9 +78,9 @@ func (d *decision) indexOf(rank int) int {
 	}
 }
 
-// picker is a Chooser that numbers the decisions, leaves them to a strategy, and keeps the trail.
+// picker is a Chooser that numbers the decisions, leaves them to a strategy, and keeps the history.
 type picker struct {
-	trail
+	history
 	// decide gives the index of an option and its rank. It may reorder the options.
 	decide      func(d *decision) (index, rank int)
 	onlyDomains bool

@@ -71,8 +71,8 @@ func (p path) follower(watch func(d *decision, index int)) *picker {
 	}
 }
 
-// shorten drops the deviations that a run does not need in order to break, in ever smaller lots.
-func (e *explorer) shorten(p path) path {
+// shrink drops the deviations that a run does not need in order to break, in ever smaller lots.
+func (e *explorer) shrink(p path) path {
 	limit := e.work + DefaultBudget*visitsPerUnit/2
 	for lot := len(p); lot > 0 && e.work < limit; {
 		before := len(p)

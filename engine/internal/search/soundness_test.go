@@ -20,7 +20,7 @@ import (
 var (
 	scenarios = flag.Uint64("scenarios", 2300, "how many random scenarios the soundness test makes")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first of them")
-	mostRuns  = flag.Int("runs", 100, "the most runs that the unreduced search makes of one scenario")
+	maxRuns   = flag.Int("runs", 100, "the most runs that the unreduced search makes of one scenario")
 )
 
 var smallSize = scenariotest.Size{Nodes: 4, Workloads: 2, Replicas: 3, Steps: 3}
@@ -67,15 +67,15 @@ func (o *odometer) Pod(st *cluster.State, _ choice.Tie, tied []cluster.PodID) cl
 
 func (o *odometer) Option(_ choice.Tie, names []string) int { return o.pick(len(names)) }
 
-// trial is a scenario with what judges it.
-type trial struct {
+// subject is a scenario with what judges it.
+type subject struct {
 	t       *testing.T
 	program *sim.Program
 	plan    *expect.Plan
 	judge   *policy.Judge
 }
 
-func newTrial(t *testing.T, folder, text string) trial {
+func newSubject(t *testing.T, folder, text string) subject {
 	t.Helper()
 	sc := scenariotest.Load(t, folder, text)
 	policies, errs := policy.Load(sc.Policies)
@@ -84,10 +84,10 @@ func newTrial(t *testing.T, folder, text string) trial {
 	if errs = slices.Concat(errs, compileErrs, judgeErrs); len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
 	}
-	return trial{t, program, expect.NewPlan(program.Scenario, reference.Check(program.Scenario).Absent), judge}
+	return subject{t, program, expect.NewPlan(program.Scenario, reference.Check(program.Scenario).Absent), judge}
 }
 
-func (r trial) start() *sim.World { return r.program.Start(sim.Options{Watcher: r.plan.Watcher()}) }
+func (r subject) start() *sim.World { return r.program.Start(sim.Options{Watcher: r.plan.Watcher()}) }
 
 // outcome is all that can be seen of a settled step: the verdicts, and the zones, nodes and pods without their names.
 type outcome struct {
@@ -96,7 +96,7 @@ type outcome struct {
 	layout        string
 }
 
-func (r trial) outcome(w *sim.World) outcome {
+func (r subject) outcome(w *sim.World) outcome {
 	zones := map[string][]string{}
 	for id, n := range w.State.AllNodes() {
 		var pods []string
@@ -120,14 +120,14 @@ func (r trial) outcome(w *sim.World) outcome {
 }
 
 // unreduced is every outcome of every run, or nil if there are too many runs or one ends in an error.
-func (r trial) unreduced(mostRuns int) map[outcome]bool {
+func (r subject) unreduced(maxRuns int) map[outcome]bool {
 	outcomes, ch, fresh := map[outcome]bool{}, &odometer{}, r.start()
 	// Runs that share the first transition share the caches of admission too.
 	if loaded := fresh.Clone(); !loaded.Advance(ch) && len(ch.digits) == 0 {
 		fresh = loaded
 	}
 	*ch = odometer{}
-	for range mostRuns {
+	for range maxRuns {
 		for w := fresh.Clone(); w.RunStep(ch); {
 			if len(w.Errors) > 0 || w.Loop != nil {
 				return nil
@@ -141,8 +141,8 @@ func (r trial) unreduced(mostRuns int) map[outcome]bool {
 	return nil
 }
 
-func (r trial) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
-	e := &explorer{ctx: r.t.Context(), start: r.start(), keyer: newKeyer(newSymmetry(r.program, Options{NamesMatter: r.judge.NamesMatter()}))}
+func (r subject) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
+	e := &explorer{ctx: r.t.Context(), start: r.start(), keyer: newKeyer(r.program, Options{NamesMatter: r.judge.NamesMatter(), LabelsMatter: len(r.program.Scenario.Policies) > 0})}
 	e.breaks = func(w *sim.World) bool { return breaks(r.outcome(w)) }
 	spoil(e.keyer)
 	return e.explore(Options{})
@@ -150,7 +150,7 @@ func (r trial) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
 
 // disagreement holds the reduced search against the unreduced one: it must see the same outcomes,
 // and give the same verdict on each step, with a counterexample that replays.
-func (r trial) disagreement(all map[outcome]bool, spoil func(*keyer)) string {
+func (r subject) disagreement(all map[outcome]bool, spoil func(*keyer)) string {
 	seen := map[outcome]bool{}
 	verdict := r.search(spoil, func(o outcome) bool {
 		seen[o] = true
@@ -187,8 +187,8 @@ func firstDisagreement(t *testing.T, spoil func(*keyer)) (found string, compared
 	folder := scenariotest.Folder(t)
 	for seed := range *scenarios {
 		text := scenariotest.Random(*firstSeed+seed, smallSize)
-		r := newTrial(t, folder, text)
-		all := r.unreduced(*mostRuns)
+		r := newSubject(t, folder, text)
+		all := r.unreduced(*maxRuns)
 		if all == nil {
 			continue
 		}
@@ -222,7 +222,7 @@ func TestReducedSearchAgreesWithUnreduced(t *testing.T) {
 // Both light nodes can go in one order, and only one of them in the other.
 func TestTheOrderOfUnneededNodesIsSearched(t *testing.T) {
 	t.Parallel()
-	r := newTrial(t, t.TempDir(), `
+	r := newSubject(t, t.TempDir(), `
 nodes: [{name: pool, count: 3, zones: [a, b], cpu: 3, autoscale: {min: 1, max: 4}}, {name: odd, zone: d, cpu: 1}]
 pods:
   - {name: big, replicas: 3, requests: {cpu: 1}, nodeSelector: {topology.kubernetes.io/zone: a}}
@@ -246,7 +246,9 @@ func TestASpoiltKeyIsNoticed(t *testing.T) {
 		"without the names that pods are selected by":  func(k *keyer) { k.symmetry.pods = nameReader{all: k.symmetry.pods.all} },
 		"without the zones that nodes are selected by": func(k *keyer) { clear(k.symmetry.zones.exact) },
 		"without the names that Rego reads":            func(k *keyer) { k.symmetry.nodes.all, k.symmetry.pods.all = false, false },
-		"without the pods on a node":                   func(k *keyer) { k.blur = func(n *cluster.Node, _ digest) digest { return k.class(n.NodeSpec).digest } },
+		"without the pods on a node": func(k *keyer) {
+			k.spoilNode = func(n *cluster.Node, _ digest) digest { return k.class(n.NodeSpec).digest }
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if found, compared, _ := firstDisagreement(t, spoil); found == "" {

@@ -6,14 +6,14 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// mostHeld bounds the nodes and pods in all the checkpoints of one path, and so the memory. A
+// maxHeld bounds the nodes and pods in all the checkpoints of one path, and so the memory. A
 // tree that deep and wide is beyond any budget.
-const mostHeld = 1_000_000
+const maxHeld = 1_000_000
 
 // checkpoint is a world between two transitions, from which several runs go on.
 type checkpoint struct {
-	world *sim.World
-	trail trail
+	world   *sim.World
+	history history
 	// held is the size of this checkpoint and those before it.
 	held int64
 }
@@ -24,8 +24,8 @@ type branch struct {
 	ranks []int
 }
 
-// walk is a depth-first search that can be put aside and resumed.
-type walk struct {
+// dfs is a depth-first search that can be put aside and resumed.
+type dfs struct {
 	*explorer
 	onlyDomains bool
 	open        []branch
@@ -40,12 +40,12 @@ type walk struct {
 	known bool
 }
 
-func (e *explorer) newWalk(onlyDomains bool) *walk {
-	return &walk{explorer: e, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: &checkpoint{world: e.start}}}}
+func (e *explorer) newDFS(onlyDomains bool) *dfs {
+	return &dfs{explorer: e, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: &checkpoint{world: e.start}}}}
 }
 
 // resume goes on until the work reaches limit, and reports whether every run has been made.
-func (k *walk) resume(limit int64) bool {
+func (k *dfs) resume(limit int64) bool {
 	for len(k.open) > 0 && !k.abandoned && !k.stopped(limit) {
 		k.branch, k.open = k.open[len(k.open)-1], k.open[:len(k.open)-1]
 		k.run(limit)
@@ -53,9 +53,9 @@ func (k *walk) resume(limit int64) bool {
 	return len(k.open) == 0 && !k.abandoned && !k.found && k.ctx.Err() == nil
 }
 
-func (k *walk) run(limit int64) {
+func (k *dfs) run(limit int64) {
 	w := k.clone(k.from.world)
-	ch := &picker{trail: k.from.trail, decide: k.decide, onlyDomains: k.onlyDomains, world: w}
+	ch := &picker{history: k.from.history, decide: k.decide, onlyDomains: k.onlyDomains, world: w}
 	k.made, k.known = 0, false
 	for {
 		k.keyer.world = w
@@ -81,8 +81,8 @@ func (k *walk) run(limit int64) {
 			return
 		}
 		ch.path = slices.Clip(ch.path)
-		k.branch, k.made = branch{from: &checkpoint{k.clone(w), ch.trail, k.from.held + size(w)}}, 0
-		if k.abandoned = k.from.held > mostHeld && !k.onlyDomains; k.abandoned || k.stopped(limit) {
+		k.branch, k.made = branch{from: &checkpoint{k.clone(w), ch.history, k.from.held + size(w)}}, 0
+		if k.abandoned = k.from.held > maxHeld && !k.onlyDomains; k.abandoned || k.stopped(limit) {
 			k.open = append(k.open, k.branch)
 			return
 		}
@@ -90,7 +90,7 @@ func (k *walk) run(limit int64) {
 }
 
 // visit reports whether a state is new.
-func (k *walk) visit(key digest) bool {
+func (k *dfs) visit(key digest) bool {
 	k.work += 20 + size(k.keyer.world)
 	if _, seen := k.seen[key]; seen {
 		return false
@@ -101,8 +101,8 @@ func (k *walk) visit(key digest) bool {
 }
 
 // decide follows the branch's ranks. Past them it takes the first option, and opens a branch for
-// each other one that is unlike all before it.
-func (k *walk) decide(d *decision) (index, rank int) {
+// each other one that is symmetric to none before it.
+func (k *dfs) decide(d *decision) (index, rank int) {
 	if k.made++; k.made <= len(k.ranks) {
 		rank = k.ranks[k.made-1]
 		return d.indexOf(rank), rank
@@ -112,7 +112,7 @@ func (k *walk) decide(d *decision) (index, rank int) {
 	}
 	d.sort()
 	k.work += size(k.keyer.world)
-	for _, other := range slices.Backward(k.keyer.unlike(d)[1:]) {
+	for _, other := range slices.Backward(k.keyer.representatives(d)[1:]) {
 		k.work += int64(len(k.ranks)) / 8
 		k.open = append(k.open, branch{k.from, append(slices.Clip(k.ranks), other)})
 	}

@@ -13,35 +13,35 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// A story names this many picks, and this many rivals of each.
+// A trace names this many picks, and this many alternatives of each.
 const (
-	mostPicks  = 12
-	mostRivals = 3
+	maxPicks        = 12
+	maxAlternatives = 3
 )
 
-// tell runs a path once more, and puts its deviations and its domains into words.
-func (e *explorer) tell(p path) *Counterexample {
-	story := &Counterexample{Replay: p.token()}
+// trace runs a path once more, and puts its deviations and its domains into words.
+func (e *explorer) trace(p path) *Counterexample {
+	trace := &Counterexample{Replay: p.token()}
 	var fixes []string
 	var ch *picker
 	ch = p.follower(func(d *decision, index int) {
 		if !d.domain && !slices.ContainsFunc(p, func(taken deviation) bool { return taken.place == d.place }) {
 			return
 		}
-		story.Picks = append(story.Picks, when(ch.world)+", "+sentence(ch.world.State, d, index))
-		if fix := remedy(ch.world.State, d); fix != "" && !slices.Contains(fixes, fix) {
+		trace.Picks = append(trace.Picks, when(ch.world)+", "+sentence(ch.world.State, d, index))
+		if fix := fixFor(ch.world.State, d); fix != "" && !slices.Contains(fixes, fix) {
 			fixes = append(fixes, fix)
 		}
 	})
 	e.play(ch, unbounded)
-	if more := len(story.Picks) - mostPicks; more > 0 {
-		story.Picks = append(story.Picks[:mostPicks], fmt.Sprintf("and %d more picks", more))
+	if more := len(trace.Picks) - maxPicks; more > 0 {
+		trace.Picks = append(trace.Picks[:maxPicks], fmt.Sprintf("and %d more picks", more))
 	}
 	if len(fixes) > 1 {
 		fixes = slices.DeleteFunc(fixes, func(fix string) bool { return fix == placementFix })
 	}
-	story.Fix = strings.Join(fixes, "; ")
-	return story
+	trace.Fix = strings.Join(fixes, "; ")
+	return trace
 }
 
 func when(w *sim.World) string {
@@ -71,14 +71,14 @@ func optionNames(st *cluster.State, d *decision) []string {
 }
 
 func sentence(st *cluster.State, d *decision, index int) string {
-	rivals := optionNames(st, d)
-	taken := rivals[index]
-	if rivals = slices.Delete(rivals, index, index+1); len(rivals) > mostRivals+1 {
-		rivals = append(rivals[:mostRivals], fmt.Sprintf("%d more", len(rivals)-mostRivals))
+	alternatives := optionNames(st, d)
+	taken := alternatives[index]
+	if alternatives = slices.Delete(alternatives, index, index+1); len(alternatives) > maxAlternatives+1 {
+		alternatives = append(alternatives[:maxAlternatives], fmt.Sprintf("%d more", len(alternatives)-maxAlternatives))
 	}
-	tied := rivals[len(rivals)-1]
-	if len(rivals) > 1 {
-		tied = strings.Join(rivals[:len(rivals)-1], ", ") + " and " + tied
+	tied := alternatives[len(alternatives)-1]
+	if len(alternatives) > 1 {
+		tied = strings.Join(alternatives[:len(alternatives)-1], ", ") + " and " + tied
 	}
 	switch {
 	case d.Kind == choice.Domain:
@@ -101,8 +101,8 @@ func sentence(st *cluster.State, d *decision, index int) string {
 const placementFix = "nothing makes the scheduler prefer one of these nodes; make it certain with a nodeSelector, " +
 	"a required affinity, or a topology spread constraint with DoNotSchedule"
 
-// remedy is what would take chance out of a decision.
-func remedy(st *cluster.State, d *decision) string {
+// fixFor is what would take chance out of a decision.
+func fixFor(st *cluster.State, d *decision) string {
 	switch d.Kind {
 	case choice.Placement:
 		if p := &st.Pods[d.Pod]; spreadCountsOldPods(st, p) {
