@@ -9,7 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-// The policies that a scenario may name. Each reads a name.
+// The policies that a scenario may name. Each reads a name, or what else sets a node apart.
 var policies = map[string]string{
 	"node-name.rego": `package schedtest.rules.node_name
 
@@ -26,6 +26,22 @@ deny contains "w0-1 is in zone b" if {
 	input.nodes[pod.spec.nodeName].metadata.labels["topology.kubernetes.io/zone"] == "b"
 }
 `,
+	"kubelet-version.rego": blindRule(`input.nodes[pod.spec.nodeName].status.nodeInfo.kubeletVersion == "v1.37.0"`),
+	"provider.rego":        blindRule(`startswith(input.nodes[pod.spec.nodeName].spec.providerID, "spot://")`),
+	"capacity.rego":        blindRule(`input.nodes[pod.spec.nodeName].status.capacity.cpu == "8"`),
+	"pin.rego":             blindRule(`pod.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].values[0] != pod.spec.nodeName`),
+}
+
+// blindRule denies the pods of w0 that meet a condition which reads no name.
+func blindRule(condition string) string {
+	return `# METADATA
+# custom: {blind_to_names: true}
+package schedtest.rules.blind
+
+deny contains "a pod is in the wrong place" if {
+	some pod in input.pods
+	pod.metadata.labels.app == "w0"
+	` + condition + "\n}\n"
 }
 
 // Folder makes a folder for Load.

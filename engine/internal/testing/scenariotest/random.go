@@ -23,16 +23,25 @@ type writer struct {
 	// kinds has the kind of each workload. They are called w0, w1 and so on.
 	kinds  []string
 	picked bool
+	// triggered has the CronJobs with a run to complete.
+	triggered map[int]bool
 	// Each of these is a part of Kubernetes that only some scenarios use.
-	volumes, autoscaled bool
-	text                strings.Builder
+	volumes, autoscaled, snapshot bool
+	text                          strings.Builder
 }
 
 // Random is the text of a scenario, without its first two lines.
 func Random(seed uint64, size Size) string {
-	w := &writer{Rand: rand.New(rand.NewPCG(seed, 1)), Size: size}
+	w := &writer{Rand: rand.New(rand.NewPCG(seed, 1)), Size: size, triggered: map[int]bool{}}
 	w.volumes, w.autoscaled = w.oneIn(5), w.oneIn(7)
-	w.writeNodes()
+	if w.snapshot = !w.autoscaled && w.oneIn(6); w.snapshot {
+		w.writeSnapshot()
+	} else {
+		w.writeNodes()
+	}
+	if w.oneIn(6) {
+		w.writeProfile()
+	}
 	w.linef("manifests:")
 	for range 1 + w.IntN(size.Workloads) {
 		w.linef("  - %s", w.workload())
@@ -43,8 +52,10 @@ func Random(seed uint64, size Size) string {
 			"nodeSelector: {"+zoneLabel+": a}", "nodeSelector: {"+hostLabel+": "+w.node()+"}", "priorityClassName: high, priority: 100",
 			"containers: [{name: proxy, image: proxy, resources: {requests: {cpu: 500m}}}]"))
 	}
-	if w.oneIn(8) {
-		w.linef("policies: %s", w.oneOf("node-name.rego", "pod-name.rego"))
+	if w.snapshot && w.oneIn(2) {
+		w.linef("policies: %s", w.oneOf("kubelet-version.rego", "provider.rego", "capacity.rego"))
+	} else if w.oneIn(8) {
+		w.linef("policies: %s", w.oneOf("node-name.rego", "pod-name.rego", "pin.rego"))
 	}
 	w.linef("expect: %s\nsteps:", w.expectation())
 	if w.autoscaled && w.scales(0) {
@@ -69,6 +80,18 @@ func (w *writer) writeNodes() {
 	}
 }
 
+// writeProfile writes a scheduler that packs, or that lacks a plugin which others rely on.
+func (w *writer) writeProfile() {
+	w.linef("scheduler: {apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, profiles: [{schedulerName: default-scheduler, %s}]}", w.oneOf(
+		"pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}]",
+		"plugins: {score: {disabled: [{name: '*'}]}}",
+		"plugins: {multiPoint: {disabled: [{name: NodeAffinity}]}}",
+		"plugins: {postFilter: {disabled: [{name: '*'}]}}",
+		"pluginConfig: [{name: PodTopologySpread, args: {defaultingType: List, defaultConstraints: [{maxSkew: 1, topologyKey: "+zoneLabel+", whenUnsatisfiable: DoNotSchedule}]}}]",
+		"pluginConfig: [{name: NodeAffinity, args: {addedAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "+
+			"[{weight: 1, preference: {matchExpressions: [{key: "+hostLabel+", operator: In, values: ["+w.node()+"]}]}}]}}}]"))
+}
+
 // writeSetting writes the objects that are no workloads.
 func (w *writer) writeSetting() {
 	object := func(version, kind, name, rest string) {
@@ -82,7 +105,13 @@ func (w *writer) writeSetting() {
 	if w.oneIn(6) {
 		object("v1", "ResourceQuota", "quota", fmt.Sprintf("spec: {hard: {%s: %d}}", w.oneOf("pods", "requests.cpu"), 2+w.IntN(3)))
 	}
-	if w.autoscaled && w.scales(0) {
+	switch {
+	case !w.autoscaled || !w.scales(0):
+	case w.oneIn(3):
+		object("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "w0",
+			fmt.Sprintf("spec: {targetRef: {apiVersion: apps/v1, kind: %s, name: w0}, updatePolicy: {minReplicas: 1, updateMode: %s}}",
+				w.kinds[0], w.oneOf("Recreate", "InPlaceOrRecreate", "Initial")))
+	default:
 		object("autoscaling/v1", "HorizontalPodAutoscaler", "w0",
 			fmt.Sprintf("spec: {scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: w0}, maxReplicas: %d}", w.kinds[0], w.Replicas))
 	}

@@ -9,6 +9,14 @@ func (w *writer) step() string {
 	switch n := w.IntN(19); {
 	case w.autoscaled && w.oneIn(2):
 		return "wait: " + w.oneOf("30s", "2m", "12m")
+	case w.kinds[i] == "CronJob" && !w.oneIn(3):
+		return w.runOfCronJob(i)
+	case w.kinds[i] == "Job" && w.oneIn(4):
+		return "complete: " + w.ref(i)
+	case w.oneIn(10):
+		return w.patch(i)
+	case w.snapshot && w.oneIn(5):
+		return w.oneOf("restart: deployment/live", "scale: {deployment/live: 1}", "scale: {deployment/live: 3}")
 	case n < 2 && w.scales(i):
 		return fmt.Sprintf("scale: {%s: %d}", w.ref(i), w.IntN(w.Replicas+1))
 	case n < 5 && (w.scales(i) || w.kinds[i] == "DaemonSet"):
@@ -29,6 +37,25 @@ func (w *writer) step() string {
 	default:
 		return "wait: " + w.oneOf("25s", "305s", "6m")
 	}
+}
+
+// runOfCronJob completes only what it has triggered, since anything else is an error.
+func (w *writer) runOfCronJob(i int) string {
+	if w.triggered[i] && w.oneIn(2) {
+		w.triggered[i] = false
+		return "complete: " + w.ref(i)
+	}
+	w.triggered[i] = true
+	return "trigger: " + w.ref(i)
+}
+
+func (w *writer) patch(i int) string {
+	if !w.scales(i) && w.kinds[i] != "DaemonSet" || w.oneIn(3) {
+		return fmt.Sprintf("patch: {node/%s: %s}", w.node(), w.oneOf("{metadata: {labels: {disk: ssd}}}", "{spec: {unschedulable: true}}", "{metadata: {labels: {"+zoneLabel+": b}}}"))
+	}
+	return fmt.Sprintf("patch: {%s: {spec: {template: {spec: {%s}}}}}", w.ref(i), w.oneOf(
+		"nodeSelector: {"+hostLabel+": "+w.node()+"}", "nodeSelector: {"+zoneLabel+": a}", "priorityClassName: high",
+		"containers: [{name: main, resources: {requests: {cpu: 1500m}}}]"))
 }
 
 func (w *writer) expectation() string {

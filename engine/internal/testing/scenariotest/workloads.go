@@ -8,16 +8,19 @@ import (
 // workload is the manifest of the next workload.
 func (w *writer) workload() string {
 	name := fmt.Sprintf("w%d", len(w.kinds))
-	kind := w.oneOf("Deployment", "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "Job", "Pod")
+	kind := w.oneOf("Deployment", "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "Job", "CronJob", "Pod")
 	w.kinds = append(w.kinds, kind)
 	labels := "labels: {tier: all, app: " + name + "}"
 	pod := w.podSpec()
 	switch kind {
 	case "Pod":
 		return fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: %s, %s}, spec: {%s}}", name, labels, pod)
-	case "Job":
-		return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {parallelism: %d, backoffLimit: %d, template: {metadata: {%s}, spec: {restartPolicy: Never, %s}}}}",
-			name, 1+w.IntN(w.Replicas), w.IntN(4), labels, pod)
+	case "Job", "CronJob":
+		spec := fmt.Sprintf("parallelism: %d, backoffLimit: %d, template: {metadata: {%s}, spec: {restartPolicy: Never, %s}}", 1+w.IntN(w.Replicas), w.IntN(4), labels, pod)
+		if kind == "CronJob" {
+			spec = "schedule: '@daily', jobTemplate: {spec: {" + spec + "}}"
+		}
+		return fmt.Sprintf("{apiVersion: batch/v1, kind: %s, metadata: {name: %s}, spec: {%s}}", kind, name, spec)
 	default:
 		return fmt.Sprintf("{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {%s, selector: {matchLabels: {app: %[2]s}}, template: {metadata: {%[4]s}, spec: {%s}}}}",
 			kind, name, w.rolling(kind), labels, pod)
