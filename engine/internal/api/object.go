@@ -34,6 +34,11 @@ type Object struct {
 	Raw []byte
 	// Source is nil for what a cluster wrote: a dump's trees would take more room than its objects.
 	Source Source
+	// Origin is nil for what kubectl applies.
+	Origin *Origin
+	// Followed marks an object of Flux or Argo CD that was followed to what it deploys. That is
+	// among the manifests, or else listed as Unchecked.
+	Followed bool
 }
 
 // Source is the text that a user wrote an object in.
