@@ -98,21 +98,14 @@ func (s *State) BudgetStatus(b *Budget) BudgetStatus {
 
 // scale is what a workload adds to the pods that a budget expects.
 func (w *Workload) scale() (replicas int, ok bool) {
-	switch w.ControllerKind {
-	case Deployment, ReplicaSet, StatefulSet:
-		return int(w.Replicas), true
-	case BarePod:
+	switch owner := w.OwnerTraits(); {
+	case w.Controller != "" && !owner.PerNode && !owner.Completes && !owner.Static:
 		// A controller that the snapshot lacks is taken to want the pods that it has.
-		switch Kind(w.Controller) {
-		case "":
-			return 0, true
-		case DaemonSet, Job, "Node":
-			return 0, false
-		default:
-			return 1, true
-		}
+		return 1, true
+	case owner.Scalable:
+		return int(w.Replicas), true
 	default:
-		return 0, false
+		return 0, owner.Bare
 	}
 }
 

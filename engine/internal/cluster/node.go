@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	corehelpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
@@ -47,6 +49,13 @@ func (n NodeSpec) With(node *corev1.Node) *NodeSpec {
 
 // Zone is the node's zone label, or empty.
 func (n *NodeSpec) Zone() string { return n.Object.Labels[corev1.LabelTopologyZone] }
+
+// ToleratedBy reports whether some tolerations cover all the node's taints of one effect.
+func (n *NodeSpec) ToleratedBy(tolerations []corev1.Toleration, effect corev1.TaintEffect) bool {
+	_, untolerated := corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, n.Object.Spec.Taints, tolerations,
+		func(t *corev1.Taint) bool { return t.Effect == effect }, false)
+	return !untolerated
+}
 
 // Upgrade is a stage in the replacement of a node.
 type Upgrade uint8

@@ -54,6 +54,11 @@ func (s *State) NewPod(name string, t *Template, owner WorkloadID) Pod {
 // Running means ready on a healthy node.
 func (p *Pod) Running() bool { return p.Ready && !p.Terminating }
 
+// Available means that a pod has been running for its workload's minReadySeconds.
+func (s *State) Available(p *Pod, minReady time.Duration) bool {
+	return p.Running() && p.ReadySince+minReady <= s.Now
+}
+
 // Pending means that it has no node.
 func (p *Pod) Pending() bool { return p.Node == NoNode }
 

@@ -3,10 +3,12 @@ package cluster
 import (
 	"iter"
 	"maps"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -39,6 +41,12 @@ func (t *Template) NamesClaims() bool {
 		}
 	}
 	return false
+}
+
+// Mirror reports whether the pod only shows a static pod, which its kubelet alone controls.
+func (t *Template) Mirror() bool {
+	_, annotated := t.Pod.Annotations[corev1.MirrorPodAnnotationKey]
+	return annotated || slices.ContainsFunc(t.Pod.OwnerReferences, func(r metav1.OwnerReference) bool { return r.Kind == string(staticPod) })
 }
 
 type labelKey struct{ namespace, key, value string }

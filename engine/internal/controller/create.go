@@ -12,22 +12,29 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/claims"
+	"github.com/schedtest/sched-test/engine/internal/controller/kubelet"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 )
 
-// order is a controller's request for one pod.
-type order struct {
-	owner cluster.WorkloadID
-	// spec is the owner's, or an earlier one of it.
-	spec    *cluster.WorkloadSpec
-	name    string
-	ordinal int32
-	pinned  cluster.NodeID
+// PodRequest is a controller's request for one pod.
+type PodRequest struct {
+	Owner cluster.WorkloadID
+	// Spec is the owner's, or an earlier one of it.
+	Spec    *cluster.WorkloadSpec
+	Name    string
+	Ordinal int32
+	Pinned  cluster.NodeID
 }
 
-// podRecipe is all that decides what admission makes of a pod.
-type podRecipe struct {
+// NewRequest asks for a pod from a workload's present template.
+func (m *Manager) NewRequest(owner cluster.WorkloadID, name string) PodRequest {
+	return PodRequest{Owner: owner, Spec: m.State.Workloads[owner].WorkloadSpec, Name: name, Pinned: cluster.NoNode}
+}
+
+// admissionKey is all that decides what admission makes of a pod.
+type admissionKey struct {
 	spec             *cluster.WorkloadSpec
 	ordinal          int32
 	admissionVersion int64
@@ -40,79 +47,76 @@ type admitted struct {
 	err      error
 }
 
-// createNumbered makes the next pod of a ReplicaSet or a Job.
-func (m *Manager) createNumbered(id cluster.WorkloadID, stem string) bool {
-	w := &m.st.Workloads[id]
-	names := series{namespace: w.Namespace, name: stem}
+// CreateNumbered is Create for the next pod of a ReplicaSet or a Job.
+func (m *Manager) CreateNumbered(id cluster.WorkloadID) bool {
+	names := m.podSeries(id)
 	name, number := m.nextName(names)
-	created := m.create(order{owner: id, spec: w.WorkloadSpec, name: name, pinned: cluster.NoNode})
+	created := m.Create(m.NewRequest(id, name))
 	if created {
-		m.takeName(names, number)
+		*m.counter(names) = number + 1
 	}
 	return created
 }
 
-// create makes a pod, or notes on its owner why it cannot.
-func (m *Manager) create(o order) bool {
-	t, err := m.admit(o)
+// Create makes a pod, or notes on its owner why it cannot.
+func (m *Manager) Create(r PodRequest) bool {
+	t, err := m.Admit(r)
 	if err == nil {
-		t = m.host.Adjust(o.owner, t)
-		err = admission.CheckPodQuota(m.st, t)
+		t = m.Host.Adjust(r.Owner, t)
+		err = admission.CheckPodQuota(m.State, t)
 	}
-	if err == nil && m.st.PodCount() >= limits.Pods {
-		top := &m.st.Workloads[m.st.Top(o.owner)]
+	if err == nil && m.State.PodCount() >= limits.Pods {
+		top := &m.State.Workloads[m.State.Top(r.Owner)]
 		err = diag.Errorf(top.Pos, "with the pods of %s, this makes more than the limit of %d pods", top.Ref(), limits.Pods)
 	}
 	if fault, inInput := errors.AsType[*diag.Error](err); inInput {
-		m.host.Fail(fault)
+		m.Host.Fail(fault)
 	}
 	if err != nil {
-		m.refuse(o.owner, admission.Refusal(m.nameInRefusal(o), err))
+		m.Refuse(r.Owner, admission.Refusal(m.nameInRefusal(r), err))
 		return false
 	}
-	pod := m.st.NewPod(o.name, t, o.owner)
-	pod.Revision, pod.Ordinal, pod.Pinned = o.spec.Revision, o.ordinal, o.pinned
+	pod := m.State.NewPod(r.Name, t, r.Owner)
+	pod.Revision, pod.Ordinal, pod.Pinned = r.Spec.Revision, r.Ordinal, r.Pinned
 	node := cluster.NoNode
 	if name := t.Pod.Spec.NodeName; name != "" {
-		if node = m.st.NodeNamed(name); node == cluster.NoNode {
-			m.refuse(o.owner, noSuchNode(name))
+		if node = m.State.NodeNamed(name); node == cluster.NoNode {
+			m.Refuse(r.Owner, NoSuchNode(name))
 			return false
 		}
-		if reason := kubeletRejects(m.st, t, node); reason != "" {
-			m.refuse(o.owner, fmt.Sprintf("Pod was rejected by the kubelet of %s: %s", name, reason))
-			m.st.Workloads[o.owner].Status.Rejected = true
+		if reason := kubelet.Rejects(m.State, t, node); reason != "" {
+			m.Refuse(r.Owner, fmt.Sprintf("Pod was rejected by the kubelet of %s: %s", name, reason))
+			m.State.Workloads[r.Owner].Status.Rejected = true
 			return false
 		}
 	}
-	if err := m.createEphemeralClaims(t, o.name); err != nil {
-		m.refuse(o.owner, err.Error())
+	if err := claims.CreateEphemeral(m.State, t, r.Name); err != nil {
+		m.Refuse(r.Owner, err.Error())
 		return false
 	}
-	id := m.st.AddPod(pod)
+	id := m.State.AddPod(pod)
 	if node != cluster.NoNode {
-		m.host.Bind(id, node)
+		m.Host.Bind(id, node)
 	}
 	return true
 }
 
-func noSuchNode(name string) string {
+// NoSuchNode says why a pod with a wrong nodeName does not run.
+func NoSuchNode(name string) string {
 	return fmt.Sprintf("its nodeName is %q, and there is no such node", name)
 }
 
 // nameInRefusal leaves out the part of a name that Kubernetes draws at random.
-func (m *Manager) nameInRefusal(o order) string {
-	switch o.spec.ControllerKind {
-	case cluster.BarePod, cluster.StatefulSet:
-		return o.name
-	case cluster.ReplicaSet:
-		return m.st.Workloads[m.st.Top(o.owner)].Name + "-"
-	default:
-		return o.spec.Name + "-"
+func (m *Manager) nameInRefusal(r PodRequest) string {
+	if traits := r.Spec.Traits(); traits.Bare || traits.Ordinals {
+		return r.Name
 	}
+	return m.podSeries(r.Owner).name + "-"
 }
 
-func (m *Manager) refuse(id cluster.WorkloadID, refusal string) {
-	m.st.Workloads[id].Refusal = refusal
+// Refuse notes why a workload lacks a pod. It is synced again after the next change.
+func (m *Manager) Refuse(id cluster.WorkloadID, refusal string) {
+	m.State.Workloads[id].Refusal = refusal
 	if i, found := slices.BinarySearch(m.refused, id); !found {
 		m.refused = slices.Insert(m.refused, i, id)
 	}
@@ -122,60 +126,52 @@ func (m *Manager) refuse(id cluster.WorkloadID, refusal string) {
 // controller makes new ones for ever.
 func (m *Manager) Rejected() cluster.WorkloadID {
 	for _, id := range m.refused {
-		if w := &m.st.Workloads[id]; !w.Gone && w.Status.Rejected && !w.Status.Done {
+		if w := &m.State.Workloads[id]; !w.Gone && w.Status.Rejected && !w.Status.Done {
 			return id
 		}
 	}
 	return cluster.NoWorkload
 }
 
-func (m *Manager) admit(o order) (*cluster.Template, error) {
-	recipe := podRecipe{o.spec, o.ordinal, m.admissionVersion, m.mutationsNaming(o)}
-	a, known := m.shared.admitted[recipe]
+// Admit is what admission makes of a request, before VPAs and quotas.
+func (m *Manager) Admit(r PodRequest) (*cluster.Template, error) {
+	key := admissionKey{r.Spec, r.Ordinal, m.admissionVersion, m.mutationsNaming(r)}
+	a, known := m.shared.admitted[key]
 	if !known {
 		var mutate func(*corev1.Pod) (*corev1.Pod, error)
-		if recipe.mutations != "" {
-			mutate = func(pod *corev1.Pod) (*corev1.Pod, error) { return m.mutate(pod, recipe.mutations) }
+		if key.mutations != "" {
+			mutate = func(pod *corev1.Pod) (*corev1.Pod, error) { return m.mutate(pod, key.mutations) }
 		}
 		var pod *corev1.Pod
-		if o.spec.ControllerKind == cluster.BarePod && o.spec.Live && o.spec.PodTemplate.Spec.Priority != nil {
+		if r.Spec.Traits().Bare && r.Spec.Live && r.Spec.PodTemplate.Spec.Priority != nil {
 			// A snapshot's pod has been through admission.
-			a.template = m.st.Intern(blankPod(o))
-		} else if pod, a.err = admission.AdmitPod(m.st, blankPod(o), mutate); a.err == nil {
-			a.template = m.st.Intern(pod)
+			a.template = m.State.Intern(m.newPod(r))
+		} else if pod, a.err = admission.AdmitPod(m.State, m.newPod(r), mutate); a.err == nil {
+			a.template = m.State.Intern(pod)
 		}
-		m.shared.admitted[recipe] = a
+		m.shared.admitted[key] = a
 	}
 	return a.template, a.err
 }
 
-// blankPod is the pod that a controller sends to the API server.
-func blankPod(o order) *corev1.Pod {
-	template := o.spec.PodTemplate.DeepCopy()
+// newPod is the pod that a controller sends to the API server.
+func (m *Manager) newPod(r PodRequest) *corev1.Pod {
+	template := r.Spec.PodTemplate.DeepCopy()
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Name: o.name, Namespace: o.spec.Namespace, Labels: template.Labels, Annotations: template.Annotations,
-		OwnerReferences: []metav1.OwnerReference{controllerReference(o.spec)},
+		Name: r.Name, Namespace: r.Spec.Namespace, Labels: template.Labels, Annotations: template.Annotations,
+		OwnerReferences: []metav1.OwnerReference{OwnerReference(r.Spec)},
 	}}
-	switch o.spec.ControllerKind {
-	case cluster.BarePod:
-		pod.OwnerReferences = template.OwnerReferences
-	case cluster.StatefulSet:
-		addSetIdentity(pod, o)
-	case cluster.DaemonSet:
-		addDaemonFields(pod, o.spec)
-	case cluster.Job:
-		addJobLabels(pod, o.spec)
-	default:
-	}
+	m.controllerOf(r.Spec).PreparePod(pod, r)
 	return pod
 }
 
-func controllerReference(spec *cluster.WorkloadSpec) metav1.OwnerReference {
+// OwnerReference is what a workload puts on all that it makes.
+func OwnerReference(spec *cluster.WorkloadSpec) metav1.OwnerReference {
 	return metav1.OwnerReference{
 		APIVersion: schema.GroupVersion{Group: spec.Group, Version: spec.Version}.String(),
 		Kind:       spec.Kind, Name: spec.Name, Controller: new(true),
 	}
 }
 
-// revisionHash stands in for the hashes that Kubernetes puts in names and labels.
-func revisionHash(r cluster.Revision) string { return strconv.FormatUint(uint64(r)>>24|1<<39, 16) }
+// RevisionHash stands in for the hashes that Kubernetes puts in names and labels.
+func RevisionHash(r cluster.Revision) string { return strconv.FormatUint(uint64(r)>>24|1<<39, 16) }

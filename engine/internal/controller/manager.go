@@ -1,13 +1,14 @@
-// Package controller holds the controllers of Kubernetes 1.37 that make, replace and evict pods.
+// Package controller holds what the workload controllers of Kubernetes 1.37 share: the work queue,
+// the creation and deletion of pods, and generated names.
 //
-// Each is a function from the state to its next state. The Manager learns from the journal which
-// of them have work to do, and runs one at a time.
+// Each package below it is one controller. Those for a kind of workload implement Controller, and
+// the others loop.Loop. Both are listed in sim/loops.go.
 package controller
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -18,94 +19,91 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
-// Manager runs the controllers over one state.
+// Manager is the loop that runs workloads. It keeps the one work queue that all Controllers share.
 type Manager struct {
-	st     *cluster.State
-	host   loop.Host
-	shared *shared
+	State  *cluster.State `state:"derived"`
+	Host   loop.Host      `state:"derived"`
+	shared *shared        `state:"cache"`
 
 	// dirty has the workloads to sync, the next one last.
-	dirty []cluster.WorkloadID
+	dirty []cluster.WorkloadID `state:"keyed"`
 	// refused has the workloads that may get a missing pod after some change.
-	refused      []cluster.WorkloadID
-	retryRefused bool
-	// daemons, looseSets and referrers are the DaemonSets, the ReplicaSets that users wrote, and
+	refused      []cluster.WorkloadID `state:"keyed"`
+	retryRefused bool                 `state:"keyed"`
+	// perNode, looseSets and referrers are the DaemonSets, the ReplicaSets that users wrote, and
 	// the Rollouts with a workloadRef. Some may be gone.
-	daemons, looseSets, referrers []cluster.WorkloadID
-	// counters holds the next number of each series of names.
-	counters []int32
+	perNode, looseSets, referrers []cluster.WorkloadID `state:"derived"`
+	// counters holds the next number of each series of names. See AppendCounters.
+	counters []int32 `state:"keyed"`
 	// admissionVersion changes with the objects that admission reads.
-	admissionVersion int64
-	doomedClaims     []api.Key
-
-	nodesChanged bool
-	zones        map[string]zoneLimiter
-	// retainted has the nodes whose pods the taint eviction controller has yet to look at.
-	retainted []cluster.NodeID
-	// evictionDue is set when some pod's EvictAt or deadline may have come.
-	evictionDue bool
+	admissionVersion int64 `state:"cache"`
 }
 
-// shared is what a Manager and its clones have in common: the rules, and caches.
+// shared is what a Manager and its clones have in common: configuration and caches.
 type shared struct {
-	mutations []admission.Mutation
-	reserved  map[series]bool
-	series    map[series]int
-	specs     map[*api.Object]*cluster.WorkloadSpec
-	derived   map[derivation]*cluster.WorkloadSpec
-	admitted  map[podRecipe]admitted
-	eligible  map[*cluster.WorkloadSpec]*eligibility
+	controllers []Controller
+	kinds       []cluster.Kind
+	mutations   []admission.Mutation
+	reserved    map[series]bool
+	series      map[series]int
+	specs       map[*api.Object]*cluster.WorkloadSpec
+	derived     map[Derivation]*cluster.WorkloadSpec
+	admitted    map[admissionKey]admitted
 }
 
-// New makes the controllers for an empty state. Generated names keep clear of the declared objects.
-func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object) *Manager {
-	return &Manager{st: host.State(), host: host, shared: &shared{
-		mutations: mutations,
-		reserved:  reservedNames(declared),
-		series:    map[series]int{},
-		specs:     map[*api.Object]*cluster.WorkloadSpec{},
-		derived:   map[derivation]*cluster.WorkloadSpec{},
-		admitted:  map[podRecipe]admitted{},
-		eligible:  map[*cluster.WorkloadSpec]*eligibility{},
-	}}
+// New makes a Manager for an empty cluster. Generated names keep clear of the declared objects.
+func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object, controllers ...Controller) *Manager {
+	s := &shared{
+		controllers: controllers,
+		mutations:   mutations,
+		reserved:    reservedNames(declared),
+		series:      map[series]int{},
+		specs:       map[*api.Object]*cluster.WorkloadSpec{},
+		derived:     map[Derivation]*cluster.WorkloadSpec{},
+		admitted:    map[admissionKey]admitted{},
+	}
+	for _, c := range controllers {
+		s.kinds = append(s.kinds, c.Kind())
+	}
+	return &Manager{State: host.State(), Host: host, shared: s}
 }
 
-// Clone goes with a clone of the state. The Manager must have observed the whole journal.
+func (m *Manager) controllerOf(spec *cluster.WorkloadSpec) Controller {
+	return m.shared.controllers[slices.Index(m.shared.kinds, spec.ControllerKind)]
+}
+
+// Clone implements loop.Loop.
 func (m *Manager) Clone(host loop.Host) loop.Loop {
 	c := *m
-	c.st, c.host = host.State(), host
-	c.dirty, c.refused = slices.Clone(m.dirty), slices.Clone(m.refused)
-	c.daemons, c.looseSets, c.referrers = slices.Clip(m.daemons), slices.Clip(m.looseSets), slices.Clip(m.referrers)
-	c.counters, c.doomedClaims = slices.Clone(m.counters), slices.Clone(m.doomedClaims)
-	c.zones, c.retainted = maps.Clone(m.zones), slices.Clone(m.retainted)
+	c.State, c.Host = host.State(), host
+	c.dirty, c.refused, c.counters = slices.Clone(m.dirty), slices.Clone(m.refused), slices.Clone(m.counters)
+	c.perNode, c.looseSets, c.referrers = slices.Clip(m.perNode), slices.Clip(m.looseSets), slices.Clip(m.referrers)
 	return &c
 }
 
-// Observe notes what one change gives the controllers to do. It may add to the journal.
+// AppendKey implements loop.Loop.
+func (m *Manager) AppendKey(key []byte) []byte {
+	key = loop.AppendInts(key, len(m.dirty), len(m.refused))
+	key = loop.AppendInts(loop.AppendInts(key, m.dirty...), m.refused...)
+	return loop.AppendFlags(key, m.retryRefused)
+}
+
+// Observe implements loop.Loop.
 func (m *Manager) Observe(c *cluster.Change) {
 	m.retryRefused = len(m.refused) > 0
 	switch c.Kind {
 	case cluster.NodeChanged:
-		m.nodesChanged = true
-		m.retainted = append(m.retainted, c.Node)
-		for _, id := range m.daemons {
+		for _, id := range m.perNode {
 			m.Wake(id)
 		}
 	case cluster.ObjectChanged:
 		if readByAdmission(c.Object.GroupKind()) {
-			m.admissionVersion = m.st.ObjectVersion
+			m.admissionVersion = m.State.ObjectVersion
 		}
-	case cluster.PodBound, cluster.PodTemplateChanged:
-		m.timeEviction(c.Pod)
-		m.Wake(c.Owner)
 	case cluster.PodRemoved, cluster.PodTerminating:
-		if c.Kind == cluster.PodTerminating {
-			m.timeEviction(c.Pod)
-		}
-		m.countJobFailure(c)
-		m.releaseClaims(c)
+		m.controllerOf(m.State.Workloads[c.Owner].WorkloadSpec).PodDeleted(m, c)
 		m.Wake(c.Owner)
-	case cluster.PodReadinessChanged:
+	case cluster.PodBound, cluster.PodTemplateChanged, cluster.PodReadinessChanged:
 		m.Wake(c.Owner)
 	case cluster.PodCreated, cluster.PodNominated:
 	}
@@ -118,7 +116,7 @@ func readByAdmission(kind schema.GroupKind) bool {
 
 // Wake asks for a sync of a workload, and then of its parent.
 func (m *Manager) Wake(id cluster.WorkloadID) {
-	w := &m.st.Workloads[id]
+	w := &m.State.Workloads[id]
 	if w.Gone {
 		return
 	}
@@ -133,11 +131,12 @@ func (m *Manager) Wake(id cluster.WorkloadID) {
 // syncsLater orders workloads by arrival, with children before their parent, so that a
 // Deployment never acts on counts that its ReplicaSets have yet to bring about.
 func (m *Manager) syncsLater(a, b cluster.WorkloadID) int {
-	topA, topB := m.st.Top(a), m.st.Top(b)
-	return cmp.Or(cmp.Compare(topB, topA), trueFirst(a == topA, b == topB), cmp.Compare(b, a))
+	topA, topB := m.State.Top(a), m.State.Top(b)
+	return cmp.Or(cmp.Compare(topB, topA), TrueFirst(a == topA, b == topB), cmp.Compare(b, a))
 }
 
-func trueFirst(a, b bool) int {
+// TrueFirst compares two flags, for sorting.
+func TrueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -148,18 +147,14 @@ func trueFirst(a, b bool) int {
 	}
 }
 
-// Sync runs one controller that has work to do, and reports whether there was one.
+// Queued lists the workloads that wait for a sync, the next one last. It lasts until the next change.
+func (m *Manager) Queued() []cluster.WorkloadID { return m.dirty }
+
+// Sync implements loop.Loop.
 func (m *Manager) Sync(ch choice.Chooser) bool {
 	switch {
-	case m.nodesChanged:
-		m.nodesChanged = false
-		m.syncNodeLifecycle(ch)
-	case len(m.retainted) > 0 || m.evictionDue:
-		m.syncPodEnds()
 	case len(m.dirty) > 0:
-		id := m.dirty[len(m.dirty)-1]
-		m.dirty = m.dirty[:len(m.dirty)-1]
-		m.syncWorkload(id, ch)
+		m.SyncQueued(len(m.dirty)-1, ch)
 	case m.retryRefused:
 		for _, id := range m.refused {
 			m.Wake(id)
@@ -171,8 +166,11 @@ func (m *Manager) Sync(ch choice.Chooser) bool {
 	return true
 }
 
-func (m *Manager) syncWorkload(id cluster.WorkloadID, ch choice.Chooser) {
-	w := &m.st.Workloads[id]
+// SyncQueued takes the workload at an index of Queued off the queue, and syncs it.
+func (m *Manager) SyncQueued(i int, ch choice.Chooser) {
+	id := m.dirty[i]
+	m.dirty = slices.Delete(m.dirty, i, i+1)
+	w := &m.State.Workloads[id]
 	if w.Gone {
 		return
 	}
@@ -183,19 +181,23 @@ func (m *Manager) syncWorkload(id cluster.WorkloadID, ch choice.Chooser) {
 		w.Refusal = "the Deployment that its workloadRef names does not exist"
 		return
 	}
-	switch w.ControllerKind {
-	case cluster.BarePod:
-		m.syncBarePod(id)
-	case cluster.ReplicaSet:
-		m.syncReplicaSet(id, ch)
-	case cluster.Deployment:
-		m.syncDeployment(id)
-	case cluster.StatefulSet:
-		m.syncStatefulSet(id)
-	case cluster.DaemonSet:
-		m.syncDaemonSet(id, ch)
-	case cluster.Job:
-		m.syncJob(id, ch)
-	case cluster.CronJob:
+	m.controllerOf(w.WorkloadSpec).Sync(m, id, ch)
+}
+
+// NextTimer implements loop.Loop.
+func (m *Manager) NextTimer() time.Duration {
+	next := cluster.Never
+	for id, w := range m.State.AllWorkloads() {
+		next = min(next, m.controllerOf(w.WorkloadSpec).NextTimer(m, id))
+	}
+	return next
+}
+
+// AdvanceTo implements loop.Loop.
+func (m *Manager) AdvanceTo(now time.Duration) {
+	for id, w := range m.State.AllWorkloads() {
+		if m.controllerOf(w.WorkloadSpec).NextTimer(m, id) <= now {
+			m.Wake(id)
+		}
 	}
 }

@@ -15,11 +15,11 @@ import (
 )
 
 // mutationsNaming has a byte for each mutation, set if it selects a pod whatever its labels.
-func (m *Manager) mutationsNaming(o order) string {
-	named, pod := make([]byte, len(m.shared.mutations)), &cluster.Template{Namespace: o.spec.Namespace}
+func (m *Manager) mutationsNaming(r PodRequest) string {
+	named, pod := make([]byte, len(m.shared.mutations)), &cluster.Template{Namespace: r.Spec.Namespace}
 	for i, mutation := range m.shared.mutations {
 		if len(mutation.Pods) == 0 || slices.ContainsFunc(mutation.Pods, func(t selector.Term) bool {
-			return t.Labels == nil && match.Scope{State: m.st}.Pod(selector.Selector{t}, "", o.name, pod, o.owner)
+			return t.Labels == nil && match.Scope{State: m.State}.Pod(selector.Selector{t}, "", r.Name, pod, r.Owner)
 		}) {
 			named[i] = 1
 		}

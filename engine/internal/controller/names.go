@@ -6,8 +6,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
 // series is a name, or the stem of numbered names, among the pods or the Jobs of a namespace.
@@ -29,26 +32,66 @@ func reservedNames(declared []*api.Object) map[series]bool {
 		case *batchv1.Job:
 			reserved[series{o.Namespace, o.Name, true}] = true
 		case *appsv1.StatefulSet:
-			for i := range min(valueOr(typed.Spec.Replicas, 1), mostReserved) {
-				reserved[series{o.Namespace, numbered(o.Name, firstOrdinal(typed)+i), false}] = true
+			for i := range min(ptr.Deref(typed.Spec.Replicas, 1), mostReserved) {
+				reserved[series{o.Namespace, Numbered(o.Name, FirstOrdinal(typed)+i), false}] = true
 			}
 		}
 	}
 	return reserved
 }
 
-func numbered(stem string, n int32) string { return stem + "-" + strconv.Itoa(int(n)) }
+// Numbered is a name with a number after it.
+func Numbered(stem string, n int32) string { return stem + "-" + strconv.Itoa(int(n)) }
 
-// nextName is the first free name of a series. It stays free until takeName is given its number.
+// FirstOrdinal is the number of a StatefulSet's first pod.
+func FirstOrdinal(set *appsv1.StatefulSet) int32 {
+	return ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
+}
+
+// PodNameReserved reports whether a scenario declares a pod of that name.
+func (m *Manager) PodNameReserved(namespace, name string) bool {
+	return m.shared.reserved[series{namespace: namespace, name: name}]
+}
+
+// NewJobName takes the next name for a Job of a CronJob.
+func (m *Manager) NewJobName(cron *cluster.WorkloadSpec) string {
+	return m.takeName(series{cron.Namespace, cron.Name, true})
+}
+
+// podSeries names the pods of a ReplicaSet after its Deployment, and all others after their owner.
+func (m *Manager) podSeries(id cluster.WorkloadID) series {
+	w := &m.State.Workloads[id]
+	if w.Parent != cluster.NoWorkload && !w.Traits().Completes {
+		w = &m.State.Workloads[w.Parent]
+	}
+	return series{namespace: w.Namespace, name: w.Name}
+}
+
+// nextName is the first free name of a series. It stays free until the counter is moved past its number.
 func (m *Manager) nextName(s series) (name string, number int32) {
 	for number = *m.counter(s); ; number++ {
-		if name = numbered(s.name, number); !m.shared.reserved[series{s.namespace, name, s.job}] {
+		if name = Numbered(s.name, number); !m.shared.reserved[series{s.namespace, name, s.job}] {
 			return name, number
 		}
 	}
 }
 
-func (m *Manager) takeName(s series, number int32) { *m.counter(s) = number + 1 }
+func (m *Manager) takeName(s series) string {
+	name, number := m.nextName(s)
+	*m.counter(s) = number + 1
+	return name
+}
+
+// AppendCounters adds the next number of each series to a key. The search needs them only where
+// something can read generated names.
+func (m *Manager) AppendCounters(key []byte) []byte {
+	for i, next := range m.counters {
+		if next > 0 {
+			key = loop.AppendInts(key, i, int(next))
+		}
+	}
+	return key
+}
 
 func (m *Manager) counter(s series) *int32 {
 	i, known := m.shared.series[s]
@@ -60,11 +103,4 @@ func (m *Manager) counter(s series) *int32 {
 		m.counters = append(m.counters, 0)
 	}
 	return &m.counters[i]
-}
-
-func valueOr[T any](p *T, fallback T) T {
-	if p == nil {
-		return fallback
-	}
-	return *p
 }

@@ -1,22 +1,13 @@
 package controller
 
 import (
-	"fmt"
-	"slices"
-
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// Rolls reports whether a kind replaces its pods when its template changes.
-func Rolls(kind cluster.Kind) bool {
-	return kind == cluster.Deployment || kind == cluster.StatefulSet || kind == cluster.DaemonSet
-}
-
-// share resolves a bound of a strategy against the replicas.
-func share(amount *intstr.IntOrString, replicas int32, roundUp bool) int32 {
+// Share resolves a bound of a strategy against the replicas.
+func Share(amount *intstr.IntOrString, replicas int32, roundUp bool) int32 {
 	if amount == nil {
 		return 0
 	}
@@ -39,59 +30,20 @@ type Rollout struct {
 
 // Rollout describes a workload whose Status.Rolling is set.
 func (m *Manager) Rollout(id cluster.WorkloadID) Rollout {
-	w := &m.st.Workloads[id]
-	r := Rollout{Wanted: int(w.Replicas), Waiting: m.waitsForTime(id)}
-	for _, p := range m.st.PodsUnder(id) {
-		if p.Revision == w.Revision && m.available(p, w.MinReady) {
+	w := &m.State.Workloads[id]
+	r := Rollout{Wanted: int(w.Replicas)}
+	for _, p := range m.State.PodsUnder(id) {
+		switch {
+		case p.Revision != w.Revision:
+		case m.State.Available(p, w.MinReady):
 			r.Updated++
+		case p.Running() && w.MinReady > 0:
+			r.Waiting = true
 		}
 	}
-	const onDelete = "its updateStrategy is OnDelete"
-	switch typed := w.Typed.(type) {
-	case *appsv1.Deployment:
-		d := m.deployment(id)
-		r.Bounds = fmt.Sprintf("its strategy allows %d above and %d below its %d replicas", d.surge, d.unavailable, d.replicas)
-		r.OnlySurges = d.unavailable == 0 && d.surge > 0
-		if typed.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-			r.Bounds = "its strategy is Recreate: no new pod starts until every old one is gone"
-		}
-		if typed.Spec.Paused {
-			r.Held = "it is paused"
-		}
-	case *appsv1.StatefulSet:
-		r.Bounds = "it replaces a pod only while enough others are available"
-		if s := m.statefulSet(id); typed.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-			r.Held = onDelete
-		} else if s.partition() > 0 && s.doneFrom(s.partition()) {
-			r.Held = fmt.Sprintf("its partition is %d", s.partition())
-		}
-	case *appsv1.DaemonSet:
-		r.Bounds = "it moves on to other nodes only as new pods become available"
-		if typed.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-			r.Held = onDelete
-		}
-	}
+	m.controllerOf(w.WorkloadSpec).DescribeRollout(m, id, &r)
 	return r
 }
 
-// waitsForTime leaves out the pods that hold nothing up. Only an ordered StatefulSet waits for an
-// outdated pod, and it waits for one pod at a time.
-func (m *Manager) waitsForTime(id cluster.WorkloadID) bool {
-	w := &m.st.Workloads[id]
-	if w.MinReady == 0 {
-		return false
-	}
-	if w.ControllerKind == cluster.StatefulSet {
-		if s := m.statefulSet(id); s.ordered {
-			pods := slices.Concat(s.slots, s.surplus)
-			i := slices.IndexFunc(pods, func(pod cluster.PodID) bool { return !s.up(pod) })
-			return i >= 0 && pods[i] != cluster.NoPod && m.st.Pods[pods[i]].Running()
-		}
-	}
-	for _, p := range m.st.PodsUnder(id) {
-		if p.Running() && !m.available(p, w.MinReady) && (p.Revision == w.Revision || w.ControllerKind == cluster.StatefulSet) {
-			return true
-		}
-	}
-	return false
-}
+// HeldOnDelete is Rollout.Held for a StatefulSet or a DaemonSet that replaces no pod by itself.
+const HeldOnDelete = "its updateStrategy is OnDelete"

@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/limits"
 )
 
 // Loop watches one cluster and acts on it. It runs whenever it has work, unless it is Periodic.
@@ -75,3 +76,11 @@ func (NoTimers) NextTimer() time.Duration { return cluster.Never }
 
 // AdvanceTo implements Loop.
 func (NoTimers) AdvanceTo(time.Duration) {}
+
+// After is some seconds from an instant, or cluster.Never if no scenario could last that long.
+func After(instant time.Duration, seconds int64) time.Duration {
+	if seconds > 2*int64(limits.VirtualTime/time.Second) {
+		return cluster.Never
+	}
+	return instant + time.Duration(max(seconds, 0))*time.Second
+}

@@ -72,7 +72,7 @@ func (s Scope) namesOwner(t selector.Term, id cluster.WorkloadID) bool {
 		return t.Names(w.Kind, w.Name)
 	}
 	parent := &s.Workloads[w.Parent]
-	return t.Names(parent.Kind, parent.Name) || (t.Kind != "" || w.ControllerKind == cluster.Job) && t.Names(w.Kind, w.Name)
+	return t.Names(parent.Kind, parent.Name) || (t.Kind != "" || w.Traits().Completes) && t.Names(w.Kind, w.Name)
 }
 
 // SelectPods lists the pods that a selector takes in, terminating ones too, in no meaningful order.

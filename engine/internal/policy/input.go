@@ -7,7 +7,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
 )
 
 const cachedValues = 50_000
@@ -109,7 +108,7 @@ func (in stepInput) allObjects() *ast.Term {
 	for _, w := range in.st.AllWorkloads() {
 		switch {
 		case w.ControllerKind == cluster.BarePod, w.ControllerKind == cluster.ReplicaSet && w.Parent != cluster.NoWorkload:
-		case controller.Scalable(w.ControllerKind):
+		case w.Traits().Scalable:
 			objects = append(objects, with(in.object(w.Object), ast.IntNumberTerm(int(w.Replicas)), "spec", "replicas"))
 		default:
 			objects = append(objects, in.object(w.Object))

@@ -11,7 +11,6 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 )
@@ -200,7 +199,7 @@ func (s *survey) maximumProbes(rule string) []probe {
 		}
 		target, most := &s.st.Workloads[hpa.target], hpa.spec.MaxReplicas
 		about := hpa.subject(target, "spec.maxReplicas")
-		if !controller.Scalable(target.ControllerKind) || target.Replicas == 0 || target.Replicas > most || s.outOfScope(&about) || about.ignores(rule) {
+		if !target.Traits().Scalable || target.Replicas == 0 || target.Replicas > most || s.outOfScope(&about) || about.ignores(rule) {
 			continue
 		}
 		probes = append(probes, probe{rule: rule, replicas: int(most - target.Replicas), run: func() {

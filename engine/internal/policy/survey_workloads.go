@@ -9,7 +9,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
 )
 
 // workloadView is a workload that users wrote, summed up over its pods.
@@ -217,7 +216,7 @@ type replicasFact struct {
 
 func (s *survey) replicas() {
 	for _, v := range s.workloads() {
-		if controller.Scalable(v.ControllerKind) && v.Replicas > 1 && v.pods > 0 {
+		if v.Traits().Scalable && v.Replicas > 1 && v.pods > 0 {
 			s.show(v.about.at("spec.replicas"), replicasFact{
 				Wanted: int(v.Replicas), Running: v.running, Budgeted: s.covered().workloads[v.id],
 				OnlyNode: v.onlyNode, OnlyZone: v.onlyZone,

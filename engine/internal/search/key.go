@@ -8,7 +8,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -107,7 +107,7 @@ func (k *keyer) read(d *decision) {
 	place := uint64(0)
 	for id, list := range w.Queue() {
 		p := &st.Pods[id]
-		apart := p.Nominated != cluster.NoNode || p.Pinned != cluster.NoNode && controller.Contends(st, &st.Workloads[p.Owner], p.Template, p.Pinned)
+		apart := p.Nominated != cluster.NoNode || p.Pinned != cluster.NoNode && daemonset.Contends(st, &st.Workloads[p.Owner], p.Template, p.Pinned)
 		if own := k.tagged(k.pods[id], uint64(list)); own != previous || apart {
 			previous = own
 			place++

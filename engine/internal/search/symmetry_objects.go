@@ -12,6 +12,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/restore"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
@@ -57,7 +58,7 @@ func (s *symmetry) readHostname(name string, labels map[string]string) {
 func (s *symmetry) readObject(o *api.Object) {
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
-		if !controller.Shown(o) {
+		if !restore.Shown(o) {
 			s.readPodTemplate(&corev1.PodTemplateSpec{ObjectMeta: typed.ObjectMeta, Spec: typed.Spec})
 			return
 		}

@@ -9,7 +9,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
+	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
@@ -52,7 +54,7 @@ func (h host) Scale(id cluster.WorkloadID, replicas int32) {
 
 func (h host) Evict(pod cluster.PodID) (refusal string) {
 	st := h.w.State
-	if refusal = controller.EvictionRefusal(st, &st.Pods[pod]); refusal == "" {
+	if refusal = eviction.Refusal(st, &st.Pods[pod]); refusal == "" {
 		st.DeletePod(pod, cluster.Evicted)
 		h.w.CatchUp()
 	}
@@ -79,7 +81,7 @@ func (h host) AddNode(node *cluster.NodeSpec, like string) {
 }
 
 func (h host) UpdateNode(node *cluster.NodeSpec) {
-	h.w.Controllers.PutNode(node)
+	nodelifecycle.PutNode(h.w.State, node)
 	h.w.CatchUp()
 }
 
@@ -109,6 +111,6 @@ func (h host) Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) 
 func (h host) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
 	CopyCSINode(clone, like, node.Name)
 	id := clone.PutNode(node)
-	h.w.Controllers.StartDaemons(clone, id)
+	daemonset.StartOn(h.w.Controllers, clone, id)
 	return id
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
@@ -182,7 +183,7 @@ func (w *World) stuckDrain() Blockage {
 		if told[top] = true; p.Terminating {
 			b.Why = append(b.Why, p.FullName()+" "+w.trouble(pod))
 		} else {
-			b.Why = append(b.Why, fmt.Sprintf("cannot evict %s, as it would violate the pod's disruption budget: %s", p.FullName(), controller.EvictionRefusal(st, p)))
+			b.Why = append(b.Why, fmt.Sprintf("cannot evict %s, as it would violate the pod's disruption budget: %s", p.FullName(), eviction.Refusal(st, p)))
 			b.Why = append(b.Why, w.WhyMissing(top)...)
 		}
 	}

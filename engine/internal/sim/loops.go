@@ -11,6 +11,18 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
+	"github.com/schedtest/sched-test/engine/internal/controller/claims"
+	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
+	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
+	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
+	"github.com/schedtest/sched-test/engine/internal/controller/job"
+	"github.com/schedtest/sched-test/engine/internal/controller/kubelet"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
+	"github.com/schedtest/sched-test/engine/internal/controller/replicaset"
+	"github.com/schedtest/sched-test/engine/internal/controller/statefulset"
+	"github.com/schedtest/sched-test/engine/internal/controller/tainteviction"
+	"github.com/schedtest/sched-test/engine/internal/controller/volumebinder"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
@@ -18,7 +30,20 @@ import (
 // newControllers lists the loops that run while the cluster settles. The first with work goes next.
 func newControllers(h host, declared []*api.Object) []loop.Loop {
 	return []loop.Loop{
-		controller.New(h, h.w.Program.Scenario.Mutations, declared),
+		nodelifecycle.New(h),
+		tainteviction.New(h),
+		kubelet.New(h),
+		claims.New(h),
+		controller.New(h, h.w.Program.Scenario.Mutations, declared,
+			barepod.Controller{},
+			cronjob.Controller{},
+			daemonset.New(),
+			deployment.Controller{},
+			job.Controller{},
+			replicaset.Controller{},
+			statefulset.Controller{},
+		),
+		volumebinder.New(h),
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 )
 
 // SuccessorSuffix is added to the name of a node that is in no pool, for the node that replaces it.
@@ -15,7 +15,7 @@ const SuccessorSuffix = "-new"
 
 // Fresh is a node as a new one of its kind would be: healthy, and not cordoned.
 func Fresh(spec *cluster.NodeSpec) *cluster.NodeSpec {
-	fresh := controller.Healthy(spec)
+	fresh := nodelifecycle.Healthy(spec)
 	fresh.Object.Spec.Unschedulable = false
 	fresh.Object.Spec.Taints = slices.DeleteFunc(fresh.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
 	return fresh

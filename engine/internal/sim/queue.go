@@ -31,9 +31,9 @@ func before(a, b waiting) int {
 type queue struct {
 	// active is what the scheduler tries in this round.
 	active []waiting
-	// parked pods wait for something to be freed. hopeful ones are tried after a placement too.
-	parked, hopeful []waiting
-	freed, placed   bool
+	// unschedulable pods wait for something to be freed. retryable ones are tried after a placement too.
+	unschedulable, retryable []waiting
+	freed, placed            bool
 	// tickets has, for each pod's slot, its ticket or zero.
 	tickets    []int32
 	lastTicket int32
@@ -44,7 +44,7 @@ type queue struct {
 
 func (q *queue) clone() queue {
 	c := *q
-	c.active, c.parked, c.hopeful = slices.Clone(q.active), slices.Clone(q.parked), slices.Clone(q.hopeful)
+	c.active, c.unschedulable, c.retryable = slices.Clone(q.active), slices.Clone(q.unschedulable), slices.Clone(q.retryable)
 	c.tickets, c.failed = slices.Clone(q.tickets), nil
 	return c
 }
@@ -72,10 +72,10 @@ func (q *queue) stale(w waiting) bool { return q.tickets[w.pod] != w.ticket }
 // refill starts a round, with the new pods and those that may have better luck than last time.
 func (q *queue) refill() {
 	if q.freed {
-		q.active, q.parked = append(q.active, q.parked...), q.parked[:0]
+		q.active, q.unschedulable = append(q.active, q.unschedulable...), q.unschedulable[:0]
 	}
 	if q.freed || q.placed {
-		q.active, q.hopeful = append(q.active, q.hopeful...), q.hopeful[:0]
+		q.active, q.retryable = append(q.active, q.retryable...), q.retryable[:0]
 	}
 	q.freed, q.placed = false, false
 	q.active = slices.DeleteFunc(q.active, q.stale)
@@ -95,11 +95,11 @@ func (q *queue) pop() (waiting, bool) {
 
 func (q *queue) retry(w waiting) { q.active = append(q.active, w) }
 
-func (q *queue) park(w waiting, hopeful bool) {
-	if hopeful {
-		q.hopeful = append(q.hopeful, w)
+func (q *queue) addUnschedulable(w waiting, retryable bool) {
+	if retryable {
+		q.retryable = append(q.retryable, w)
 	} else {
-		q.parked = append(q.parked, w)
+		q.unschedulable = append(q.unschedulable, w)
 	}
 }
 
@@ -127,7 +127,7 @@ func (w *World) Queue() iter.Seq2[cluster.PodID, int] {
 		list int
 	}
 	var all []listed
-	for list, pods := range [][]waiting{w.queue.active, w.queue.parked, w.queue.hopeful} {
+	for list, pods := range [][]waiting{w.queue.active, w.queue.unschedulable, w.queue.retryable} {
 		for _, pod := range pods {
 			if !w.queue.stale(pod) {
 				all = append(all, listed{pod, list})

@@ -8,7 +8,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
 // settleOnce makes one move of the cluster's own, and reports whether there was one. Controllers
@@ -20,9 +19,6 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 	}
 	if !w.scheduling {
 		if w.syncController(ch) {
-			return true
-		}
-		if w.BindNewClaims(ch) {
 			return true
 		}
 		w.queue.refill()
@@ -42,16 +38,6 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 	return false
 }
 
-// BindNewClaims binds the claims that do not wait for a pod. It reports whether storage had changed.
-func (w *World) BindNewClaims(ch choice.Chooser) bool {
-	if !w.newClaims {
-		return false
-	}
-	w.newClaims = false
-	scheduler.BindImmediateClaims(w.State, ch)
-	return true
-}
-
 // Settle runs the controllers and the scheduler until neither has work.
 func (w *World) Settle(ch choice.Chooser) {
 	w.churn = churn{}
@@ -64,12 +50,12 @@ func (w *World) schedule(next waiting, ch choice.Chooser) {
 	st, pod := w.State, next.pod
 	p := &st.Pods[pod]
 	if w.queue.failsLikeLast(st, p) && w.options.OnAttempt == nil && !w.Program.Config.UsesPlugins() {
-		w.queue.park(next, w.helpedByPlacement(p.Template))
+		w.queue.addUnschedulable(next, w.helpedByPlacement(p.Template))
 		return
 	}
 	outcome := w.Scheduler.Schedule(st, pod, ch)
 	if err := w.Scheduler.Err(); err != nil {
-		w.Errors = append(w.Errors, asFault(err, w.StepPos()))
+		w.Errors = append(w.Errors, asError(err, w.StepPos()))
 		return
 	}
 	if w.options.OnAttempt != nil {
@@ -98,12 +84,12 @@ func (w *World) schedule(next waiting, ch choice.Chooser) {
 		return
 	}
 	w.queue.noteFailure(st, p)
-	w.queue.park(next, w.helpedByPlacement(p.Template))
+	w.queue.addUnschedulable(next, w.helpedByPlacement(p.Template))
 }
 
-func asFault(err error, fallback diag.Pos) *diag.Error {
-	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		return fault
+func asError(err error, fallback diag.Pos) *diag.Error {
+	if located, ok := errors.AsType[*diag.Error](err); ok {
+		return located
 	}
 	return diag.Errorf(fallback, "%v", err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/loop"
@@ -55,7 +56,7 @@ type World struct {
 	// Picked has the nodes that the last `any` took, sorted, and Domain says what they were: "zone b".
 	Picked []string
 	Domain string
-	// Errors are faults in the input that showed while running. They end the run.
+	// Errors are mistakes in the input that showed while running. They end the run.
 	Errors diag.List
 	// Loop is set if the cluster never settled, which ends the run.
 	Loop *Blockage
@@ -70,7 +71,6 @@ type World struct {
 	progress
 	churn      churn
 	inherited  []inheritedRollout
-	newClaims  bool
 	scheduling bool
 }
 
@@ -136,7 +136,7 @@ func (w *World) Clone() *World {
 // Scope is the cluster as selectors see it.
 func (w *World) Scope() match.Scope { return match.Scope{State: w.State, Picked: w.Picked} }
 
-// Eventf adds a line to the step's story.
+// Eventf adds a line to the step's events.
 func (w *World) Eventf(format string, args ...any) {
 	if w.options.Record {
 		w.Events = append(w.Events, fmt.Sprintf(format, args...))
@@ -219,10 +219,6 @@ func (w *World) CatchUp() {
 		c := &w.State.Journal[w.observed]
 		w.queue.observe(w.State, c)
 		w.churn.observe(c)
-		if c.Kind == cluster.ObjectChanged {
-			kind := c.Object.GroupKind()
-			w.newClaims = w.newClaims || kind == cluster.Claims || kind == cluster.Volumes || kind == cluster.StorageClasses
-		}
 		for _, l := range w.Loops {
 			l.Observe(c)
 		}
@@ -239,7 +235,7 @@ func (w *World) CatchUp() {
 // of names are left out unless asked for.
 func (w *World) AppendKey(key []byte, counters bool) []byte {
 	flags := int64(0)
-	for _, flag := range []bool{w.open, w.DrainStuck, w.newClaims, w.scheduling, w.queue.freed, w.queue.placed} {
+	for _, flag := range []bool{w.open, w.DrainStuck, w.scheduling, w.queue.freed, w.queue.placed} {
 		if flags <<= 1; flag {
 			flags++
 		}
@@ -266,4 +262,6 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 }
 
 // RemembersZones reports whether AppendKey adds the name of a zone.
-func (w *World) RemembersZones() bool { return w.Controllers.RemembersZones() }
+func (w *World) RemembersZones() bool {
+	return loop.Find[*nodelifecycle.Loop](w.Loops).RemembersZones()
+}

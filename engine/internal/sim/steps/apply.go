@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/restore"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -55,7 +56,7 @@ func (a *Apply) prepare(c *compiler) action {
 			if c.errs = append(c.errs, errs...); o == nil {
 				continue
 			}
-			item.Object, prepared.rolls = o, prepared.rolls || controller.Rolls(controller.KindOf(o))
+			item.Object, prepared.rolls = o, prepared.rolls || controller.KindOf(o).Traits().RollsOut
 			if node, ok := o.Typed.(*corev1.Node); ok && !o.Live {
 				prepared.earlierNodes[o], c.lastNodes[o.Name] = c.lastNodes[o.Name], node
 			}
@@ -80,7 +81,7 @@ func (a *Apply) tasks() []sim.Task {
 			claims = append(claims, o)
 		case o == nil || controller.KindOf(o) == "":
 			setting = append(setting, item)
-		case controller.Shown(o):
+		case restore.Shown(o):
 			live = append(live, o)
 		default:
 			if o.Live {
@@ -100,7 +101,7 @@ func (a *Apply) tasks() []sim.Task {
 		for _, o := range claims {
 			apply(w, o)
 		}
-		w.Controllers.Restore(live)
+		restore.Snapshot(w.Controllers, live)
 		for _, o := range daemons {
 			apply(w, o)
 		}
@@ -148,12 +149,12 @@ func apply(w *sim.World, o *api.Object) {
 // madeAnew reports whether a manifest replaces a workload, and does not update it: a bare pod that
 // is gone, or a hook that has ended or changed.
 func madeAnew(workload *cluster.Workload, o *api.Object) bool {
-	if workload.ControllerKind != cluster.BarePod && workload.ControllerKind != cluster.Job {
+	if !workload.Traits().Bare && !workload.Traits().Completes {
 		return false
 	}
 	ended := workload.Status.Done && workload.Active == 0
 	if !admission.Recreated(o) {
-		return ended && workload.ControllerKind == cluster.BarePod
+		return ended && workload.Traits().Bare
 	}
-	return ended || workload.ControllerKind == cluster.Job && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
+	return ended || workload.Traits().Completes && workload.Revision != cluster.Revision(admission.TemplateDigest(admission.PodTemplate(o.Typed)))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/job"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -37,10 +38,10 @@ func (a complete) tasks() []sim.Task {
 	return a.onWorkloads("complete takes a Job that is running", func(w *sim.World, id cluster.WorkloadID, _ diag.Pos) bool {
 		st := w.State
 		running := slices.DeleteFunc(append([]cluster.WorkloadID{id}, st.Workloads[id].Children...), func(job cluster.WorkloadID) bool {
-			return st.Workloads[job].ControllerKind != cluster.Job || st.Workloads[job].Status.Done
+			return !st.Workloads[job].Traits().Completes || st.Workloads[job].Status.Done
 		})
-		for _, job := range running {
-			w.Controllers.Complete(job)
+		for _, run := range running {
+			job.Complete(w.Controllers, run)
 		}
 		return len(running) > 0
 	})

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -28,5 +29,5 @@ func (a cordon) tasks() []sim.Task {
 }
 
 func setUnschedulable(w *sim.World, id cluster.NodeID, unschedulable bool) {
-	w.Controllers.EditNode(id, func(node *corev1.Node) { node.Spec.Unschedulable = unschedulable })
+	nodelifecycle.EditNode(w.State, id, func(node *corev1.Node) { node.Spec.Unschedulable = unschedulable })
 }

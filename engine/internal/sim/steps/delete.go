@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/claims"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -52,9 +53,9 @@ func deleteObject(w *sim.World, key api.Key) {
 			st.RemoveNode(node)
 		}
 	case key.GroupKind() == cluster.Claims:
-		w.Controllers.DeleteClaim(key)
+		claims.Of(w.Loops).Delete(key)
 	case key.GroupKind() == cluster.Volumes:
-		w.Controllers.DeleteVolume(key)
+		claims.DeleteVolume(w.State, key)
 	case key.GroupKind() == cluster.Namespaces:
 		emptyNamespace(w, key.Name)
 		st.RemoveObject(key)

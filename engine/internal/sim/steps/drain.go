@@ -3,7 +3,7 @@ package steps
 import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -29,14 +29,14 @@ func (a Drain) tasks() []sim.Task { return []sim.Task{a.onEach(beginDrain), evic
 func beginDrain(w *sim.World, id cluster.NodeID) {
 	setUnschedulable(w, id, true)
 	for _, p := range w.State.PodsOn(id) {
-		p.Listed = controller.Drainable(w.State, p)
+		p.Listed = eviction.Drainable(w.State, p)
 	}
 }
 
 // evictListed is one pass of a drain. The drain ends with a pass that evicts nothing.
 func evictListed(w *sim.World, ch choice.Chooser) (done bool) {
 	pods := w.Listed()
-	if w.Controllers.Evict(pods, "drain", ch) {
+	if eviction.Evict(w.Host(), pods, "drain", ch) {
 		return false
 	}
 	w.DrainStuck = len(pods) > 0

@@ -9,7 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -58,11 +58,11 @@ func putNode(w *sim.World, spec *cluster.NodeSpec) {
 			spec.Pool = was.Pool
 		}
 		if was.Failed {
-			w.Controllers.PutNode(controller.FailedLike(spec, was))
+			nodelifecycle.PutNode(w.State, nodelifecycle.FailedLike(spec, was))
 			return
 		}
 	}
-	if id := w.Controllers.PutNode(spec); failing {
-		w.Controllers.FailNode(id)
+	if id := nodelifecycle.PutNode(w.State, spec); failing {
+		nodelifecycle.FailNode(w.State, id)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -67,7 +68,7 @@ func (p *patch) run(w *sim.World, target scenario.Patch) {
 				errs = admission.ValidateUpdate(old, o)
 			}
 			if w.Errors = append(w.Errors, errs...); len(errs) == 0 {
-				w.Controllers.UpdatePod(pod, o)
+				barepod.UpdatePod(w.Controllers, pod, o)
 			}
 		} else if isCore(key, nodeKind) {
 			n := st.Nodes[st.NodeNamed(key.Name)].NodeSpec

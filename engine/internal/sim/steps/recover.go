@@ -2,6 +2,7 @@ package steps
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -15,5 +16,5 @@ func readRecover(r scenario.Reader, n *document.Node, _ string) action {
 }
 
 func (a recovery) tasks() []sim.Task {
-	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { w.Controllers.RecoverNode(id) })}
+	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { nodelifecycle.RecoverNode(w.State, id) })}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -84,6 +85,6 @@ func addSuccessor(w *sim.World, old *cluster.NodeSpec) {
 		fresh.Object.Labels[corev1.LabelHostname] = name
 	}
 	sim.CopyCSINode(w.State, old.Name, name)
-	w.Controllers.PutNode(fresh.With(fresh.Object))
+	nodelifecycle.PutNode(w.State, fresh.With(fresh.Object))
 	w.Eventf("added %s to replace %s", name, old.Name)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -29,7 +28,7 @@ func (a restart) Footprint() scenario.Footprint {
 
 func (a restart) tasks() []sim.Task {
 	return a.onWorkloads("restart takes a Deployment, StatefulSet or DaemonSet", func(w *sim.World, id cluster.WorkloadID, pos diag.Pos) bool {
-		rolls := controller.Rolls(w.State.Workloads[id].ControllerKind)
+		rolls := w.State.Workloads[id].Traits().RollsOut
 		if rolls {
 			RestartWorkload(w, id, fmt.Sprintf("step %d", w.Step), pos)
 		}

@@ -4,7 +4,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -45,7 +44,7 @@ func (s *Scale) run(w *sim.World, target scenario.Scale) {
 	keys, scaled := selectObjects(w, term, s.namespace), false
 	for _, key := range keys {
 		id := w.State.WorkloadAt(key)
-		if id == cluster.NoWorkload || !controller.Scalable(w.State.Workloads[id].ControllerKind) {
+		if id == cluster.NoWorkload || !w.State.Workloads[id].Traits().Scalable {
 			continue
 		}
 		replicas, known := target.Replicas, true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -124,7 +125,7 @@ func editNodes(w *sim.World, nodes selector.Selector, removals []string, edit fu
 		missing[what] = true
 	}
 	for _, id := range ids {
-		w.Controllers.EditNode(id, func(node *corev1.Node) { edit(node, missing) })
+		nodelifecycle.EditNode(w.State, id, func(node *corev1.Node) { edit(node, missing) })
 	}
 	for _, what := range slices.Sorted(maps.Keys(missing)) {
 		w.Errors.Addf(nodes[0].Pos, "cannot remove the %s: none of the nodes %s has it", what, nodes)

@@ -49,7 +49,7 @@ func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key
 func everything(w *sim.World, term selector.Term) (keys []api.Key) {
 	st := w.State
 	for _, workload := range st.AllWorkloads() {
-		if term.IsKind(workload.Kind) && (workload.ControllerKind != cluster.BarePod || workload.Active == 0 && !workload.Status.Done) {
+		if term.IsKind(workload.Kind) && (!workload.Traits().Bare || workload.Active == 0 && !workload.Status.Done) {
 			keys = append(keys, workload.Key)
 		}
 	}

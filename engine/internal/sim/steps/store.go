@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -61,7 +62,7 @@ func putPod(w *sim.World, o *api.Object) {
 		return
 	}
 	was := w.State.Workloads[id].WorkloadSpec
-	if err := w.Controllers.UpdateBarePod(w.Controllers.Put(o, nil), was); err != nil {
+	if err := barepod.Update(w.Controllers, w.Controllers.Put(o, nil), was); err != nil {
 		w.Errors.Addf(o.Pos, "cannot merge this with the live Pod %s: %v", o.Name, err)
 	}
 }

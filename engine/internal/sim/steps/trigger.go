@@ -2,6 +2,7 @@ package steps
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -17,9 +18,9 @@ func readTrigger(r scenario.Reader, n *document.Node, namespace string) action {
 
 func (a trigger) tasks() []sim.Task {
 	return a.onWorkloads("trigger takes a CronJob", func(w *sim.World, id cluster.WorkloadID, _ diag.Pos) bool {
-		isCronJob := w.State.Workloads[id].ControllerKind == cluster.CronJob
+		isCronJob := w.State.Workloads[id].Traits().StartsJobs
 		if isCronJob {
-			w.Controllers.Trigger(id)
+			cronjob.Trigger(w.Controllers, id)
 		}
 		return isCronJob
 	})

@@ -8,8 +8,9 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/volumebinder"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
@@ -34,7 +35,7 @@ func Headroom(w *sim.World, workloads []cluster.WorkloadID, limit int) (more int
 				continue
 			}
 			c.CatchUp()
-			c.BindNewClaims(choice.First{})
+			loop.Find[*volumebinder.Loop](c.Loops).Sync(choice.First{})
 			node := c.Scheduler.Schedule(c.State, pod, choice.First{}).Node
 			if node == cluster.NoNode {
 				stop, _, _ = strings.Cut(c.Scheduler.Message(c.State, pod), " preemption: ")
@@ -66,7 +67,7 @@ func Reschedulable(w *sim.World, pod cluster.PodID) (ok bool, why string) {
 
 // NextRollout is where a restart of a workload would get stuck, or nil if it would not.
 func NextRollout(w *sim.World, id cluster.WorkloadID) *sim.Blockage {
-	if !controller.Rolls(w.State.Workloads[id].ControllerKind) {
+	if !w.State.Workloads[id].Traits().RollsOut {
 		return nil
 	}
 	c := w.Unwatched()
