@@ -3,35 +3,52 @@ package scheduler
 import (
 	"math"
 	"slices"
+
+	configv1 "k8s.io/kube-scheduler/config/v1"
 )
 
-// balancedPlugin is NodeResourcesBalancedAllocation. It scores the change that the pod makes to
-// how evenly a node's resources are used.
-type balancedPlugin struct {
+var balancedAllocationPlugin = registration{name: "NodeResourcesBalancedAllocation", extends: scoring, configure: configureBalancedAllocation}
+
+type balancedArgs struct{ resources []configv1.ResourceSpec }
+
+func configureBalancedAllocation(r *argsReader) factory {
+	at, written := r.path.Child("resources"), decodeArgs[configv1.NodeResourcesBalancedAllocationArgs](r).Resources
+	args := &balancedArgs{r.readResources(at, written, 1)}
+	for i, resource := range written {
+		if slices.ContainsFunc(written[:i], func(o configv1.ResourceSpec) bool { return o.Name == resource.Name }) {
+			r.failf(at.Index(i).Child("name"), "%q is listed twice", resource.Name)
+		}
+	}
+	return args
+}
+
+// balancedAllocation scores the change that the pod makes to how evenly a node's resources are used
+// (noderesources/balanced_allocation.go, balancedResourceScorer).
+type balancedAllocation struct {
 	scored        []request
 	before, after []float64
 }
 
-// newBalancedPlugin gives nil for a pod that asks for none of the resources.
-func newBalancedPlugin(p *plan) nodeScorer {
-	scored := scoredRequests(&p.template.Requests, p.profile.balancedResources)
+// newPlugin skips a pod that asks for none of the resources.
+func (args *balancedArgs) newPlugin(f *framework) extensions {
+	scored := scoredRequests(&f.template.Requests, args.resources)
 	if !slices.ContainsFunc(scored, func(r request) bool { return r.amount != 0 }) {
-		return nil
+		return extensions{}
 	}
-	return &balancedPlugin{scored, make([]float64, len(scored)), make([]float64, len(scored))}
+	return extensions{score: &balancedAllocation{scored, make([]float64, len(scored)), make([]float64, len(scored))}, reads: onlyTheNode}
 }
 
-func (b *balancedPlugin) score(at *site) int64 {
-	n := 0
-	for i := range b.scored {
-		r := &b.scored[i]
-		if allocatable, taken := r.on(at.node); allocatable != 0 {
-			b.before[n] = float64(min(taken, allocatable)) / float64(allocatable)
-			b.after[n] = float64(min(taken+r.amount, allocatable)) / float64(allocatable)
-			n++
+func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
+	count := 0
+	for i := range pl.scored {
+		r := &pl.scored[i]
+		if allocatable, taken := r.on(n.node); allocatable != 0 {
+			pl.before[count] = float64(min(taken, allocatable)) / float64(allocatable)
+			pl.after[count] = float64(min(taken+r.amount, allocatable)) / float64(allocatable)
+			count++
 		}
 	}
-	return maxScore/2 + (maxScore/2+evenness(b.after[:n])-evenness(b.before[:n]))/2
+	return maxScore/2 + (maxScore/2+evenness(pl.after[:count])-evenness(pl.before[:count]))/2
 }
 
 // evenness falls from maxScore with the standard deviation of the shares in use.

@@ -23,11 +23,12 @@ import (
 type Config struct {
 	registry    []registration
 	profiles    []*profile
+	preBinders  []*registration
 	unsimulated []string
 }
 
 var defaultConfig = sync.OnceValue(func() *Config {
-	r := configReader{config: &Config{registry: builtins[:]}}
+	r := configReader{config: &Config{registry: builtins}}
 	r.read(&configv1.KubeSchedulerConfiguration{})
 	return r.config
 })
@@ -38,12 +39,12 @@ func NewConfig(obj *api.Object, plugins map[string]Plugin) (*Config, diag.List) 
 	if obj == nil {
 		return defaultConfig(), nil
 	}
-	r := configReader{source: obj, config: &Config{registry: slices.Clone(builtins[:])}}
+	r := configReader{source: obj, config: &Config{registry: slices.Clone(builtins)}}
 	for _, name := range slices.Sorted(maps.Keys(plugins)) {
 		if _, taken := r.config.lookup(name); taken {
 			r.errs.Addf(obj.Pos, "the custom plugin %q has the name of a built-in one; rename its package", name)
 		}
-		r.config.registry = append(r.config.registry, register(name, plugins[name]))
+		r.config.registry = append(r.config.registry, customRegistration(name, plugins[name]))
 	}
 	if obj.Kind != "KubeSchedulerConfiguration" || obj.Group != configv1.GroupName || obj.Version != "v1" {
 		r.errs.Addf(obj.Locate("apiVersion"), "the scheduler's configuration must be a KubeSchedulerConfiguration of %s", configv1.SchemeGroupVersion)
@@ -74,36 +75,13 @@ func (c *Config) Unsimulated() []string { return c.unsimulated }
 
 // UsesPlugins reports whether some profile runs a custom plugin.
 func (c *Config) UsesPlugins() bool {
-	return slices.ContainsFunc(c.profiles, func(p *profile) bool { return p.customFilters || p.customScores })
+	return slices.ContainsFunc(c.registry[len(builtins):], func(r registration) bool { return c.Enables(r.name) })
 }
 
 // Enables reports whether some profile runs the plugin of that name.
 func (c *Config) Enables(plugin string) bool {
 	id, known := c.lookup(plugin)
 	return known && slices.ContainsFunc(c.profiles, func(p *profile) bool { return p.enabled[id] != 0 })
-}
-
-// TopologyKeys lists the node labels that default spread constraints read.
-func (c *Config) TopologyKeys() []string {
-	var keys []string
-	for _, p := range c.profiles {
-		for _, constraint := range p.defaultSpread {
-			keys = append(keys, constraint.TopologyKey)
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// AddedAffinities lists the node affinities that profiles add to their pods.
-func (c *Config) AddedAffinities() []*corev1.NodeAffinity {
-	var added []*corev1.NodeAffinity
-	for _, p := range c.profiles {
-		if p.addedAffinity != nil {
-			added = append(added, p.addedAffinity)
-		}
-	}
-	return added
 }
 
 func (c *Config) profile(schedulerName string) *profile {
@@ -189,6 +167,11 @@ func (r *configReader) read(written *configv1.KubeSchedulerConfiguration) {
 		r.config.profiles = append(r.config.profiles, p)
 	}
 	r.readExtenders(written.Extenders)
+	for id := range r.config.registry {
+		if plugin := &r.config.registry[id]; plugin.preBind != nil {
+			r.config.preBinders = append(r.config.preBinders, plugin)
+		}
+	}
 }
 
 // readExtenders keeps the one effect that needs no call: resources left to an extender are not checked.
@@ -204,7 +187,7 @@ func (r *configReader) readExtenders(extenders []configv1.Extender) {
 	}
 	if len(ignored) > 0 {
 		for _, p := range r.config.profiles {
-			p.ignoredResources = ignored
+			argsOf[*fitArgs](p).ignoredResources = ignored
 		}
 	}
 }

@@ -8,10 +8,32 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
+// Plugin is a user's scheduler plugin. It sees one node and the pods on it, in name order.
+type Plugin interface {
+	Evaluate(pod *corev1.Pod, node *corev1.Node, pods []*corev1.Pod) (reject []string, score int64, err error)
+	Filters() bool
+	Scores() bool
+}
+
+func customRegistration(name string, plugin Plugin) registration {
+	r := registration{name: name, factory: factoryFunc(func(f *framework) extensions {
+		pl := &customPlugin{f, name, plugin, map[cluster.NodeID]answer{}}
+		return extensions{preFilter: pl, filter: pl, score: pl}
+	})}
+	if plugin.Filters() {
+		r.extends |= atFilter
+	}
+	if plugin.Scores() {
+		r.extends |= atScore
+	}
+	return r
+}
+
 // customPlugin runs a user's Plugin. That sees the pod's name, so its answers last for one cycle.
 type customPlugin struct {
-	p       *plan
-	id      pluginID
+	f       *framework
+	name    string
+	plugin  Plugin
 	answers map[cluster.NodeID]answer
 }
 
@@ -20,64 +42,49 @@ type answer struct {
 	score  int64
 }
 
-type customPlugins []*customPlugin
-
 // customWork is about how many visits to a node one evaluation of Rego costs.
 const customWork = 500
 
-func (p *plan) customPlugin(id pluginID) *customPlugin {
-	for _, c := range p.custom {
-		if c.id == id {
-			return c
-		}
-	}
-	c := &customPlugin{p, id, map[cluster.NodeID]answer{}}
-	p.custom = append(p.custom, c)
-	return c
+func (c *customPlugin) PreFilter(*cluster.Pod) preFilterResult {
+	clear(c.answers)
+	return preFilterResult{}
 }
 
-func (list customPlugins) forget() {
-	for _, c := range list {
-		clear(c.answers)
-	}
-}
-
-func (c *customPlugin) ask(at *site) answer {
-	if known, found := c.answers[at.id]; found && at.trial == nil {
+func (c *customPlugin) ask(n *nodeInfo) answer {
+	if known, found := c.answers[n.id]; found && n.modified == nil {
 		return known
 	}
-	s := c.p.s
+	s := c.f.s
 	s.work += customWork
-	ids := at.appendPods(s.st, nil)
+	ids := n.appendPods(s.st, nil)
 	s.st.SortPods(ids)
 	pods := make([]*corev1.Pod, len(ids))
 	for i, id := range ids {
 		pods[i] = s.st.PodObject(id)
 	}
-	registered := s.config.registry[c.id]
-	reject, score, err := registered.custom.Evaluate(s.st.PodObject(c.p.pod), at.node.Object, pods)
+	reject, score, err := c.plugin.Evaluate(s.st.PodObject(c.f.pod), n.node.Object, pods)
 	if err == nil && (score < 0 || score > maxScore) {
 		err = fmt.Errorf("the score %d is not between 0 and %d", score, maxScore)
 	}
 	if err != nil {
-		err = fmt.Errorf("the plugin %s, for pod %s on node %s: %w", registered.name, s.st.Pods[c.p.pod].FullName(), at.node.Name, err)
+		err = fmt.Errorf("the plugin %s, for pod %s on node %s: %w", c.name, s.st.Pods[c.f.pod].FullName(), n.node.Name, err)
 		if s.err == nil {
 			s.err = err
 		}
 		reject, score = []string{err.Error()}, 0
 	}
-	if at.trial == nil {
-		c.answers[at.id] = answer{reject, score}
+	if n.modified == nil {
+		c.answers[n.id] = answer{reject, score}
 	}
 	return answer{reject, score}
 }
 
-func (c *customPlugin) filter(at *site) status {
-	verdict := fits
-	for _, reason := range c.ask(at).reject {
-		verdict = at.reject(resolvable, reason)
+func (c *customPlugin) Filter(n *nodeInfo) code {
+	result := success
+	for _, reason := range c.ask(n).reject {
+		result = n.reject(unschedulable, reason)
 	}
-	return verdict
+	return result
 }
 
-func (c *customPlugin) score(at *site) int64 { return c.ask(at).score }
+func (c *customPlugin) Score(n *nodeInfo) int64 { return c.ask(n).score }

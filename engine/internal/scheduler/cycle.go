@@ -8,163 +8,154 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// status is a filter's verdict on a node.
-type status uint8
-
-const (
-	fits status = iota
-	// resolvable means that preemption is worth a try.
-	resolvable
-	unresolvable
-)
-
-// A filter passes a node, or rejects it through the site.
-type filter interface {
-	filter(at *site) status
+// cycleState is what the framework knows of the pod that it is scheduling.
+type cycleState struct {
+	pod      cluster.PodID
+	pinnedTo cluster.NodeID
+	// gate says why the pod stays out of the queue.
+	gate string
+	// rejection says why the PreFilter of rejectedBy rules out every node.
+	rejection  string
+	rejectedBy pluginID
+	// narrowedBy are the plugins whose PreFilter leaves only the eligible nodes.
+	narrowedBy []pluginID
+	eligible   []cluster.NodeID
+	// ineligibleReason is empty until it is needed.
+	ineligibleReason string
 }
 
-// A nodeScorer scores a node by itself, from 0 to maxScore.
-type nodeScorer interface {
-	score(at *site) int64
-}
-
-// A relativeScorer scores the feasible nodes against one another, or reports that it skips the pod.
-type relativeScorer interface {
-	scoreAll(among []candidate, scores []int64) (scored bool)
-}
-
-// enabled is a plugin at one extension point.
-type enabled[T any] struct {
-	plugin T
-	id     pluginID
-	weight int64
-}
-
-// candidate is a feasible node, which may stand for the group that it is the best of.
-type candidate struct {
+// feasibleNode has passed the filters. It may stand for the group that it is the best of.
+type feasibleNode struct {
 	node  cluster.NodeID
 	size  int32
 	total int64
 	group *group
 }
 
-func (p *plan) schedule(ch choice.Chooser) Outcome {
-	s, outcome := p.s, nowhere
-	if nominated := s.st.Pods[p.pod].Nominated; nominated != cluster.NoNode && p.judge(s.at(nominated)) == fits {
+// schedulePod is one cycle (schedule_one.go, schedulePod).
+func (f *framework) schedulePod(ch choice.Chooser) Outcome {
+	s, outcome := f.s, nowhere
+	if nominated := s.st.Pods[f.pod].Nominated; nominated != cluster.NoNode && f.evaluateNode(s.at(nominated)) == success {
 		outcome.Node = nominated
 		return outcome
 	}
-	p.choosePools(ch)
-	feasible := p.feasible()
+	for _, plugin := range f.tieBreakers {
+		plugin.breakTies(ch)
+	}
+	feasible := f.findFeasibleNodes()
 	if len(feasible) == 0 {
-		return p.postFilter(ch)
+		return f.runPostFilterPlugins(ch)
 	}
 	if len(feasible) == 1 && feasible[0].size == 1 {
 		outcome.Node = feasible[0].node
 		return outcome
 	}
-	p.addRelativeScores(feasible, nil)
-	outcome.Node = p.pick(feasible, ch)
+	f.addNormalizedScores(feasible, nil)
+	outcome.Node = f.selectHost(feasible, ch)
 	return outcome
 }
 
-// preFilter starts a cycle. It may refuse the pod outright, or narrow down the nodes.
-func (p *plan) preFilter(pod cluster.PodID) {
-	p.pod, p.refusal = pod, ""
-	p.custom.forget()
-	p.narrow()
-	if p.volumes == nil && !p.affinity.conflicts {
-		return
-	}
-	if p.volumes != nil {
-		p.volumes.read(p.s.st, &p.s.st.Pods[pod])
-	}
-	for _, id := range p.profile.preFilters {
-		if p.refusal = p.refusalBy(id); p.refusal != "" {
-			p.refusedBy = id
+// startCycle runs PreEnqueue and PreFilter (framework/runtime/framework.go, RunPreFilterPlugins).
+func (f *framework) startCycle(id cluster.PodID) {
+	pod := &f.s.st.Pods[id]
+	f.pod, f.pinnedTo, f.gate, f.rejection, f.narrowedBy = id, pod.Pinned, "", "", f.narrowedBy[:0]
+	for _, plugin := range f.preEnqueues {
+		if f.gate = plugin.PreEnqueue(); f.gate != "" {
 			return
 		}
 	}
-}
-
-func (p *plan) refusalBy(id pluginID) string {
-	switch {
-	case id == nodeAffinity && p.affinity.conflicts:
-		return reasonTermsConflict
-	case p.volumes == nil:
-		return ""
-	case id == volumeRestrictions:
-		return p.volumes.missingClaim()
-	case id == volumeBinding:
-		return p.volumes.unusableClaim()
-	case id == volumeZone:
-		return p.volumes.zoneRefusal
-	}
-	return ""
-}
-
-// judge is the verdict of the whole framework on a node.
-func (p *plan) judge(at *site) status {
-	switch {
-	case p.refusal != "":
-		at.rejectedBy = p.refusedBy
-		return at.reject(unresolvable, p.refusal)
-	case p.narrowed && !slices.Contains(p.only, at.id):
-		at.rejectedBy = nodeAffinity
-		return at.reject(unresolvable, reasonNotNamed)
-	}
-	return p.filterWithNominees(at)
-}
-
-// filterWithNominees wants the pod to fit both with and without the pods that are nominated to
-// the node, unless their priority is lower.
-func (p *plan) filterWithNominees(at *site) status {
-	if len(p.s.nominated) == 0 {
-		return p.filter(at)
-	}
-	if p.moveNominees(at, 1) {
-		verdict := p.filter(at)
-		p.moveNominees(at, -1)
-		if verdict != fits {
-			return verdict
+	for _, e := range f.preFilters {
+		switch result := e.plugin.PreFilter(pod); {
+		case f.profile.enabled[e.id]&atPreFilter == 0:
+		case result.rejection != "":
+			f.rejection, f.rejectedBy = result.rejection, e.id
+			return
+		case result.narrowed:
+			f.narrow(e.id, result.nodes)
 		}
 	}
-	return p.filter(at)
+	// The nominated node is tried whatever PreFilter says.
+	if f.narrowed() && pod.Nominated != cluster.NoNode && !slices.Contains(f.eligible, pod.Nominated) {
+		f.eligible = append(f.eligible, pod.Nominated)
+	}
 }
 
-func (p *plan) moveNominees(at *site, times int64) (moved bool) {
-	for _, id := range p.s.nominated {
-		if pod := &p.s.st.Pods[id]; pod.Nominated == at.id && id != p.pod && pod.Template.Priority >= p.template.Priority {
-			p.move(at, id, times)
+func (f *framework) narrowed() bool { return len(f.narrowedBy) > 0 }
+
+func (f *framework) narrow(by pluginID, nodes []cluster.NodeID) {
+	if f.narrowed() {
+		f.eligible = slices.DeleteFunc(f.eligible, func(id cluster.NodeID) bool { return !slices.Contains(nodes, id) })
+	} else {
+		f.eligible = append(f.eligible[:0], nodes...)
+	}
+	f.narrowedBy, f.ineligibleReason = append(f.narrowedBy, by), ""
+}
+
+// evaluateNode is the result of PreFilter and Filter together.
+func (f *framework) evaluateNode(n *nodeInfo) code {
+	switch {
+	case f.rejection != "":
+		n.rejectedBy = f.rejectedBy
+		return n.reject(unresolvable, f.rejection)
+	case f.narrowed() && !slices.Contains(f.eligible, n.id):
+		n.rejectedBy = f.narrowedBy[0]
+		if f.ineligibleReason == "" {
+			f.ineligibleReason = f.narrowingReason()
+		}
+		return n.reject(unresolvable, f.ineligibleReason)
+	}
+	return f.runFiltersWithNominatedPods(n)
+}
+
+// runFiltersWithNominatedPods wants the pod to fit both with and without the pods that are nominated
+// to the node, unless their priority is lower (framework/runtime/framework.go, RunFilterPluginsWithNominatedPods).
+func (f *framework) runFiltersWithNominatedPods(n *nodeInfo) code {
+	if len(f.s.nominated) == 0 {
+		return f.runFilterPlugins(n)
+	}
+	if f.moveNominatedPods(n, 1) {
+		result := f.runFilterPlugins(n)
+		f.moveNominatedPods(n, -1)
+		if result != success {
+			return result
+		}
+	}
+	return f.runFilterPlugins(n)
+}
+
+func (f *framework) moveNominatedPods(n *nodeInfo, times int64) (moved bool) {
+	for _, id := range f.s.nominated {
+		if pod := &f.s.st.Pods[id]; pod.Nominated == n.id && id != f.pod && pod.Template.Priority >= f.template.Priority {
+			f.movePod(n, id, times)
 			moved = true
 		}
 	}
 	return moved
 }
 
-func (p *plan) filter(at *site) status {
-	p.s.work++
-	at.reasons = at.reasons[:0]
-	for i := range p.filters {
-		if verdict := p.filters[i].plugin.filter(at); verdict != fits {
-			at.rejectedBy = p.filters[i].id
-			return verdict
+func (f *framework) runFilterPlugins(n *nodeInfo) code {
+	f.s.work++
+	n.reasons = n.reasons[:0]
+	for i := range f.filters {
+		if result := f.filters[i].plugin.Filter(n); result != success {
+			n.rejectedBy = f.filters[i].id
+			return result
 		}
 	}
-	return fits
+	return success
 }
 
-// eachNode calls visit for the nodes that preFilter has left.
-func (p *plan) eachNode(visit func(cluster.NodeID)) {
+// forEachNode visits the nodes that PreFilter has left.
+func (f *framework) forEachNode(visit func(cluster.NodeID)) {
 	switch {
-	case p.refusal != "":
-	case p.narrowed:
-		for _, id := range p.only {
+	case f.rejection != "":
+	case f.narrowed():
+		for _, id := range f.eligible {
 			visit(id)
 		}
 	default:
-		for id := range p.s.st.Nodes {
-			if !p.s.st.Nodes[id].Gone {
+		for id := range f.s.st.Nodes {
+			if !f.s.st.Nodes[id].Gone {
 				visit(cluster.NodeID(id))
 			}
 		}
@@ -172,45 +163,55 @@ func (p *plan) eachNode(visit func(cluster.NodeID)) {
 }
 
 // incremental reports whether what was worked out for a node holds for the next pod of the template.
-func (p *plan) incremental() bool {
-	return p.s.st.NodeCount() >= p.s.groupFrom && p.refusal == "" && !p.narrowed && !p.affinity.pinned && p.volumes == nil && len(p.custom) == 0
+func (f *framework) incremental() bool {
+	return f.s.st.NodeCount() >= f.s.groupFrom && f.rejection == "" && !f.narrowed() && !f.readsAnything
 }
 
-// feasible lists the candidates with the sum of their node scores.
-func (p *plan) feasible() []candidate {
-	s := p.s
-	s.candidates = s.candidates[:0]
-	if p.incremental() {
-		p.considerGroups()
+// findFeasibleNodes lists them with the sum of their plain scores (schedule_one.go, findNodesThatFitPod).
+func (f *framework) findFeasibleNodes() []feasibleNode {
+	s := f.s
+	s.feasible = s.feasible[:0]
+	if f.incremental() {
+		f.addFeasibleGroups()
 	} else {
-		p.eachNode(p.consider)
+		f.forEachNode(f.addIfFeasible)
 	}
-	return s.candidates
+	return s.feasible
 }
 
-func (p *plan) consider(node cluster.NodeID) {
-	s := p.s
-	if p.filterWithNominees(s.at(node)) == fits {
-		s.candidates = append(s.candidates, candidate{node: node, size: 1, total: p.nodeScore(s.at(node))})
+func (f *framework) addIfFeasible(node cluster.NodeID) {
+	s := f.s
+	if f.runFiltersWithNominatedPods(s.at(node)) == success {
+		s.feasible = append(s.feasible, feasibleNode{node: node, size: 1, total: f.plainScore(s.at(node))})
 	}
 }
 
-func (p *plan) nodeScore(at *site) (total int64) {
-	for i := range p.nodeScorers {
-		total += p.nodeScorers[i].weight * p.nodeScorers[i].plugin.score(at)
+// plainScore sums the scores that are not normalized, and so do not depend on other nodes.
+func (f *framework) plainScore(n *nodeInfo) (total int64) {
+	for i := range f.scorers {
+		total += f.scorers[i].weight * f.scorers[i].plugin.Score(n)
 	}
 	return total
 }
 
-// addRelativeScores completes the totals, and tells record, if given, each weighted score.
-func (p *plan) addRelativeScores(among []candidate, record func(id pluginID, i int, score int64)) {
-	p.s.scores = resized(p.s.scores, len(among))
-	for _, scorer := range p.relativeScorers {
-		if !scorer.plugin.scoreAll(among, p.s.scores) {
+// addNormalizedScores completes the totals, and tells record, if given, each weighted score
+// (framework/runtime/framework.go, RunScorePlugins).
+func (f *framework) addNormalizedScores(feasible []feasibleNode, record func(id pluginID, i int, score int64)) {
+	f.s.scores = resized(f.s.scores, len(feasible))
+	scores, nodes, n := f.s.scores, f.s.st.Nodes, f.s.at(feasible[0].node)
+	for j := range f.normalized {
+		scorer := &f.normalized[j]
+		plugin := &scorer.plugin
+		if plugin.preScorePlugin != nil && plugin.PreScore(feasible) {
 			continue
 		}
-		for i, score := range p.s.scores {
-			among[i].total += scorer.weight * score
+		for i := range feasible {
+			n.id, n.node = feasible[i].node, &nodes[feasible[i].node]
+			scores[i] = plugin.Score(n)
+		}
+		plugin.NormalizeScore(scores)
+		for i, score := range scores {
+			feasible[i].total += scorer.weight * score
 			if record != nil {
 				record(scorer.id, i, scorer.weight*score)
 			}
@@ -218,13 +219,14 @@ func (p *plan) addRelativeScores(among []candidate, record func(id pluginID, i i
 	}
 }
 
-func (p *plan) pick(among []candidate, ch choice.Chooser) cluster.NodeID {
-	s, canonical, best := p.s, ch.Canonical(), int64(math.MinInt64)
-	for i := range among {
-		best = max(best, among[i].total)
+// selectHost puts the nodes with the highest total to the chooser.
+func (f *framework) selectHost(feasible []feasibleNode, ch choice.Chooser) cluster.NodeID {
+	s, canonical, best := f.s, ch.Canonical(), int64(math.MinInt64)
+	for i := range feasible {
+		best = max(best, feasible[i].total)
 	}
 	s.tied = s.tied[:0]
-	for _, c := range among {
+	for _, c := range feasible {
 		switch {
 		case c.total != best:
 		case canonical || c.group == nil:
@@ -233,7 +235,7 @@ func (p *plan) pick(among []candidate, ch choice.Chooser) cluster.NodeID {
 			s.tied = c.group.appendBest(s.tied, 0)
 		}
 	}
-	return s.choose(ch, choice.Tie{Kind: choice.Placement, Pod: p.pod, Score: best}, s.tied)
+	return s.choose(ch, choice.Tie{Kind: choice.Placement, Pod: f.pod, Score: best}, s.tied)
 }
 
 func (s *Scheduler) choose(ch choice.Chooser, tie choice.Tie, tied []cluster.NodeID) cluster.NodeID {
@@ -244,22 +246,17 @@ func (s *Scheduler) choose(ch choice.Chooser, tie choice.Tie, tied []cluster.Nod
 	return ch.Node(s.st, tie, tied)
 }
 
-// scaleToHighest makes the highest score maxScore.
-func scaleToHighest(scores []int64) {
-	if highest := slices.Max(scores); highest > 0 {
-		for i, score := range scores {
-			scores[i] = maxScore * score / highest
+// runPostFilterPlugins is for a pod that no node takes (framework/runtime/framework.go, RunPostFilterPlugins).
+func (f *framework) runPostFilterPlugins(ch choice.Chooser) Outcome {
+	last := nowhere
+	// With no plugin at this point, kube-scheduler clears the nomination itself.
+	last.ClearNomination = len(f.profile.postFilters) == 0 && f.s.st.Pods[f.pod].Nominated != cluster.NoNode
+	for _, plugin := range f.postFilters {
+		outcome, done := plugin.PostFilter(ch)
+		if done {
+			return outcome
 		}
+		last.ClearNomination = last.ClearNomination || outcome.ClearNomination
 	}
-}
-
-// resized gives a slice of that length with any content, in the same memory if it can.
-func resized[T any](list []T, length int) []T {
-	return slices.Grow(list[:0], length)[:length]
-}
-
-func zeroed[T any](list []T, length int) []T {
-	list = resized(list, length)
-	clear(list)
-	return list
+	return last
 }

@@ -1,16 +1,49 @@
 package scheduler
 
-import "slices"
+import (
+	"slices"
 
-// messageNoClaimState is the error of DynamicResources when its preFilter has not run.
-const messageNoClaimState = "not found"
+	configv1 "k8s.io/kube-scheduler/config/v1"
 
-// postFilterFails is all that is simulated of DynamicResources. After another plugin has cut
-// preFilter short it misses its own state, and its error takes the place of preemption.
-func (p *plan) postFilterFails() bool {
-	if p.refusal == "" || !p.profile.runs(dynamicResources, atPostFilter) {
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+const (
+	dynamicResourcesName = "DynamicResources"
+	// messageNoClaimState is the plugin's error when its PreFilter has not run.
+	messageNoClaimState = "not found"
+)
+
+var dynamicResourcesPlugin = registration{
+	name: dynamicResourcesName, weight: 2, needsPreFilter: atFilter | atScore,
+	extends: atPreEnqueue | filtering | atPostFilter | atScore | atReserve | atPreBind | atPodGroupPostFilter,
+	configure: func(r *argsReader) factory {
+		decodeArgs[configv1.DynamicResourcesArgs](r)
+		return factoryFunc(func(f *framework) extensions { return extensions{postFilter: dynamicResources{f}} })
+	},
+}
+
+// dynamicResources allocates no devices. All that is simulated is a failure of its PostFilter.
+type dynamicResources struct{ f *framework }
+
+// lacksState is so after another plugin has cut PreFilter short. The error then takes the place of preemption.
+func (pl dynamicResources) lacksState() bool {
+	f := pl.f
+	if f.rejection == "" {
 		return false
 	}
-	order := p.profile.preFilters
-	return !slices.Contains(order[:slices.Index(order, p.refusedBy)], dynamicResources)
+	order := f.profile.preFilters
+	return !slices.ContainsFunc(order[:slices.Index(order, f.rejectedBy)], func(id pluginID) bool { return f.profile.registry[id].name == dynamicResourcesName })
+}
+
+func (pl dynamicResources) PostFilter(choice.Chooser) (outcome Outcome, done bool) {
+	return nowhere, pl.lacksState()
+}
+
+func (pl dynamicResources) postFilterMessage([]cluster.NodeID) (message string, done bool) {
+	if pl.lacksState() {
+		return messageNoClaimState, true
+	}
+	return "", false
 }

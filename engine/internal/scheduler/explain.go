@@ -36,68 +36,68 @@ type Verdict struct {
 
 // Explain runs a cycle for a pending pod, visiting every node. It changes nothing.
 func (s *Scheduler) Explain(st *cluster.State, pod cluster.PodID) Explanation {
-	p := s.begin(st, pod)
-	if p == nil || p.gated() {
+	f := s.begin(st, pod)
+	if f == nil || f.gate != "" {
 		return Explanation{Outcome: nowhere, Message: s.Message(st, pod)}
 	}
 	var e Explanation
 	for id := range st.AllNodes() {
-		e.Nodes = append(e.Nodes, p.verdictOn(id))
+		e.Nodes = append(e.Nodes, f.verdictOn(id))
 	}
 	slices.SortFunc(e.Nodes, func(a, b Verdict) int { return s.compareNames(a.Node, b.Node) })
-	if !p.explainScores(e.Nodes) {
-		p.explainVictims(e.Nodes)
-		e.Message = p.failure()
+	if !f.explainScores(e.Nodes) {
+		f.explainVictims(e.Nodes)
+		e.Message = f.fitError()
 	}
-	e.Outcome = p.schedule(choice.First{})
+	e.Outcome = f.schedulePod(choice.First{})
 	return e
 }
 
-func (p *plan) verdictOn(node cluster.NodeID) Verdict {
-	at := p.s.at(node)
-	verdict := p.judge(at)
-	v := Verdict{Node: node, Name: at.node.Name, Feasible: verdict == fits, Unresolvable: verdict == unresolvable}
+func (f *framework) verdictOn(node cluster.NodeID) Verdict {
+	n := f.s.at(node)
+	result := f.evaluateNode(n)
+	v := Verdict{Node: node, Name: n.node.Name, Feasible: result == success, Unresolvable: result == unresolvable}
 	if !v.Feasible {
-		v.Filter, v.Reasons = p.s.config.registry[at.rejectedBy].name, slices.Clone(at.reasons)
+		v.Filter, v.Reasons = f.s.config.registry[n.rejectedBy].name, slices.Clone(n.reasons)
 	}
 	return v
 }
 
 // explainScores reports whether there was a feasible node to score.
-func (p *plan) explainScores(verdicts []Verdict) bool {
-	var among []candidate
-	var feasible []*Verdict
+func (f *framework) explainScores(verdicts []Verdict) bool {
+	var feasible []feasibleNode
+	var scored []*Verdict
 	for i := range verdicts {
 		if v := &verdicts[i]; v.Feasible {
 			v.Scores = map[string]int64{}
-			among, feasible = append(among, candidate{node: v.Node, size: 1}), append(feasible, v)
+			feasible, scored = append(feasible, feasibleNode{node: v.Node, size: 1}), append(scored, v)
 		}
 	}
-	if len(among) == 0 {
+	if len(feasible) == 0 {
 		return false
 	}
 	record := func(id pluginID, i int, score int64) {
-		feasible[i].Scores[p.s.config.registry[id].name] = score
-		feasible[i].Total += score
+		scored[i].Scores[f.s.config.registry[id].name] = score
+		scored[i].Total += score
 	}
-	for i, c := range among {
-		for _, scorer := range p.nodeScorers {
-			record(scorer.id, i, scorer.weight*scorer.plugin.score(p.s.at(c.node)))
+	for i, c := range feasible {
+		for _, scorer := range f.scorers {
+			record(scorer.id, i, scorer.weight*scorer.plugin.Score(f.s.at(c.node)))
 		}
 	}
-	p.addRelativeScores(among, record)
+	f.addNormalizedScores(feasible, record)
 	return true
 }
 
-func (p *plan) explainVictims(verdicts []Verdict) {
-	if !p.preempts() || p.ineligible() != "" {
+func (f *framework) explainVictims(verdicts []Verdict) {
+	if !f.profile.runs(defaultPreemptionName, atPostFilter) || f.whyIneligible() != "" {
 		return
 	}
-	p.s.budgets.begin(p.s.st)
+	f.s.budgets.begin(f.s.st)
 	for i := range verdicts {
 		if v := &verdicts[i]; !v.Unresolvable {
-			if cost, possible := p.tryPreempting(v.Node, nil); possible {
-				v.Victims, v.Violations = p.s.dryRun.result().victims(p, choice.First{}), cost.violations
+			if cost, possible := f.selectVictimsOnNode(v.Node, nil); possible {
+				v.Victims, v.Violations = f.s.dryRun.result().victims(f, choice.First{}), cost.violations
 			}
 		}
 	}

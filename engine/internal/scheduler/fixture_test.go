@@ -209,7 +209,7 @@ func (w *world) wantScores(pod cluster.PodID, plugin, want string) {
 
 // everyPath is a chooser that takes another path of picks after each advance, beginning with the first by name.
 type everyPath struct {
-	odometer
+	pickEnumerator
 	// nodes are the options of the last choice of node, by name.
 	nodes     []cluster.NodeID
 	questions int
@@ -221,7 +221,7 @@ func (e *everyPath) Option(_ choice.Tie, names []string) int {
 	if len(names) > 1 {
 		e.questions++
 	}
-	return e.pick(make([]*suspect, len(names)))
+	return e.pick(make([]*potentialVictim, len(names)))
 }
 
 func (e *everyPath) Node(st *cluster.State, tie choice.Tie, tied []cluster.NodeID) cluster.NodeID {

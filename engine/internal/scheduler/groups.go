@@ -3,22 +3,21 @@ package scheduler
 import (
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// grouping sorts the nodes that have room for a template, and that its view admits, into groups.
-// Within a group every other filter gives the same verdict and every relative scorer the same
-// score, so a cycle need only visit the member with the best node score.
+// grouping sorts the nodes that pass the filters of onlyItsColumn and onlyTheNode into groups.
+// Within a group every other filter gives the same result and every normalized scorer the same
+// score, so a cycle need only visit the member with the best plain score.
 type grouping struct {
 	changes changedNodes
 	classes *classes
 	ranks   []int32
-	// own are the tallies whose domains are single nodes.
-	own []*tally
+	// own are the counts whose domains are single nodes.
+	own []*domainCounts
 
-	// The first groups are one for each class, for nodes that count nothing in their own tallies.
+	// The first groups are one for each class, for nodes that count nothing in their own counts.
 	groups []*group
 	byKey  map[string]*group
 	key    []byte
@@ -29,42 +28,42 @@ type grouping struct {
 
 const noGroup = -1
 
-// considerGroups is consider for every node, at the cost of those that changed and one for each group.
-func (p *plan) considerGroups() {
-	s := p.s
-	if p.groups == nil {
-		if p.groups = s.plans.spareGroups.take(); p.groups == nil {
-			p.groups = &grouping{byKey: map[string]*group{}}
+// addFeasibleGroups is addIfFeasible for every node, at the cost of those that changed and one for each group.
+func (f *framework) addFeasibleGroups() {
+	s := f.s
+	if f.groups == nil {
+		if f.groups = s.frameworks.spareGroups.take(); f.groups == nil {
+			f.groups = &grouping{byKey: map[string]*group{}}
 		}
-		p.groups.changes.invalidate()
+		f.groups.changes.invalidate()
 	}
-	g := p.groups
+	g := f.groups
 	if g.changes.valid {
-		g.changes.drain(p.regroup)
+		g.changes.drain(f.regroup)
 	} else {
-		p.groupAll()
+		f.groupAll()
 	}
 	for _, group := range g.groups {
 		if len(group.members) == 0 {
 			continue
 		}
-		if best := group.members[0]; p.filter(s.at(best.node)) == fits {
-			s.candidates = append(s.candidates, candidate{best.node, int32(len(group.members)), best.score, group})
+		if best := group.members[0]; f.runFilterPlugins(s.at(best.node)) == success {
+			s.feasible = append(s.feasible, feasibleNode{best.node, int32(len(group.members)), best.score, group})
 		}
 	}
-	for _, node := range p.reserved {
-		p.consider(node)
+	for _, node := range f.nominatedNodes {
+		f.addIfFeasible(node)
 	}
 }
 
-func (p *plan) groupAll() {
-	g, nodes := p.groups, p.s.nodes
+func (f *framework) groupAll() {
+	g, nodes := f.groups, f.s.nodes
 	count := len(nodes.specs)
 	g.changes.reset(count)
-	g.classes, g.ranks = p.view.classesBy(p.topologies), nodes.nameRanks()
+	g.classes, g.ranks = f.nodeClasses(), nodes.nameRanks()
 	g.homes, g.places = resized(g.homes, count), resized(g.places, count)
 	g.own, g.groups = g.own[:0], g.groups[:0]
-	for _, t := range p.tallies {
+	for _, t := range f.counts {
 		if t.topology.unique {
 			g.own = append(g.own, t)
 		}
@@ -74,7 +73,7 @@ func (p *plan) groupAll() {
 		g.newGroup()
 	}
 	for id := range cluster.NodeID(count) {
-		if home, m := p.membership(id); home != nil {
+		if home, m := f.membership(id); home != nil {
 			g.places[id] = int32(len(home.members))
 			home.members = append(home.members, m)
 		}
@@ -82,40 +81,42 @@ func (p *plan) groupAll() {
 	for _, group := range g.groups {
 		group.order()
 	}
-	p.s.work += int64(count)
+	f.s.work += int64(count)
 }
 
-func (p *plan) regroup(node cluster.NodeID) {
-	g := p.groups
+func (f *framework) regroup(node cluster.NodeID) {
+	g := f.groups
 	if home := g.homes[node]; home != noGroup {
 		g.groups[home].remove(node)
 	}
-	if home, m := p.membership(node); home != nil {
+	if home, m := f.membership(node); home != nil {
 		home.add(m)
 	}
-	p.s.work++
+	f.s.work++
 }
 
 // membership decides a node's group, if any. One with a nominated pod is like no other.
-func (p *plan) membership(node cluster.NodeID) (*group, member) {
-	g := p.groups
+func (f *framework) membership(node cluster.NodeID) (*group, member) {
+	g := f.groups
 	g.homes[node] = noGroup
-	if p.view.nodes[node].objections&(p.barring|gone) != 0 || slices.Contains(p.reserved, node) {
+	if g.classes.of[node] == noGroup || slices.Contains(f.nominatedNodes, node) {
 		return nil, member{}
 	}
-	at := p.s.at(node)
-	if p.fit.filters && p.fit.filter(at) != fits {
-		return nil, member{}
+	n := f.s.at(node)
+	for _, plugin := range f.nodeFilters {
+		if plugin.Filter(n) != success {
+			return nil, member{}
+		}
 	}
 	home := g.groupOf(node)
 	g.homes[node] = home.index
-	return home, member{p.nodeScore(at), g.ranks[node], node}
+	return home, member{f.plainScore(n), g.ranks[node], node}
 }
 
 func (g *grouping) groupOf(node cluster.NodeID) *group {
 	class := g.classes.of[node]
 	for _, t := range g.own {
-		if count, _ := t.around(node); count != 0 {
+		if count, _ := t.inDomainOf(node); count != 0 {
 			return g.groupByCounts(class, node)
 		}
 	}
@@ -125,7 +126,7 @@ func (g *grouping) groupOf(node cluster.NodeID) *group {
 func (g *grouping) groupByCounts(class int32, node cluster.NodeID) *group {
 	g.key = appendInt(g.key[:0], class)
 	for _, t := range g.own {
-		count, _ := t.around(node)
+		count, _ := t.inDomainOf(node)
 		g.key = appendInt(g.key, count)
 	}
 	found := g.byKey[string(g.key)]
@@ -147,33 +148,55 @@ func (g *grouping) newGroup() *group {
 	return g.groups[i]
 }
 
-// classes number the nodes so that two of a class make the same impression and lie in the same
-// domains, apart from domains of a single node.
+// classes number the nodes so that two of a class have the same scores in the columns and lie in the
+// same domains, apart from domains of a single node. One that is gone, or that a column rejects, has noGroup.
 type classes struct {
 	generation int64
 	of         []int32
 	count      int
 }
 
-func (v *view) classesBy(topologies []*topology) *classes {
-	var name strings.Builder
-	for _, t := range topologies {
-		name.WriteString(t.key + ",")
+func (f *framework) nodeClasses() *classes {
+	nodes := f.s.nodes
+	var name []byte
+	for _, columns := range [][]*specColumn{f.filterColumns, f.scoreColumns} {
+		name = appendInt(name, int32(len(columns)))
+		for _, column := range columns {
+			name = appendInt(name, column.id)
+		}
 	}
-	c := v.classes[name.String()]
+	for _, t := range f.topologies {
+		name = append(append(name, t.key...), ',')
+	}
+	c := nodes.classes[string(name)]
 	if c == nil {
+		if len(nodes.classes) >= 4*cacheLimit(len(nodes.specs)) {
+			clear(nodes.classes)
+		}
 		c = &classes{}
-		v.classes[name.String()] = c
+		nodes.classes[string(name)] = c
 	}
-	if c.generation == v.generation {
-		return c
+	if c.generation != nodes.generation {
+		f.classify(c)
 	}
-	c.generation, c.of = v.generation, resized(c.of, len(v.nodes))
+	return c
+}
+
+func (f *framework) classify(c *classes) {
+	nodes := f.s.nodes
+	c.generation, c.of = nodes.generation, resized(c.of, len(nodes.specs))
 	ids := map[string]int32{}
 	var key []byte
-	for node, seen := range v.nodes {
-		key = appendInt(appendInt(append(key[:0], byte(seen.objections)), seen.softTaints), seen.preference)
-		for _, t := range topologies {
+	for node := range cluster.NodeID(len(nodes.specs)) {
+		if nodes.specs[node] == nil || slices.ContainsFunc(f.filterColumns, func(column *specColumn) bool { return column.rejects(node) }) {
+			c.of[node] = noGroup
+			continue
+		}
+		key = key[:0]
+		for _, column := range f.scoreColumns {
+			key = binary.AppendVarint(key, column.results[node].score)
+		}
+		for _, t := range f.topologies {
 			domain := t.domains[node]
 			if t.unique && domain != noDomain {
 				domain = blankDomain
@@ -188,7 +211,6 @@ func (v *view) classesBy(topologies []*topology) *classes {
 		c.of[node] = id
 	}
 	c.count = len(ids)
-	return c
 }
 
 func appendInt(key []byte, n int32) []byte { return binary.LittleEndian.AppendUint32(key, uint32(n)) }

@@ -2,7 +2,7 @@ package scheduler
 
 import "github.com/schedtest/sched-test/engine/internal/cluster"
 
-// group is a binary heap of alike nodes. The first has the best node score, and of those the first name.
+// group is a binary heap of alike nodes. The first has the best plain score, and of those the first name.
 // It is written out because container/heap's indirect calls would dominate the grouping of a large cluster.
 type group struct {
 	index   int32

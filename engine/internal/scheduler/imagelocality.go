@@ -15,8 +15,11 @@ const (
 	largeImage  = 1000 << 20
 )
 
-// imagePlugin is ImageLocality.
-type imagePlugin struct {
+var imageLocalityPlugin = registration{name: "ImageLocality", extends: atScore, factory: factoryFunc(newImageLocality)}
+
+// imageLocality favours nodes that have the pod's images (imagelocality/image_locality.go, Score).
+type imageLocality struct {
+	nodes *nodeTable
 	names []string
 	// held is by node, or empty if no node has any: the images' sizes, each scaled by the share of nodes that have it.
 	held []int64
@@ -28,18 +31,19 @@ type image struct {
 	nodes []cluster.NodeID
 }
 
-func (m *imagePlugin) init(p *plan) {
-	spec := &p.template.Pod.Spec
+func newImageLocality(f *framework) extensions {
+	pl, spec := &imageLocality{nodes: f.s.nodes}, &f.template.Pod.Spec
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
-			m.names = append(m.names, tagged(containers[i].Image))
+			pl.names = append(pl.names, tagged(containers[i].Image))
 		}
 	}
 	for i := range spec.Volumes {
 		if source := spec.Volumes[i].Image; source != nil {
-			m.names = append(m.names, tagged(source.Reference))
+			pl.names = append(pl.names, tagged(source.Reference))
 		}
 	}
+	return extensions{score: pl, nodes: pl, reads: onlyTheNode}
 }
 
 func tagged(name string) string {
@@ -49,48 +53,58 @@ func tagged(name string) string {
 	return name + ":latest"
 }
 
-func (m *imagePlugin) refresh(nodes *nodeTable) {
-	m.held = m.held[:0]
-	for _, name := range m.names {
-		found := nodes.image(name)
+func (pl *imageLocality) nodesChanged() {
+	nodes, index := pl.nodes, nodeIndexOf[imageIndex](pl.nodes)
+	pl.held = pl.held[:0]
+	for _, name := range pl.names {
+		found := index.find(nodes, name)
 		if found == nil {
 			continue
 		}
-		if len(m.held) == 0 {
-			m.held = zeroed(m.held, len(nodes.specs))
+		if len(pl.held) == 0 {
+			pl.held = zeroed(pl.held, len(nodes.specs))
 		}
 		share := float64(len(found.nodes)) / float64(nodes.count)
 		for _, node := range found.nodes {
-			m.held[node] += int64(float64(found.size) * share)
+			pl.held[node] += int64(float64(found.size) * share)
 		}
 	}
 }
 
-func (m *imagePlugin) score(at *site) int64 {
-	if len(m.held) == 0 {
+func (pl *imageLocality) Score(n *nodeInfo) int64 {
+	if len(pl.held) == 0 {
 		return 0
 	}
-	full := largeImage * int64(len(m.names))
-	return maxScore * (min(max(m.held[at.id], smallImages), full) - smallImages) / (full - smallImages)
+	full := largeImage * int64(len(pl.names))
+	return maxScore * (min(max(pl.held[n.id], smallImages), full) - smallImages) / (full - smallImages)
 }
 
-func (t *nodeTable) image(name string) *image {
-	if t.images == nil {
-		t.images = map[string]*image{}
-		for id, spec := range t.specs {
+// imageIndex has the images of all nodes by name. The map is nil until it is asked for.
+type imageIndex struct{ images map[string]*image }
+
+func (x *imageIndex) nodeChanged(was, now *cluster.NodeSpec) {
+	if x.images != nil && !sameImages(was, now) {
+		x.images = nil
+	}
+}
+
+func (x *imageIndex) find(nodes *nodeTable, name string) *image {
+	if x.images == nil {
+		x.images = map[string]*image{}
+		for id, spec := range nodes.specs {
 			for _, listed := range imagesOn(spec) {
 				for _, name := range listed.Names {
-					t.addImage(name, listed.SizeBytes, cluster.NodeID(id))
+					x.add(name, listed.SizeBytes, cluster.NodeID(id))
 				}
 			}
 		}
 	}
-	return t.images[name]
+	return x.images[name]
 }
 
-func (t *nodeTable) addImage(name string, size int64, node cluster.NodeID) {
-	if found := t.images[name]; found == nil {
-		t.images[name] = &image{size, []cluster.NodeID{node}}
+func (x *imageIndex) add(name string, size int64, node cluster.NodeID) {
+	if found := x.images[name]; found == nil {
+		x.images[name] = &image{size, []cluster.NodeID{node}}
 	} else if found.nodes[len(found.nodes)-1] != node {
 		found.nodes = append(found.nodes, node)
 	}

@@ -5,97 +5,106 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 const (
-	messageGated   = "Scheduling is blocked due to non-empty scheduling gates"
 	messageNoNodes = "no nodes available to schedule pods"
-	reasonNoHelp   = "Preemption is not helpful for scheduling"
+	reasonNarrowed = "node(s) didn't satisfy plugin(s)"
 )
 
 // cachedMessage serves the other pending pods of a template while nothing changes.
 type cachedMessage struct {
-	text  string
-	visit int64
-	read  int
+	text     string
+	switches int64
+	read     int
 }
 
 // Message says why a pending pod has no node now, in the words of its PodScheduled condition.
 // It is empty if some node would take the pod.
 func (s *Scheduler) Message(st *cluster.State, pod cluster.PodID) string {
-	p := s.begin(st, pod)
+	f := s.begin(st, pod)
 	switch spec := &st.Pods[pod].Template.Pod.Spec; {
-	case p == nil && len(spec.SchedulingGates) == 0:
+	case f == nil && len(spec.SchedulingGates) == 0:
 		return fmt.Sprintf("no scheduler profile is named %q, so nothing schedules this pod", spec.SchedulerName)
-	case p == nil || p.gated():
+	case f == nil:
 		return messageGated
+	case f.gate != "":
+		return f.gate
 	}
-	shared := !p.affinity.pinned && p.volumes == nil && len(p.custom) == 0 && st.Pods[pod].Nominated == cluster.NoNode
-	if shared && p.message.visit == s.visit && p.message.read == s.read {
-		return p.message.text
+	shared := !f.readsAnything && st.Pods[pod].Nominated == cluster.NoNode
+	if shared && f.message.switches == s.switches && f.message.read == s.read {
+		return f.message.text
 	}
 	text := ""
-	if len(p.feasible()) == 0 {
-		text = p.failure()
+	if len(f.findFeasibleNodes()) == 0 {
+		text = f.fitError()
 	}
 	if shared {
-		p.message = cachedMessage{text, s.visit, s.read}
+		f.message = cachedMessage{text, s.switches, s.read}
 	}
 	return text
 }
 
-// failure words a cycle that found no feasible node.
-func (p *plan) failure() string {
-	s := p.s
+// fitError words a cycle that found no feasible node (framework/types.go, Error).
+func (f *framework) fitError() string {
+	s := f.s
 	if s.st.NodeCount() == 0 {
 		return messageNoNodes
 	}
 	reasons := histogram{}
-	var promising []cluster.NodeID
+	var resolvable []cluster.NodeID
 	for id := range s.st.AllNodes() {
-		at := s.at(id)
-		if p.judge(at) == resolvable {
-			promising = append(promising, id)
+		n := s.at(id)
+		if f.evaluateNode(n) == unschedulable {
+			resolvable = append(resolvable, id)
 		}
-		reasons.add(at.reasons)
+		reasons.add(n.reasons)
 	}
-	if unnamed := reasons[reasonNotNamed]; unnamed > 0 {
-		delete(reasons, reasonNotNamed)
-		reasons[p.blameForNarrowing()] = unnamed
+	if f.rejection == "" && f.narrowed() {
+		f.blameNominatedNode(reasons)
 	}
 	text := s.noneAvailable(reasons.String())
-	if p.refusal != "" {
-		text = s.noneAvailable(p.refusal)
+	if f.rejection != "" {
+		text = s.noneAvailable(f.rejection)
 	}
-	switch {
-	case p.postFilterFails():
-		text += " " + messageNoClaimState
-	case p.preempts():
-		text += " preemption: " + p.preemptionMessage(promising)
+	var remarks []string
+	for _, plugin := range f.postFilters {
+		message, done := plugin.postFilterMessage(resolvable)
+		if done {
+			remarks = remarks[:0]
+		}
+		if message != "" {
+			remarks = append(remarks, message)
+		}
+		if done {
+			break
+		}
+	}
+	if len(remarks) > 0 {
+		text += " " + strings.Join(remarks, ", ")
 	}
 	return text
 }
 
-func (p *plan) preemptionMessage(promising []cluster.NodeID) string {
-	s := p.s
-	if why := p.ineligible(); why != "" {
-		return why
+// narrowingReason is for the nodes that PreFilter has left out.
+func (f *framework) narrowingReason(others ...pluginID) string {
+	var names []string
+	for _, id := range slices.Concat(f.narrowedBy, others) {
+		names = append(names, f.profile.registry[id].name)
 	}
-	reasons := histogram{}
-	if hopeless := s.st.NodeCount() - len(promising); hopeless > 0 {
-		reasons[reasonNoHelp] = hopeless
+	slices.Sort(names)
+	return reasonNarrowed + " [" + strings.Join(slices.Compact(names), " ") + "]"
+}
+
+// blameNominatedNode adds to narrowingReason the plugin that rejected the nominated node, as kube-scheduler does.
+func (f *framework) blameNominatedNode(reasons histogram) {
+	s, plain := f.s, f.narrowingReason()
+	count, nominated := reasons[plain], s.st.Pods[f.pod].Nominated
+	if count > 0 && nominated != cluster.NoNode && f.evaluateNode(s.at(nominated)) != success {
+		delete(reasons, plain)
+		reasons[f.narrowingReason(s.nodeInfo.rejectedBy)] = count
 	}
-	s.budgets.begin(s.st)
-	for _, id := range promising {
-		if _, possible := p.tryPreempting(id, nil); possible {
-			o := p.postFilter(choice.First{})
-			return fmt.Sprintf("found a potential placement for pod on node %s, preempting %d victims", s.st.Nodes[o.Nominated].Name, len(o.Victims))
-		}
-		reasons.add(s.site.reasons)
-	}
-	return s.noneAvailable(reasons.String())
 }
 
 func (s *Scheduler) noneAvailable(why string) string {

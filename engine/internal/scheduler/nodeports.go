@@ -14,15 +14,32 @@ const (
 	anyAddress  = "0.0.0.0"
 )
 
-// portsPlugin is NodePorts.
-type portsPlugin struct {
-	templates *templateIndex
-	wanted    []corev1.ContainerPort
-	// taken counts the pods that hold a wanted port. It is nil if none is wanted.
-	taken *tally
+var nodePortsPlugin = registration{name: "NodePorts", extends: filtering, needsPreFilter: atFilter, factory: factoryFunc(newNodePorts)}
+
+// nodePorts keeps apart the pods that want the same host port (nodeports/node_ports.go, Filter).
+type nodePorts struct {
+	index  *portIndex
+	wanted []corev1.ContainerPort
+	// taken counts the pods that hold a wanted port.
+	taken *domainCounts
 }
 
-// hostPorts lists those that a pod holds while it runs.
+// portIndex has the templates with host ports.
+type portIndex struct {
+	templates []*cluster.Template
+	ports     map[*cluster.Template][]corev1.ContainerPort
+}
+
+func (x *portIndex) add(t *cluster.Template) {
+	if ports := hostPorts(t.Pod); len(ports) > 0 {
+		if x.ports == nil {
+			x.ports = map[*cluster.Template][]corev1.ContainerPort{}
+		}
+		x.templates, x.ports[t] = append(x.templates, t), ports
+	}
+}
+
+// hostPorts lists those that a pod holds while it runs (util/utils.go, GetHostPorts).
 func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
 	collect := func(c *corev1.Container) {
 		for _, port := range c.Ports {
@@ -43,35 +60,36 @@ func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
 	return ports
 }
 
-func (n *portsPlugin) init(p *plan) {
-	n.templates = p.s.templates
-	if n.wanted = n.templates.traits[p.template.ID].ports; len(n.wanted) > 0 {
-		n.taken = p.newTally(tally{topology: &p.s.nodes.perNode, reach: onItsDomain})
+func newNodePorts(f *framework) extensions {
+	wanted := hostPorts(f.template.Pod)
+	if len(wanted) == 0 {
+		return extensions{}
+	}
+	taken := f.newDomainCounts(domainCounts{topology: &f.s.nodes.perNode, scope: ownDomain})
+	pl := &nodePorts{templateIndexOf[portIndex](f.s.templates), wanted, taken}
+	return extensions{filter: pl, counter: pl, reads: onlyDomainCounts}
+}
+
+func (pl *nodePorts) relatedTemplates(visit func(*cluster.Template)) {
+	for _, t := range pl.index.templates {
+		visit(t)
 	}
 }
 
-func (n *portsPlugin) suspects(examine func(*cluster.Template)) {
-	if n.taken != nil {
-		for _, t := range n.templates.withPorts {
-			examine(t)
-		}
-	}
-}
-
-func (n *portsPlugin) appendEffects(effects []effect, other *cluster.Template) []effect {
-	for _, a := range n.wanted {
-		for _, b := range n.templates.traits[other.ID].ports {
+func (pl *nodePorts) appendContributions(list []contribution, other *cluster.Template) []contribution {
+	for _, a := range pl.wanted {
+		for _, b := range pl.index.ports[other] {
 			if a.HostPort == b.HostPort && a.Protocol == b.Protocol && (a.HostIP == b.HostIP || a.HostIP == anyAddress || b.HostIP == anyAddress) {
-				return append(effects, effect{n.taken, 1})
+				return append(list, contribution{pl.taken, 1})
 			}
 		}
 	}
-	return effects
+	return list
 }
 
-func (n *portsPlugin) filter(at *site) status {
-	if n.taken.occupied(at) {
-		return at.reject(resolvable, reasonPorts)
+func (pl *nodePorts) Filter(n *nodeInfo) code {
+	if pl.taken.occupied(n) {
+		return n.reject(unschedulable, reasonPorts)
 	}
-	return fits
+	return success
 }

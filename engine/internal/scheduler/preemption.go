@@ -6,14 +6,11 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
-
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// cost ranks the victims of one node against those of another.
+// cost ranks the victims of one node against those of another (framework/preemption/preemption.go, pickOneNodeForPreemption).
 type cost struct {
 	violations  int
 	topPriority int32
@@ -42,60 +39,14 @@ func (c *cost) compare(other *cost) int {
 	)
 }
 
-func (p *plan) preempts() bool { return p.profile.runs(defaultPreemption, atPostFilter) }
-
-// ineligible says why the pod may not preempt, if it may not.
-func (p *plan) ineligible() string {
-	if ptr.Deref(p.template.Pod.Spec.PreemptionPolicy, "") == corev1.PreemptNever {
-		return "not eligible due to preemptionPolicy=Never."
-	}
-	st := p.s.st
-	if node := st.Pods[p.pod].Nominated; node != cluster.NoNode && p.judge(p.s.at(node)) != unresolvable {
-		for _, pod := range st.PodsOn(node) {
-			if pod.Terminating && pod.Template.Priority < p.template.Priority {
-				return "not eligible due to a terminating pod on the nominated node."
-			}
-		}
-	}
-	return ""
-}
-
-// postFilter is DefaultPreemption, for a pod that no node takes.
-func (p *plan) postFilter(ch choice.Chooser) Outcome {
-	s, outcome := p.s, nowhere
-	nominated := s.st.Pods[p.pod].Nominated != cluster.NoNode
-	if !p.preempts() {
-		// A nomination stands while some other plugin runs at this point.
-		outcome.ClearNomination = nominated && !p.profile.runs(dynamicResources, atPostFilter)
-		return outcome
-	}
-	if p.postFilterFails() || p.ineligible() != "" {
-		return outcome
-	}
-	if p.template.Priority > s.templates.lowestPriority {
-		s.budgets.begin(s.st)
-		outcome.Nominated, outcome.Victims = p.preempt(ch)
-	}
-	if outcome.Nominated == cluster.NoNode {
-		outcome.ClearNomination = nominated
-		return outcome
-	}
-	for _, id := range s.nominated {
-		if pod := &s.st.Pods[id]; pod.Nominated == outcome.Nominated && pod.Template.Priority < p.template.Priority {
-			outcome.Displaced = append(outcome.Displaced, id)
-		}
-	}
-	s.st.SortPods(outcome.Displaced)
-	return outcome
-}
-
-func (p *plan) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
-	viable := p.viableProspects()
+// preempt picks the node and its victims (framework/preemption/preemption.go, SelectCandidate).
+func (f *framework) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
+	viable := f.findCandidates()
 	if len(viable) == 0 {
 		return cluster.NoNode, nil
 	}
 	if !ch.Canonical() {
-		return p.preemptByChoice(viable, ch)
+		return f.preemptByChoice(viable, ch)
 	}
 	best := &viable[0]
 	for i := range viable {
@@ -104,44 +55,44 @@ func (p *plan) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
 			best = other
 		}
 	}
-	p.tryPreempting(best.node, nil)
-	return best.node, p.s.dryRun.result().victims(p, ch)
+	f.selectVictimsOnNode(best.node, nil)
+	return best.node, f.s.dryRun.result().victims(f, ch)
 }
 
-// contender is a node whose cost may depend on the order in which equal pods are spared.
-type contender struct {
-	prospect
-	spectrum
+// openCandidate is a node whose cost may depend on the order in which equal pods are reprieved.
+type openCandidate struct {
+	candidate
+	costRange
 	// settled is set once the chooser has decided that order.
-	settled *sentence
+	settled *dryRunResult
 }
 
 // preemptByChoice asks about the order of equal pods only on the nodes where that can change
 // which node wins, and on the winner if it can change the victims.
-func (p *plan) preemptByChoice(viable []prospect, ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
-	s, bar := p.s, aboveAnyCost
-	contenders := make([]contender, len(viable))
+func (f *framework) preemptByChoice(viable []candidate, ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
+	s, bar := f.s, aboveAnyCost
+	open := make([]openCandidate, len(viable))
 	for i, found := range viable {
-		contenders[i] = contender{prospect: found, spectrum: p.spectrumOn(found.node)}
-		if worst := contenders[i].worst; worst.compare(&bar) < 0 {
+		open[i] = openCandidate{candidate: found, costRange: f.costRangeOn(found.node)}
+		if worst := open[i].worst; worst.compare(&bar) < 0 {
 			bar = worst
 		}
 	}
-	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return c.best.compare(&bar) > 0 })
-	slices.SortFunc(contenders, func(a, b contender) int { return cmp.Compare(a.rank, b.rank) })
+	open = slices.DeleteFunc(open, func(c openCandidate) bool { return c.best.compare(&bar) > 0 })
+	slices.SortFunc(open, func(a, b openCandidate) int { return cmp.Compare(a.rank, b.rank) })
 
-	settle := func(c *contender) {
+	settle := func(c *openCandidate) {
 		var ask picker
 		if c.varies {
-			ask = p.askChooser(ch)
+			ask = f.askChooser(ch)
 		}
-		c.cost, _ = p.tryPreempting(c.node, ask)
+		c.cost, _ = f.selectVictimsOnNode(c.node, ask)
 		c.settled = s.dryRun.result()
 	}
 	lowest := aboveAnyCost
 	var tied []cluster.NodeID
-	for i := range contenders {
-		c := &contenders[i]
+	for i := range open {
+		c := &open[i]
 		if c.best != c.worst {
 			settle(c)
 		}
@@ -152,26 +103,26 @@ func (p *plan) preemptByChoice(viable []prospect, ch choice.Chooser) (cluster.No
 			tied = append(tied, c.node)
 		}
 	}
-	node := s.choose(ch, choice.Tie{Kind: choice.PreemptionNode, Pod: p.pod}, tied)
-	winner := &contenders[slices.IndexFunc(contenders, func(c contender) bool { return c.node == node })]
+	node := s.choose(ch, choice.Tie{Kind: choice.PreemptionNode, Pod: f.pod}, tied)
+	winner := &open[slices.IndexFunc(open, func(c openCandidate) bool { return c.node == node })]
 	if winner.settled == nil {
 		settle(winner)
 	}
-	return node, winner.settled.victims(p, ch)
+	return node, winner.settled.victims(f, ch)
 }
 
-func (p *plan) askChooser(ch choice.Chooser) picker {
-	return func(options []*suspect) int {
+func (f *framework) askChooser(ch choice.Chooser) picker {
+	return func(options []*potentialVictim) int {
 		names := make([]string, len(options))
 		for i, option := range options {
-			names[i] = p.s.st.Pods[option.id].FullName()
+			names[i] = f.s.st.Pods[option.id].FullName()
 		}
-		return ch.Option(choice.Tie{Kind: choice.Reprieve, Pod: p.pod, What: "spared first"}, names)
+		return ch.Option(choice.Tie{Kind: choice.Reprieve, Pod: f.pod, What: "spared first"}, names)
 	}
 }
 
-// spectrum is what the orders of equal pods on one node can come to.
-type spectrum struct {
+// costRange is what the orders of equal pods on one node can come to.
+type costRange struct {
 	best, worst cost
 	// varies says that they differ in more than which of some interchangeable pods go.
 	varies bool
@@ -180,12 +131,12 @@ type spectrum struct {
 // maxOrders is how many orders are tried before a node is taken to be able to cost anything.
 const maxOrders = 64
 
-func (p *plan) spectrumOn(node cluster.NodeID) spectrum {
-	found := spectrum{best: aboveAnyCost, worst: belowAnyCost}
-	var orders odometer
+func (f *framework) costRangeOn(node cluster.NodeID) costRange {
+	found := costRange{best: aboveAnyCost, worst: belowAnyCost}
+	var orders pickEnumerator
 	var first []int
 	for range maxOrders {
-		c, _ := p.tryPreempting(node, orders.pick)
+		c, _ := f.selectVictimsOnNode(node, orders.pick)
 		if c.compare(&found.best) < 0 {
 			found.best = c
 		}
@@ -195,27 +146,27 @@ func (p *plan) spectrumOn(node cluster.NodeID) spectrum {
 		if len(orders.digits) == 0 {
 			return found
 		}
-		toll := p.s.dryRun.result().toll()
+		victimCounts := f.s.dryRun.result().victimCounts()
 		if first == nil {
-			first = toll
+			first = victimCounts
 		}
-		found.varies = found.varies || found.best != found.worst || !slices.Equal(first, toll)
+		found.varies = found.varies || found.best != found.worst || !slices.Equal(first, victimCounts)
 		if !orders.advance() {
 			return found
 		}
 	}
-	return spectrum{belowAnyCost, aboveAnyCost, true}
+	return costRange{belowAnyCost, aboveAnyCost, true}
 }
 
-// odometer is a picker that goes through every sequence of picks, one sequence for each run.
-type odometer struct {
+// pickEnumerator is a picker that goes through every sequence of picks, one sequence for each run.
+type pickEnumerator struct {
 	digits []digit
 	next   int
 }
 
 type digit struct{ value, options int }
 
-func (o *odometer) pick(options []*suspect) int {
+func (o *pickEnumerator) pick(options []*potentialVictim) int {
 	if o.next == len(o.digits) {
 		o.digits = append(o.digits, digit{options: len(options)})
 	}
@@ -223,7 +174,7 @@ func (o *odometer) pick(options []*suspect) int {
 	return o.digits[o.next-1].value
 }
 
-func (o *odometer) advance() bool {
+func (o *pickEnumerator) advance() bool {
 	o.next = 0
 	for last := len(o.digits) - 1; last >= 0; last-- {
 		if o.digits[last].value++; o.digits[last].value < o.digits[last].options {

@@ -3,9 +3,7 @@ package scheduler
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
 
@@ -14,29 +12,20 @@ import (
 
 // profile is which plugins run for one schedulerName, in what order and with what arguments.
 type profile struct {
-	name                         string
-	preFilters, filters, scorers []pluginID
-	enabled                      []points // by plugin
-	weights                      []int64  // by plugin; 0 where it does not score
-	customFilters, customScores  bool
-
-	ignoredResources, ignoredGroups []string
-	strategy                        configv1.ScoringStrategyType
-	fitResources, balancedResources []configv1.ResourceSpec
-	fitShape, volumeShape           shape
-
-	addedAffinity  *corev1.NodeAffinity
-	addedRequired  *nodeaffinity.NodeSelector
-	addedPreferred *nodeaffinity.PreferredSchedulingTerms
-
-	defaultSpread []corev1.TopologySpreadConstraint
-	systemSpread  bool
-
-	hardAffinityWeight      int64
-	ignoreExistingPreferred bool
+	name                                      string
+	registry                                  []registration
+	preFilters, filters, postFilters, scorers []pluginID
+	// These are by plugin. The weight is 0 where it does not score.
+	enabled   []points
+	weights   []int64
+	factories []factory
 }
 
-func (p *profile) runs(id pluginID, at points) bool { return p.enabled[id]&at != 0 }
+// runs reports whether the plugin of that name is enabled at one of the points.
+func (p *profile) runs(plugin string, at points) bool {
+	i := slices.IndexFunc(p.registry, func(r registration) bool { return r.name == plugin })
+	return i >= 0 && p.enabled[i]&at != 0
+}
 
 type weighted struct {
 	id     pluginID
@@ -50,9 +39,11 @@ func hasPlugin(list []weighted, id pluginID) bool {
 func (r *configReader) readProfile(at *field.Path, written *configv1.KubeSchedulerProfile) *profile {
 	registry := r.config.registry
 	p := &profile{
-		name:    ptr.Deref(written.SchedulerName, ""),
-		enabled: make([]points, len(registry)),
-		weights: make([]int64, len(registry)),
+		name:      ptr.Deref(written.SchedulerName, ""),
+		enabled:   make([]points, len(registry)),
+		weights:   make([]int64, len(registry)),
+		factories: make([]factory, len(registry)),
+		registry:  registry,
 	}
 	r.checkRange(at.Child("percentageOfNodesToScore"), int64(ptr.Deref(written.PercentageOfNodesToScore, 0)), 0, 100)
 	plugins := ptr.Deref(written.Plugins, configv1.Plugins{})
@@ -87,10 +78,10 @@ func (p *profile) enable(w weighted, at points) {
 		p.preFilters = append(p.preFilters, w.id)
 	case atFilter:
 		p.filters = append(p.filters, w.id)
-		p.customFilters = p.customFilters || w.id >= builtinCount
+	case atPostFilter:
+		p.postFilters = append(p.postFilters, w.id)
 	case atScore:
 		p.scorers = append(p.scorers, w.id)
-		p.customScores = p.customScores || w.id >= builtinCount
 		p.weights[w.id] = 1
 		if w.weight != 0 {
 			p.weights[w.id] = int64(w.weight)
@@ -98,12 +89,13 @@ func (p *profile) enable(w weighted, at points) {
 	}
 }
 
-// mergeWithDefaults keeps the default order. A default that is named again takes the new weight, or none.
+// mergeWithDefaults keeps the default order. A default that is named again takes the new weight, or none
+// (apis/config/v1/default_plugins.go, mergePluginSet).
 func (r *configReader) mergeWithDefaults(at *field.Path, set configv1.PluginSet) []weighted {
 	added := r.enabledPlugins(at, set, ^points(0))
 	r.checkDisabled(at, set)
 	var merged []weighted
-	for id := range builtinCount {
+	for id := range pluginID(len(builtins)) {
 		if disables(set, builtins[id].name) {
 			continue
 		}
@@ -117,7 +109,8 @@ func (r *configReader) mergeWithDefaults(at *field.Path, set configv1.PluginSet)
 	return append(merged, added...)
 }
 
-// expand orders one point's plugins: those that override multiPoint, then multiPoint's, then the others.
+// expand orders one point's plugins: those that override multiPoint, then multiPoint's, then the others
+// (framework/runtime/framework.go, expandMultiPointPlugins).
 func (r *configReader) expand(at *field.Path, e extensionPoint, multiPoint []weighted) []weighted {
 	own := r.enabledPlugins(at, e.set, e.point)
 	r.checkDisabled(at, e.set)

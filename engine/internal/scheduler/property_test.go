@@ -228,9 +228,9 @@ func TestPreemptionOffersExactlyWhatSomeOrderGives(t *testing.T) {
 		got := c.outcomes(high)
 
 		possible := map[string]bool{}
-		for orders := (odometer{}); ; {
+		for orders := (pickEnumerator{}); ; {
 			for rest := slices.Clone(pods); len(rest) > 0; {
-				i := orders.pick(make([]*suspect, len(rest)))
+				i := orders.pick(make([]*potentialVictim, len(rest)))
 				c.st.Pods[rest[i]].Started = time.Duration(len(rest))
 				rest = slices.Delete(rest, i, i+1)
 			}

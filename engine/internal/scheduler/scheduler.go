@@ -1,9 +1,12 @@
-// Package scheduler does what kube-scheduler 1.37 does with a pod.
+// Package scheduler does what kube-scheduler does with a pod.
 //
-// Each plugin has one file and one implementation of its rule. A plan holds the plugins as they
-// apply to one template, with the counts of other pods that they read, and follows the state's
-// journal. On a small cluster, and for every explanation, the plugins visit each node. On a large
-// one they visit the best node of each group of alike nodes.
+// Each plugin is one file, named after it, with a line in registry.go. plugin.go has the interfaces.
+// A framework holds a profile's plugins for the pods of one template, and follows the state's journal.
+// On a small cluster, and for every explanation, the plugins visit each node. On a large one they
+// visit the best node of each group of alike nodes, provided that all of them allow it.
+//
+// Comments name upstream code as (file, function). Files are under pkg/scheduler of
+// k8s.io/kubernetes, and those of plugins under its framework/plugins.
 package scheduler
 
 import (
@@ -22,9 +25,9 @@ type Scheduler struct {
 	work   int64
 
 	st *cluster.State
-	// visit counts the switches between states, and read is how much of the journal has been seen.
-	visit int64
-	read  int
+	// switches counts the changes of state, and read is how much of the journal has been seen.
+	switches int64
+	read     int
 	// nominated are the pods that have a nominated node.
 	nominated []cluster.PodID
 
@@ -32,20 +35,21 @@ type Scheduler struct {
 	services, namespaces []*api.Object
 	servicesReadIdentity bool
 	nodes                *nodeTable
-	templates            *templateIndex
-	plans                planCache
+	templates            *templateTable
+	frameworks           frameworkCache
 	budgets              budgetIndex
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
 
 	// These are scratch space, so that a cycle allocates nothing.
-	site       site
-	trial      trial
-	dryRun     dryRun
-	candidates []candidate
-	scores     []int64
-	tied       []cluster.NodeID
+	plugins  []extensions
+	nodeInfo nodeInfo
+	nodeCopy nodeCopy
+	dryRun   dryRun
+	feasible []feasibleNode
+	scores   []int64
+	tied     []cluster.NodeID
 }
 
 // Outcome is what one cycle decided. Its nodes are NoNode where there is none.
@@ -74,46 +78,48 @@ func (s *Scheduler) Work() int64 { return s.work }
 
 // Schedule runs one cycle for a pending pod, with preemption. It changes nothing.
 func (s *Scheduler) Schedule(st *cluster.State, pod cluster.PodID, ch choice.Chooser) Outcome {
-	p := s.begin(st, pod)
-	if p == nil || p.gated() {
+	f := s.begin(st, pod)
+	if f == nil || f.gate != "" {
 		return nowhere
 	}
-	return p.schedule(ch)
+	return f.schedulePod(ch)
 }
 
 // Fits reports whether a pending pod passes the filters on a node.
 func (s *Scheduler) Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool {
-	p := s.begin(st, pod)
-	return p != nil && !p.gated() && p.judge(s.at(node)) == fits
+	f := s.begin(st, pod)
+	return f != nil && f.gate == "" && f.evaluateNode(s.at(node)) == success
 }
 
 // Bind puts a pod on a node, and binds or provisions its claims.
 func (s *Scheduler) Bind(st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser) {
-	bindClaimsOf(st, &st.Pods[pod], st.Nodes[node].Object, ch)
+	for _, plugin := range s.config.preBinders {
+		plugin.preBind(st, pod, node, ch)
+	}
 	st.Bind(pod, node)
 }
 
-// begin gives the pod's plan, ready for a cycle, or nil if no profile has its schedulerName.
-func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *plan {
+// begin gives the pod's framework, ready for a cycle, or nil if no profile has its schedulerName.
+func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 	s.work++
 	s.follow(st)
-	p := s.planFor(&st.Pods[pod])
-	if p != nil {
-		p.catchUp()
-		p.preFilter(pod)
+	f := s.frameworkFor(&st.Pods[pod])
+	if f != nil {
+		f.catchUp()
+		f.startCycle(pod)
 	}
-	return p
+	return f
 }
 
-// follow brings what all plans share up to date.
+// follow brings what all frameworks share up to date.
 func (s *Scheduler) follow(st *cluster.State) {
 	if s.st == nil || !s.st.Related(st) {
-		s.nodes, s.templates, s.plans, s.budgets = newNodeTable(), newTemplateIndex(), planCache{}, budgetIndex{}
+		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
 		s.objectVersion = -1
 	}
 	if s.st != st {
 		s.st = st
-		s.visit++
+		s.switches++
 		s.nominated = s.nominated[:0]
 		for id := range st.Pods {
 			if pod := &st.Pods[id]; pod.Template != nil && pod.Nominated != cluster.NoNode {
@@ -132,7 +138,7 @@ func (s *Scheduler) follow(st *cluster.State) {
 		if !slices.Equal(services, s.services) || !slices.Equal(namespaces, s.namespaces) {
 			s.services, s.namespaces = slices.Clone(services), slices.Clone(namespaces)
 			s.servicesReadIdentity = slices.ContainsFunc(services, selectsByIdentity)
-			s.plans.clear()
+			s.frameworks.clear()
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // identityLabels give each pod of a StatefulSet a template of its own. While no selector reads them
-// the pods can share one plan, which keeps a large set from costing the square of its size.
+// the pods can share one framework, which keeps a large set from costing the square of its size.
 var identityLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel}
 
 func hasIdentity(set map[string]string) bool {
@@ -31,22 +31,21 @@ func selectsByIdentity(service *api.Object) bool {
 	return hasIdentity(service.Typed.(*corev1.Service).Spec.Selector)
 }
 
-// planTemplate is the template whose plan serves the pods of this one.
-func (s *Scheduler) planTemplate(t *cluster.Template) *cluster.Template {
+// sharedTemplate is the template whose framework serves the pods of this one.
+func (s *Scheduler) sharedTemplate(t *cluster.Template) *cluster.Template {
 	x := s.templates
-	if x.termsReadIdentity || s.servicesReadIdentity {
+	if x.representatives[t.ID] == nil {
+		x.representatives[t.ID] = x.firstSibling(t)
+	}
+	if x.representatives[t.ID] == t || s.servicesReadIdentity || templateIndexOf[affinityIndex](x).readsIdentity {
 		return t
 	}
-	traits := x.traits[t.ID]
-	if traits.eldest == nil {
-		traits.eldest = x.eldestSibling(t)
-	}
-	return traits.eldest
+	return x.representatives[t.ID]
 }
 
-// eldestSibling is the first template to be planned that differs from this one only in its
+// firstSibling is the first template to be scheduled that differs from this one only in its
 // identity, and in the names of its claims, which each cycle reads from the pod itself.
-func (x *templateIndex) eldestSibling(t *cluster.Template) *cluster.Template {
+func (x *templateTable) firstSibling(t *cluster.Template) *cluster.Template {
 	spreadsByIdentity := func(c corev1.TopologySpreadConstraint) bool { return readsIdentity(spreadSelector(&c, t.Labels)) }
 	if !hasIdentity(t.Labels) || slices.ContainsFunc(t.Pod.Spec.TopologySpreadConstraints, spreadsByIdentity) {
 		return t
@@ -63,8 +62,8 @@ func (x *templateIndex) eldestSibling(t *cluster.Template) *cluster.Template {
 	}
 	content, _ := pod.Marshal()
 	digest := xxh3.Hash128(content)
-	if x.eldest[digest] == nil {
-		x.eldest[digest] = t
+	if x.byDigest[digest] == nil {
+		x.byDigest[digest] = t
 	}
-	return x.eldest[digest]
+	return x.byDigest[digest]
 }

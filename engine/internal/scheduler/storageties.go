@@ -93,23 +93,24 @@ func (b *binder) volumeOf(w *waitingClaim, node *corev1.Node) *corev1.Persistent
 	return nil
 }
 
-// choosePools settles, for each node that fits, which of the storage capacities that it reaches gives its score.
-func (p *plan) choosePools(ch choice.Chooser) {
-	if p.volumes == nil || ch.Canonical() || !p.profile.runs(volumeBinding, atScore) {
+// breakTies settles, for each node that fits, which of the storage capacities that it reaches gives its score.
+func (pl *volumeBinding) breakTies(ch choice.Chooser) {
+	f := pl.f
+	if ch.Canonical() {
 		return
 	}
-	for _, w := range p.volumes.binder.waiting {
+	for _, w := range pl.binder.waiting {
 		if len(w.pools) < 2 {
 			continue
 		}
 		var nodes []cluster.NodeID
-		p.eachNode(func(id cluster.NodeID) { nodes = append(nodes, id) })
-		p.s.st.SortNodes(nodes)
+		f.forEachNode(func(id cluster.NodeID) { nodes = append(nodes, id) })
+		f.s.st.SortNodes(nodes)
 		w.chosenPools = map[string]storagePool{}
 		for _, id := range nodes {
-			node := p.s.st.Nodes[id].Object
+			node := f.s.st.Nodes[id].Object
 			reached := slices.DeleteFunc(slices.Clone(w.pools), func(pool storagePool) bool { return !pool.nodes.Matches(labels.Set(node.Labels)) })
-			if len(reached) < 2 || p.judge(p.s.at(id)) != fits {
+			if len(reached) < 2 || f.evaluateNode(f.s.at(id)) != success {
 				continue
 			}
 			what := fmt.Sprintf("the storage capacity that scores %s for claim %s", node.Name, fullName(w.claim))

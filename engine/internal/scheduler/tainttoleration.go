@@ -6,35 +6,57 @@ import (
 	"k8s.io/klog/v2"
 )
 
-const reasonTaint = "node(s) had untolerated taint(s)"
+const (
+	taintTolerationName = "TaintToleration"
+	reasonTaint         = "node(s) had untolerated taint(s)"
+)
 
-func (v *view) tolerates(taint *corev1.Taint) bool {
-	const comparisonOperators = false // Gt and Lt are behind a feature gate
-	return corehelpers.TolerationsTolerateTaint(klog.Logger{}, v.tolerations, taint, comparisonOperators)
+var taintTolerationPlugin = registration{
+	name: taintTolerationName, extends: filtering | scoring, weight: 3, needsPreScore: atScore,
+	factory: factoryFunc(newTaintToleration),
 }
 
-// lookAtTaints is the plugin TaintToleration.
-func (v *view) lookAtTaints(node *corev1.Node, seen *impression) {
+// taintToleration follows tainttoleration/taint_toleration.go, Filter.
+type taintToleration struct{ tolerations []corev1.Toleration }
+
+func newTaintToleration(f *framework) extensions {
+	column := taintColumn(f)
+	return extensions{filter: column, score: column, normalize: taintToleration{}, reads: onlyItsColumn, column: column}
+}
+
+func taintColumn(f *framework) *specColumn {
+	tolerations := f.template.Pod.Spec.Tolerations
+	key := columnKey{plugin: taintTolerationName, inputs: marshalled(&corev1.PodSpec{Tolerations: tolerations})}
+	return f.column(key, func() specPlugin { return taintToleration{tolerations} })
+}
+
+func tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
+	const comparisonOperators = false // Gt and Lt are behind a feature gate
+	return corehelpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, comparisonOperators)
+}
+
+func (pl taintToleration) Filter(node *corev1.Node) string {
 	for i := range node.Spec.Taints {
-		switch taint := &node.Spec.Taints[i]; {
-		case v.tolerates(taint):
-		case taint.Effect == corev1.TaintEffectPreferNoSchedule:
-			seen.softTaints++
-		case taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute:
-			seen.objections |= tainted
+		taint := &node.Spec.Taints[i]
+		if (taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute) && !tolerates(pl.tolerations, taint) {
+			return reasonTaint
 		}
 	}
+	return ""
 }
 
-type taintScorer struct{ view *view }
-
-func (t taintScorer) scoreAll(among []candidate, scores []int64) bool {
-	for i := range among {
-		scores[i] = int64(t.view.nodes[among[i].node].softTaints)
+func (pl taintToleration) Score(node *corev1.Node) (untolerated int64) {
+	for i := range node.Spec.Taints {
+		if taint := &node.Spec.Taints[i]; taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(pl.tolerations, taint) {
+			untolerated++
+		}
 	}
+	return untolerated
+}
+
+func (taintToleration) NormalizeScore(scores []int64) {
 	scaleToHighest(scores)
 	for i := range scores {
 		scores[i] = maxScore - scores[i]
 	}
-	return true
 }

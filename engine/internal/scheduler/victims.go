@@ -12,55 +12,56 @@ import (
 
 const reasonNoVictims = "No preemption victims found for incoming pod"
 
-// suspect is a pod of lower priority on the node of a dry run.
-type suspect struct {
+// potentialVictim is a pod of lower priority on the node of a dry run.
+type potentialVictim struct {
 	id       cluster.PodID
 	template *cluster.Template
 	started  time.Duration
 	budgets  []*cluster.Budget
-	// kind is the index of the first suspect that this one is interchangeable with.
-	kind               int
+	// class is the index of the first potential victim that this one is interchangeable with.
+	class              int
 	violating, evicted bool
 }
 
-func (a *suspect) compareImportance(b *suspect) int {
+func (a *potentialVictim) compareImportance(b *potentialVictim) int {
 	return cmp.Or(cmp.Compare(b.template.Priority, a.template.Priority), cmp.Compare(a.started, b.started))
 }
 
 // picker says which of some equally important pods has its turn first. Nil takes the first.
-type picker func(options []*suspect) int
+type picker func(options []*potentialVictim) int
 
-// dryRun takes every suspect off a node, then spares as many as it can: first those whose eviction
+// dryRun takes every potential victim off a node, then reprieves as many as it can: first those whose eviction
 // would violate a budget, and in each lot the most important first.
 type dryRun struct {
-	p    *plan
-	at   *site
+	f    *framework
+	n    *nodeInfo
 	pick picker
-	// suspects are in order of importance. Equals are in reverse order of name, so that the first by name goes.
-	suspects   []suspect
-	allowances map[*cluster.Budget]int
-	waiting    []*suspect
+	// potentialVictims are in order of importance. Equals are in reverse order of name, so that the first by name goes.
+	potentialVictims []potentialVictim
+	allowances       map[*cluster.Budget]int
+	waiting          []*potentialVictim
 }
 
-// tryPreempting leaves the victims in the scheduler's dryRun, or the reasons in its site.
-func (p *plan) tryPreempting(node cluster.NodeID, pick picker) (c cost, possible bool) {
-	s := p.s
-	d, at := &s.dryRun, s.at(node)
-	d.p, d.at, d.pick, d.suspects = p, at, pick, d.suspects[:0]
+// selectVictimsOnNode leaves the victims in the scheduler's dryRun, or the reasons in its nodeInfo
+// (defaultpreemption/default_preemption.go, SelectVictimsOnNode).
+func (f *framework) selectVictimsOnNode(node cluster.NodeID, pick picker) (c cost, possible bool) {
+	s := f.s
+	d, n := &s.dryRun, s.at(node)
+	d.f, d.n, d.pick, d.potentialVictims = f, n, pick, d.potentialVictims[:0]
 	for id, pod := range s.st.PodsOn(node) {
-		if pod.Template.Priority < p.template.Priority {
-			d.suspects = append(d.suspects, suspect{id: id, template: pod.Template, started: pod.Started})
-			p.move(at, id, -1)
+		if pod.Template.Priority < f.template.Priority {
+			d.potentialVictims = append(d.potentialVictims, potentialVictim{id: id, template: pod.Template, started: pod.Started})
+			f.movePod(n, id, -1)
 		}
 	}
-	if len(d.suspects) == 0 {
-		at.reject(unresolvable, reasonNoVictims)
+	if len(d.potentialVictims) == 0 {
+		n.reject(unresolvable, reasonNoVictims)
 		return c, false
 	}
-	if p.filterWithNominees(at) != fits {
+	if f.runFiltersWithNominatedPods(n) != success {
 		return c, false
 	}
-	slices.SortFunc(d.suspects, func(a, b suspect) int {
+	slices.SortFunc(d.potentialVictims, func(a, b potentialVictim) int {
 		if order := a.compareImportance(&b); order != 0 {
 			return order
 		}
@@ -68,11 +69,11 @@ func (p *plan) tryPreempting(node cluster.NodeID, pick picker) (c cost, possible
 	})
 	d.readBudgets()
 	if pick != nil {
-		d.sortIntoKinds()
+		d.classify()
 	}
-	d.amongEquals(func(v *suspect) bool { return len(v.budgets) > 0 }, d.charge)
-	d.amongEquals(func(v *suspect) bool { return v.violating }, d.spare)
-	d.amongEquals(func(v *suspect) bool { return !v.violating }, d.spare)
+	d.amongEquals(func(v *potentialVictim) bool { return len(v.budgets) > 0 }, d.charge)
+	d.amongEquals(func(v *potentialVictim) bool { return v.violating }, d.reprieve)
+	d.amongEquals(func(v *potentialVictim) bool { return !v.violating }, d.reprieve)
 	c = d.cost()
 	return c, c.victims > 0
 }
@@ -82,9 +83,9 @@ func (d *dryRun) readBudgets() {
 		d.allowances = map[*cluster.Budget]int{}
 	}
 	clear(d.allowances)
-	budgets := &d.p.s.budgets
-	for i := range d.suspects {
-		v := &d.suspects[i]
+	budgets := &d.f.s.budgets
+	for i := range d.potentialVictims {
+		v := &d.potentialVictims[i]
 		v.budgets = budgets.over(v.template)
 		for _, budget := range v.budgets {
 			d.allowances[budget] = budgets.allowed(budget)
@@ -92,23 +93,24 @@ func (d *dryRun) readBudgets() {
 	}
 }
 
-// amongEquals hands over the included suspects, a run of equally important ones at a time.
-func (d *dryRun) amongEquals(include func(*suspect) bool, handle func(equals []*suspect)) {
+// amongEquals hands over the included pods, a run of equally important ones at a time.
+func (d *dryRun) amongEquals(include func(*potentialVictim) bool, handle func(equals []*potentialVictim)) {
 	d.waiting = d.waiting[:0]
-	for i := range d.suspects {
-		v := &d.suspects[i]
+	for i := range d.potentialVictims {
+		v := &d.potentialVictims[i]
 		if include(v) {
 			d.waiting = append(d.waiting, v)
 		}
-		if len(d.waiting) > 0 && (i+1 == len(d.suspects) || v.compareImportance(&d.suspects[i+1]) != 0) {
+		if len(d.waiting) > 0 && (i+1 == len(d.potentialVictims) || v.compareImportance(&d.potentialVictims[i+1]) != 0) {
 			handle(d.waiting)
 			d.waiting = d.waiting[:0]
 		}
 	}
 }
 
-// charge books the suspects to their budgets. Their order matters only under a budget that allows some, but not all.
-func (d *dryRun) charge(equals []*suspect) {
+// charge books the pods to their budgets (framework/preemption/util.go, FilterVictimsWithPDBViolation).
+// Their order matters only under a budget that allows some, but not all.
+func (d *dryRun) charge(equals []*potentialVictim) {
 	scarce := func(budget *cluster.Budget) bool {
 		claims := 0
 		for _, v := range equals {
@@ -121,7 +123,7 @@ func (d *dryRun) charge(equals []*suspect) {
 	for len(equals) > 0 {
 		i := 0
 		if d.pick != nil && slices.ContainsFunc(equals[0].budgets, scarce) {
-			i = d.next(equals, func(v *suspect) bool { return slices.ContainsFunc(v.budgets, scarce) })
+			i = d.next(equals, func(v *potentialVictim) bool { return slices.ContainsFunc(v.budgets, scarce) })
 		}
 		v := equals[i]
 		for _, budget := range v.budgets {
@@ -134,16 +136,16 @@ func (d *dryRun) charge(equals []*suspect) {
 	}
 }
 
-// spare puts the suspects back one by one, and evicts each that leaves no room.
-func (d *dryRun) spare(equals []*suspect) {
-	// With the built-in filters, putting a pod back never makes room. So one that does not fit by
+// reprieve puts the pods back one by one, and evicts each that leaves no room.
+func (d *dryRun) reprieve(equals []*potentialVictim) {
+	// Unless a filter is opaque, putting a pod back never makes room. So one that does not fit by
 	// itself goes in any order, and order is of no account once all the others fit together.
-	monotonic := !d.p.profile.customFilters
+	monotonic := !d.f.opaqueFilter
 	for len(equals) > 0 {
 		i := 0
 		if d.pick != nil && len(equals) > 1 {
 			if monotonic {
-				equals = slices.DeleteFunc(equals, func(v *suspect) bool {
+				equals = slices.DeleteFunc(equals, func(v *potentialVictim) bool {
 					v.evicted = !d.fitsWith(v)
 					return v.evicted
 				})
@@ -151,7 +153,7 @@ func (d *dryRun) spare(equals []*suspect) {
 					return
 				}
 			}
-			i = d.next(equals, func(*suspect) bool { return true })
+			i = d.next(equals, func(*potentialVictim) bool { return true })
 		}
 		equals[i].evicted = !d.keep(equals[i])
 		equals = without(equals, i)
@@ -159,38 +161,38 @@ func (d *dryRun) spare(equals []*suspect) {
 }
 
 // without keeps the order of the rest, and costs nothing for the first.
-func without(list []*suspect, i int) []*suspect {
+func without(list []*potentialVictim, i int) []*potentialVictim {
 	copy(list[1:], list[:i])
 	return list[1:]
 }
 
-// keep puts suspects back on the node, if the pod still fits then.
-func (d *dryRun) keep(suspects ...*suspect) bool {
-	for _, v := range suspects {
-		d.p.move(d.at, v.id, 1)
+// keep puts pods back on the node, if the pod still fits then.
+func (d *dryRun) keep(potentialVictims ...*potentialVictim) bool {
+	for _, v := range potentialVictims {
+		d.f.movePod(d.n, v.id, 1)
 	}
-	if d.p.filterWithNominees(d.at) == fits {
+	if d.f.runFiltersWithNominatedPods(d.n) == success {
 		return true
 	}
-	for _, v := range suspects {
-		d.p.move(d.at, v.id, -1)
+	for _, v := range potentialVictims {
+		d.f.movePod(d.n, v.id, -1)
 	}
 	return false
 }
 
-func (d *dryRun) fitsWith(v *suspect) bool {
+func (d *dryRun) fitsWith(v *potentialVictim) bool {
 	if !d.keep(v) {
 		return false
 	}
-	d.p.move(d.at, v.id, -1)
+	d.f.movePod(d.n, v.id, -1)
 	return true
 }
 
-// next lets the picker choose among the kinds of the included suspects, and gives an index into equals.
-func (d *dryRun) next(equals []*suspect, include func(*suspect) bool) int {
-	var options []*suspect
+// next lets the picker choose among the classes of the included pods, and gives an index into equals.
+func (d *dryRun) next(equals []*potentialVictim, include func(*potentialVictim) bool) int {
+	var options []*potentialVictim
 	for _, v := range equals {
-		if include(v) && !slices.ContainsFunc(options, func(o *suspect) bool { return o.kind == v.kind }) {
+		if include(v) && !slices.ContainsFunc(options, func(o *potentialVictim) bool { return o.class == v.class }) {
 			options = append(options, v)
 		}
 	}
@@ -201,39 +203,36 @@ func (d *dryRun) next(equals []*suspect, include func(*suspect) bool) int {
 	return slices.Index(equals, picked)
 }
 
-func (d *dryRun) sortIntoKinds() {
-	for i := range d.suspects {
-		v := &d.suspects[i]
-		for v.kind = 0; v.kind < i && !d.interchangeable(&d.suspects[v.kind], v); {
-			v.kind++
+func (d *dryRun) classify() {
+	for i := range d.potentialVictims {
+		v := &d.potentialVictims[i]
+		for v.class = 0; v.class < i && !d.interchangeable(&d.potentialVictims[v.class], v); {
+			v.class++
 		}
 	}
 }
 
-// interchangeable suspects are the same to the filters, the budgets and the cost.
-func (d *dryRun) interchangeable(a, b *suspect) bool {
-	p := d.p
-	if a.compareImportance(b) != 0 || p.profile.customFilters {
+// interchangeable pods are the same to the filters, the budgets and the cost.
+func (d *dryRun) interchangeable(a, b *potentialVictim) bool {
+	f := d.f
+	if a.compareImportance(b) != 0 || f.opaqueFilter {
 		return false
 	}
-	if p.volumes != nil && (hasStorage(a.template.Pod) || hasStorage(b.template.Pod)) {
-		return false
-	}
-	for _, need := range p.fit.needs {
-		if a.template.Requests.Of(need.name) != b.template.Requests.Of(need.name) {
+	for _, same := range f.victimComparers {
+		if !same(a.template, b.template) {
 			return false
 		}
 	}
-	return slices.Equal(a.budgets, b.budgets) && slices.Equal(p.filterEffects(a.template), p.filterEffects(b.template))
+	return slices.Equal(a.budgets, b.budgets) && slices.Equal(f.filterContributions(a.template), f.filterContributions(b.template))
 }
 
-func (p *plan) filterEffects(t *cluster.Template) []effect {
-	return slices.DeleteFunc(slices.Clone(p.effects[t]), func(e effect) bool { return e.tally.reach == onScoresOnly })
+func (f *framework) filterContributions(t *cluster.Template) []contribution {
+	return slices.DeleteFunc(slices.Clone(f.contributions[t]), func(e contribution) bool { return e.counts.scope == scoresOnly })
 }
 
 func (d *dryRun) cost() (c cost) {
-	for i := range d.suspects {
-		v := &d.suspects[i]
+	for i := range d.potentialVictims {
+		v := &d.potentialVictims[i]
 		if !v.evicted {
 			continue
 		}
@@ -249,35 +248,35 @@ func (d *dryRun) cost() (c cost) {
 	return c
 }
 
-// sentence is how a dry run ended. It fixes how many pods of each kind go, but not which.
-type sentence struct{ suspects []suspect }
+// dryRunResult is how a dry run ended. It fixes how many pods of each class go, but not which.
+type dryRunResult struct{ potentialVictims []potentialVictim }
 
-func (d *dryRun) result() *sentence {
-	d.sortIntoKinds()
-	return &sentence{slices.Clone(d.suspects)}
+func (d *dryRun) result() *dryRunResult {
+	d.classify()
+	return &dryRunResult{slices.Clone(d.potentialVictims)}
 }
 
-// toll is the number of victims, by kind.
-func (s *sentence) toll() []int {
-	toll := make([]int, len(s.suspects))
-	for _, v := range s.suspects {
+// victimCounts is the number of victims, by class.
+func (s *dryRunResult) victimCounts() []int {
+	victimCounts := make([]int, len(s.potentialVictims))
+	for _, v := range s.potentialVictims {
 		if v.evicted {
-			toll[v.kind]++
+			victimCounts[v.class]++
 		}
 	}
-	return toll
+	return victimCounts
 }
 
-// victims lets the chooser say which pods of each kind go, and lists them by name.
-func (s *sentence) victims(p *plan, ch choice.Chooser) (victims []cluster.PodID) {
-	st := p.s.st
-	for kind, count := range s.toll() {
+// victims lets the chooser say which pods of each class go, and lists them by name.
+func (s *dryRunResult) victims(f *framework, ch choice.Chooser) (victims []cluster.PodID) {
+	st := f.s.st
+	for class, count := range s.victimCounts() {
 		if count == 0 {
 			continue
 		}
 		var pods []cluster.PodID
-		for _, v := range s.suspects {
-			if v.kind == kind {
+		for _, v := range s.potentialVictims {
+			if v.class == class {
 				pods = append(pods, v.id)
 			}
 		}
@@ -286,7 +285,7 @@ func (s *sentence) victims(p *plan, ch choice.Chooser) (victims []cluster.PodID)
 			continue
 		}
 		for range count {
-			victim := ch.Pod(st, choice.Tie{Kind: choice.Eviction, Pod: p.pod, What: "preempted first"}, pods)
+			victim := ch.Pod(st, choice.Tie{Kind: choice.Eviction, Pod: f.pod, What: "preempted first"}, pods)
 			victims = append(victims, victim)
 			pods = slices.DeleteFunc(pods, func(id cluster.PodID) bool { return id == victim })
 		}

@@ -6,21 +6,66 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 const (
+	volumeBindingName    = "VolumeBinding"
 	reasonVolumeAffinity = "node(s) didn't match PersistentVolume's node affinity"
 	reasonNoVolume       = "node(s) didn't find available persistent volumes to bind"
 	reasonNoSpace        = "node(s) did not have enough free storage"
 	reasonVolumeMissing  = "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)"
 )
 
-// bindingPlugin is VolumeBinding.
-type bindingPlugin struct{ *podVolumes }
+var volumeBindingPlugin = registration{
+	name: volumeBindingName, extends: filtering | scoring | atReserve | atPreBind, needsPreFilter: atFilter | scoring | atReserve | atPreBind,
+	configure: configureVolumeBinding,
+	preBind: func(st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser) {
+		bindClaimsOf(st, &st.Pods[pod], st.Nodes[node].Object, ch)
+	},
+}
+
+type volumeBindingArgs struct{ shape shape }
+
+func configureVolumeBinding(r *argsReader) factory {
+	written := decodeArgs[configv1.VolumeBindingArgs](r)
+	r.checkRange(r.path.Child("bindTimeoutSeconds"), ptr.Deref(written.BindTimeoutSeconds, 0), 0, math.MaxInt64)
+	if len(written.Shape) > 0 {
+		return &volumeBindingArgs{r.readShape(r.path.Child("shape"), written.Shape)}
+	}
+	return &volumeBindingArgs{shape{{0, maxScore}, {100, 0}}}
+}
+
+// volumeBinding wants a node where each claim has a volume, or can get one (volumebinding/volume_binding.go, Filter).
+type volumeBinding struct {
+	*volumeBindingArgs
+	f *framework
+	// filters is false if the profile disables the Filter, which leaves Score nothing to go by.
+	filters bool
+	binder  binder
+}
+
+func (args *volumeBindingArgs) newPlugin(f *framework) extensions {
+	if !hasStorage(f.template.Pod) {
+		return extensions{}
+	}
+	pl := &volumeBinding{volumeBindingArgs: args, f: f, filters: f.profile.runs(volumeBindingName, atFilter)}
+	return extensions{preFilter: pl, filter: pl, score: pl, ties: pl, victims: neitherHasStorage}
+}
+
+func (pl *volumeBinding) PreFilter(pod *cluster.Pod) preFilterResult {
+	uses := claimsOf(pl.f.s.st, pod)
+	pl.binder = newBinder(pl.f.s.st, uses)
+	return preFilterResult{rejection: pl.unusableClaim(pod, uses)}
+}
 
 // unusableClaim says why the pod cannot be scheduled anywhere, if a claim is the cause.
-func (v *podVolumes) unusableClaim() string {
-	for _, use := range v.uses {
+func (pl *volumeBinding) unusableClaim(pod *cluster.Pod, uses []claimUse) string {
+	for _, use := range uses {
 		switch claim := use.claim; {
 		case claim == nil && use.ephemeral:
 			return fmt.Sprintf("waiting for ephemeral volume controller to create the persistentvolumeclaim %q", use.name)
@@ -30,11 +75,11 @@ func (v *podVolumes) unusableClaim() string {
 			return fmt.Sprintf("persistentvolumeclaim %q bound to non-existent persistentvolume %q", use.name, claim.Spec.VolumeName)
 		case claim.DeletionTimestamp != nil:
 			return fmt.Sprintf("persistentvolumeclaim %q is being deleted", use.name)
-		case use.ephemeral && !ownedByPod(claim, v.pod.Name):
-			return fmt.Sprintf("PVC %[1]s/%[2]s was not created for pod %[1]s/%[3]s (pod is not owner)", claim.Namespace, use.name, v.pod.Name)
+		case use.ephemeral && !ownedByPod(claim, pod.Name):
+			return fmt.Sprintf("PVC %[1]s/%[2]s was not created for pod %[1]s/%[3]s (pod is not owner)", claim.Namespace, use.name, pod.Name)
 		}
 	}
-	if v.binder.unboundImmediate {
+	if pl.binder.unboundImmediate {
 		return "pod has unbound immediate PersistentVolumeClaims"
 	}
 	return ""
@@ -46,26 +91,26 @@ func ownedByPod(claim *corev1.PersistentVolumeClaim, pod string) bool {
 	return owner != nil && owner.Kind == "Pod" && owner.Name == pod
 }
 
-func (b bindingPlugin) filter(at *site) status {
-	verdict := fits
-	boundReason := b.binder.checkBound(at.node.Object)
+func (pl *volumeBinding) Filter(n *nodeInfo) code {
+	result := success
+	boundReason := pl.binder.checkBound(n.node.Object)
 	if boundReason == reasonVolumeAffinity {
-		verdict = at.reject(unresolvable, boundReason)
+		result = n.reject(unresolvable, boundReason)
 	}
-	if _, reason := b.binder.arrange(at.node.Object); reason != "" {
-		verdict = at.reject(unresolvable, reason)
+	if _, reason := pl.binder.arrange(n.node.Object); reason != "" {
+		result = n.reject(unresolvable, reason)
 	}
 	if boundReason == reasonVolumeMissing {
-		verdict = at.reject(unresolvable, boundReason)
+		result = n.reject(unresolvable, boundReason)
 	}
-	return verdict
+	return result
 }
 
-// score averages, over the classes, how well the claims would fill the volumes that they take.
+// Score averages, over the classes, how well the claims would fill the volumes that they take.
 // If they take none, it is how much they would fill of the storage that is left.
-func (b bindingPlugin) score(at *site) int64 {
-	bindings, _ := b.binder.arrange(at.node.Object)
-	if len(bindings) == 0 || !b.p.profile.runs(volumeBinding, atFilter) {
+func (pl *volumeBinding) Score(n *nodeInfo) int64 {
+	bindings, _ := pl.binder.arrange(n.node.Object)
+	if len(bindings) == 0 || !pl.filters {
 		return 0
 	}
 	type usage struct{ requested, capacity int64 }
@@ -84,7 +129,7 @@ func (b bindingPlugin) score(at *site) int64 {
 	}
 	var sum int64
 	for _, u := range taken {
-		sum += b.p.profile.volumeShape.score(u.requested, u.capacity)
+		sum += pl.shape.score(u.requested, u.capacity)
 	}
 	return int64(math.Round(float64(sum) / float64(max(1, len(taken)))))
 }

@@ -13,8 +13,45 @@ const (
 	reasonExclusive = "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
 )
 
-// restrictionsPlugin is VolumeRestrictions.
-type restrictionsPlugin struct{ *podVolumes }
+var volumeRestrictionsPlugin = registration{
+	name: "VolumeRestrictions", extends: filtering, needsPreFilter: atFilter,
+	factory: factoryFunc(newVolumeRestrictions),
+}
+
+// volumeRestrictions keeps pods from sharing what only one may use (volumerestrictions/volume_restrictions.go, Filter).
+type volumeRestrictions struct {
+	s     *Scheduler
+	disks []*corev1.Volume
+	// exclusive names the ReadWriteOncePod claims, of which contested are in use.
+	exclusive []string
+	contested int
+	neighbors []cluster.PodID
+}
+
+func newVolumeRestrictions(f *framework) extensions {
+	if !hasStorage(f.template.Pod) {
+		return extensions{}
+	}
+	pl := &volumeRestrictions{s: f.s}
+	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+}
+
+// claimIndex has the templates that use each claim.
+type claimIndex map[claimName][]*cluster.Template
+
+type claimName struct{ namespace, name string }
+
+func (x *claimIndex) add(t *cluster.Template) {
+	if *x == nil {
+		*x = claimIndex{}
+	}
+	for i := range t.Pod.Spec.Volumes {
+		if source := t.Pod.Spec.Volumes[i].PersistentVolumeClaim; source != nil {
+			name := claimName{t.Namespace, source.ClaimName}
+			(*x)[name] = append((*x)[name], t)
+		}
+	}
+}
 
 func isDisk(v *corev1.Volume) bool {
 	return v.GCEPersistentDisk != nil || v.AWSElasticBlockStore != nil || v.ISCSI != nil || v.RBD != nil
@@ -37,37 +74,32 @@ func disksClash(a, b *corev1.Volume) bool {
 	return false
 }
 
-func (v *podVolumes) missingClaim() string {
-	for _, use := range v.uses {
-		if use.claim == nil && !use.ephemeral {
-			return notFound("persistentvolumeclaim", use.name)
-		}
-	}
-	return ""
-}
-
-func (v *podVolumes) readRestrictions() {
-	v.disks, v.exclusive, v.contested = v.disks[:0], v.exclusive[:0], 0
-	volumes := v.pod.Template.Pod.Spec.Volumes
+func (pl *volumeRestrictions) PreFilter(pod *cluster.Pod) preFilterResult {
+	pl.disks, pl.exclusive, pl.contested = pl.disks[:0], pl.exclusive[:0], 0
+	volumes := pod.Template.Pod.Spec.Volumes
 	for i := range volumes {
 		if isDisk(&volumes[i]) {
-			v.disks = append(v.disks, &volumes[i])
+			pl.disks = append(pl.disks, &volumes[i])
 		}
 	}
-	for _, use := range v.uses {
-		if use.ephemeral || use.claim == nil || !slices.Contains(use.claim.Spec.AccessModes, corev1.ReadWriteOncePod) || slices.Contains(v.exclusive, use.name) {
+	for _, use := range claimsOf(pl.s.st, pod) {
+		if use.claim == nil && !use.ephemeral {
+			return preFilterResult{rejection: notFound("persistentvolumeclaim", use.name)}
+		}
+		if use.ephemeral || !slices.Contains(use.claim.Spec.AccessModes, corev1.ReadWriteOncePod) || slices.Contains(pl.exclusive, use.name) {
 			continue
 		}
-		v.exclusive = append(v.exclusive, use.name)
-		if v.inUse(use.name) {
-			v.contested++
+		pl.exclusive = append(pl.exclusive, use.name)
+		if pl.inUse(claimName{pod.Template.Namespace, use.name}) {
+			pl.contested++
 		}
 	}
+	return preFilterResult{}
 }
 
-func (v *podVolumes) inUse(claim string) bool {
-	for _, t := range v.p.s.templates.byClaim[claimName{v.pod.Template.Namespace, claim}] {
-		for _, pod := range v.st.PodsWith(t) {
+func (pl *volumeRestrictions) inUse(claim claimName) bool {
+	for _, t := range (*templateIndexOf[claimIndex](pl.s.templates))[claim] {
+		for _, pod := range pl.s.st.PodsWith(t) {
 			if pod.Node != cluster.NoNode {
 				return true
 			}
@@ -76,37 +108,37 @@ func (v *podVolumes) inUse(claim string) bool {
 	return false
 }
 
-// exclusiveUses goes by the claim's name alone, as kube-scheduler does for the pods that it moves in a trial.
-func (v *podVolumes) exclusiveUses(pod cluster.PodID) (uses int) {
-	volumes := v.st.Pods[pod].Template.Pod.Spec.Volumes
+// exclusiveUses goes by the claim's name alone, as kube-scheduler does for the pods that it moves onto a node or off it.
+func (pl *volumeRestrictions) exclusiveUses(pod cluster.PodID) (uses int) {
+	volumes := pl.s.st.Pods[pod].Template.Pod.Spec.Volumes
 	for i := range volumes {
-		if source := volumes[i].PersistentVolumeClaim; source != nil && slices.Contains(v.exclusive, source.ClaimName) {
+		if source := volumes[i].PersistentVolumeClaim; source != nil && slices.Contains(pl.exclusive, source.ClaimName) {
 			uses++
 		}
 	}
 	return uses
 }
 
-func (r restrictionsPlugin) filter(at *site) status {
-	if len(r.disks) == 0 && r.contested == 0 {
-		return fits
+func (pl *volumeRestrictions) Filter(n *nodeInfo) code {
+	if len(pl.disks) == 0 && pl.contested == 0 {
+		return success
 	}
-	r.neighbors = at.appendPods(r.st, r.neighbors[:0])
-	contested := r.contested
-	for _, id := range r.neighbors {
-		theirs := r.st.Pods[id].Template.Pod.Spec.Volumes
+	pl.neighbors = n.appendPods(pl.s.st, pl.neighbors[:0])
+	contested := pl.contested
+	for _, id := range pl.neighbors {
+		theirs := pl.s.st.Pods[id].Template.Pod.Spec.Volumes
 		for i := range theirs {
-			if slices.ContainsFunc(r.disks, func(disk *corev1.Volume) bool { return disksClash(disk, &theirs[i]) }) {
-				return at.reject(resolvable, reasonDisk)
+			if slices.ContainsFunc(pl.disks, func(disk *corev1.Volume) bool { return disksClash(disk, &theirs[i]) }) {
+				return n.reject(unschedulable, reasonDisk)
 			}
 		}
-		contested += r.exclusiveUses(id)
+		contested += pl.exclusiveUses(id)
 	}
-	for id := range r.st.PodsOn(at.id) {
-		contested -= r.exclusiveUses(id)
+	for id := range pl.s.st.PodsOn(n.id) {
+		contested -= pl.exclusiveUses(id)
 	}
 	if contested > 0 {
-		return at.reject(resolvable, reasonExclusive)
+		return n.reject(unschedulable, reasonExclusive)
 	}
-	return fits
+	return success
 }

@@ -13,27 +13,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// podVolumes is what the four volume plugins know of the pod in one cycle. Claims change with each
-// binding and may be named after the pod, so nothing here outlasts the cycle.
-type podVolumes struct {
-	p   *plan
-	st  *cluster.State
-	pod *cluster.Pod
-	// uses are the pod's claims, in the order written.
-	uses   []claimUse
-	binder binder
-
-	zones       []zoneRule
-	zoneRefusal string
-	// exclusive names the ReadWriteOncePod claims, of which contested are in use.
-	exclusive []string
-	contested int
-	disks     []*corev1.Volume
-	attaching []attachment
-	// limited is false where no node can have a limit that bears on the pod.
-	limited   bool
-	neighbors []cluster.PodID
-}
+// What the four volume plugins share. Claims change with each binding and may be named after the
+// pod, so each plugin reads them again in its PreFilter.
 
 type claimUse struct {
 	name      string
@@ -42,12 +23,8 @@ type claimUse struct {
 	claim *corev1.PersistentVolumeClaim
 }
 
-func newPodVolumes(p *plan) *podVolumes {
-	if !hasStorage(p.template.Pod) {
-		return nil
-	}
-	return &podVolumes{p: p}
-}
+// neitherHasStorage is the volume plugins' victimComparer.
+func neitherHasStorage(a, b *cluster.Template) bool { return !hasStorage(a.Pod) && !hasStorage(b.Pod) }
 
 // hasStorage reports whether any of a pod's volumes bears on scheduling.
 func hasStorage(pod *corev1.Pod) bool {
@@ -60,14 +37,7 @@ func hasStorage(pod *corev1.Pod) bool {
 	return false
 }
 
-func (v *podVolumes) read(st *cluster.State, pod *cluster.Pod) {
-	v.st, v.pod, v.uses = st, pod, claimsOf(st, pod)
-	v.binder = newBinder(st, v.uses)
-	v.readRestrictions()
-	v.readZones()
-	v.readLimits()
-}
-
+// claimsOf lists a pod's claims in the order written.
 func claimsOf(st *cluster.State, pod *cluster.Pod) (uses []claimUse) {
 	volumes := pod.Template.Pod.Spec.Volumes
 	for i := range volumes {

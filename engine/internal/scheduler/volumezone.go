@@ -6,12 +6,28 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/storage/volume"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 const reasonVolumeZone = "node(s) had no available volume zone"
 
-// zonePlugin is VolumeZone. It reads the zone and region labels of bound volumes.
-type zonePlugin struct{ *podVolumes }
+var volumeZonePlugin = registration{name: "VolumeZone", extends: filtering, factory: factoryFunc(newVolumeZone)}
+
+// volumeZone reads the zone and region labels of bound volumes (volumezone/volume_zone.go, Filter).
+type volumeZone struct {
+	s         *Scheduler
+	zones     []zoneRule
+	rejection string
+}
+
+func newVolumeZone(f *framework) extensions {
+	if !hasStorage(f.template.Pod) {
+		return extensions{}
+	}
+	pl := &volumeZone{s: f.s}
+	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+}
 
 // zoneLabel is a label of volumes, and the one that stands in for it on a node that lacks it.
 type zoneLabel struct{ key, fallback string }
@@ -28,21 +44,22 @@ type zoneRule struct {
 	values []string
 }
 
-func (v *podVolumes) readZones() {
-	v.zones, v.zoneRefusal = v.zones[:0], ""
-	for _, use := range v.uses {
-		if !use.ephemeral && v.zoneRefusal == "" {
-			v.zoneRefusal = v.readZonesOf(use)
+func (pl *volumeZone) PreFilter(pod *cluster.Pod) preFilterResult {
+	pl.zones, pl.rejection = pl.zones[:0], ""
+	for _, use := range claimsOf(pl.s.st, pod) {
+		if !use.ephemeral && pl.rejection == "" {
+			pl.rejection = pl.readZonesOf(use)
 		}
 	}
+	return preFilterResult{rejection: pl.rejection}
 }
 
-func (v *podVolumes) readZonesOf(use claimUse) (refusal string) {
+func (pl *volumeZone) readZonesOf(use claimUse) (rejection string) {
 	if use.claim == nil {
 		return notFound("persistentvolumeclaim", use.name)
 	}
 	if use.claim.Spec.VolumeName == "" {
-		switch name, class := volume.GetPersistentVolumeClaimClass(use.claim), classOf(v.st, use.claim); {
+		switch name, class := volume.GetPersistentVolumeClaimClass(use.claim), classOf(pl.s.st, use.claim); {
 		case name == "":
 			return "PersistentVolumeClaim had no pv name and storageClass name"
 		case class == nil:
@@ -52,35 +69,35 @@ func (v *podVolumes) readZonesOf(use claimUse) (refusal string) {
 		}
 		return ""
 	}
-	pv := volumeNamed(v.st, use.claim.Spec.VolumeName)
+	pv := volumeNamed(pl.s.st, use.claim.Spec.VolumeName)
 	if pv == nil {
 		return notFound("persistentvolume", use.claim.Spec.VolumeName)
 	}
 	for _, l := range zoneLabels {
 		// A label that is missing or malformed sets no rule.
 		if values := strings.Split(pv.Labels[l.key], "__"); !slices.Contains(values, "") {
-			v.zones = append(v.zones, zoneRule{l, values})
+			pl.zones = append(pl.zones, zoneRule{l, values})
 		}
 	}
 	return ""
 }
 
-func (z zonePlugin) filter(at *site) status {
-	if z.zoneRefusal != "" {
-		return at.reject(unresolvable, z.zoneRefusal)
+func (pl *volumeZone) Filter(n *nodeInfo) code {
+	if pl.rejection != "" {
+		return n.reject(unresolvable, pl.rejection)
 	}
-	labels := at.node.Object.Labels
-	if len(z.zones) == 0 || !slices.ContainsFunc(zoneLabels, func(l zoneLabel) bool { _, has := labels[l.key]; return has }) {
-		return fits
+	labels := n.node.Object.Labels
+	if len(pl.zones) == 0 || !slices.ContainsFunc(zoneLabels, func(l zoneLabel) bool { _, has := labels[l.key]; return has }) {
+		return success
 	}
-	for _, rule := range z.zones {
+	for _, rule := range pl.zones {
 		value, has := labels[rule.key]
 		if !has {
 			value = labels[rule.fallback]
 		}
 		if !slices.Contains(rule.values, value) {
-			return at.reject(unresolvable, reasonVolumeZone)
+			return n.reject(unresolvable, reasonVolumeZone)
 		}
 	}
-	return fits
+	return success
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// binder works out, node by node, what would become of one pod's claims.
+// binder works out, node by node, what would become of one pod's claims (volumebinding/binder.go, FindPodVolumes).
 type binder struct {
 	// bound has an entry with no volume for a claim whose volume is missing.
 	bound []offer

@@ -14,7 +14,8 @@ import (
 )
 
 // BindImmediateClaims does the PersistentVolume controller's work. It reclaims the volumes of deleted
-// claims, and binds or provisions the claims that do not wait for a pod.
+// claims, and binds or provisions the claims that do not wait for a pod
+// (pkg/controller/volume/persistentvolume/pv_controller.go, syncUnboundClaim).
 func BindImmediateClaims(st *cluster.State, ch choice.Chooser) {
 	reclaimVolumes(st)
 	anyUnclaimed := slices.ContainsFunc(st.Objects(cluster.Volumes), func(o *api.Object) bool {

@@ -19,16 +19,44 @@ type nodeTable struct {
 	count int
 
 	// ranks is each node's place in name order, or empty until it is asked for.
-	ranks      []int32
-	perNode    topology
-	topologies map[string]*topology
-	views      map[viewKey]*view
-	// images is nil until it is asked for.
-	images map[string]*image
+	ranks       []int32
+	perNode     topology
+	topologies  map[string]*topology
+	columns     map[columnKey]*specColumn
+	columnsMade int32
+	classes     map[string]*classes
+	indexes     []nodeIndex
 }
 
 func newNodeTable() *nodeTable {
-	return &nodeTable{version: -1, perNode: topology{unique: true}, topologies: map[string]*topology{}, views: map[viewKey]*view{}}
+	return &nodeTable{version: -1, perNode: topology{unique: true}, topologies: map[string]*topology{}, columns: map[columnKey]*specColumn{}, classes: map[string]*classes{}}
+}
+
+// A nodeIndex is what a plugin keeps about all nodes, for all its frameworks.
+type nodeIndex interface {
+	// nodeChanged is given nil for a node that is not there.
+	nodeChanged(was, now *cluster.NodeSpec)
+}
+
+// nodeIndexOf gives the index of some type, which starts as its zero value.
+func nodeIndexOf[T any, P interface {
+	*T
+	nodeIndex
+}](t *nodeTable) P {
+	for _, index := range t.indexes {
+		if found, is := index.(P); is {
+			return found
+		}
+	}
+	index := P(new(T))
+	t.indexes = append(t.indexes, index)
+	return index
+}
+
+func (t *nodeTable) notify(was, now *cluster.NodeSpec) {
+	for _, index := range t.indexes {
+		index.nodeChanged(was, now)
+	}
 }
 
 func (t *nodeTable) follow(st *cluster.State) {
@@ -38,8 +66,11 @@ func (t *nodeTable) follow(st *cluster.State) {
 	t.version, t.count = st.NodeVersion, st.NodeCount()
 	next := t.generation + 1
 	if len(st.Nodes) < len(t.specs) {
+		for _, was := range t.specs[len(st.Nodes):] {
+			t.notify(was, nil)
+		}
 		t.specs, t.changed = t.specs[:len(st.Nodes)], t.changed[:len(st.Nodes)]
-		t.generation, t.images = next, nil
+		t.generation = next
 	}
 	for len(t.specs) < len(st.Nodes) {
 		t.specs, t.changed = append(t.specs, nil), append(t.changed, next)
@@ -57,9 +88,7 @@ func (t *nodeTable) follow(st *cluster.State) {
 		if spec != nil && (was == nil || was.Name != spec.Name) {
 			t.ranks = t.ranks[:0]
 		}
-		if t.images != nil && !sameImages(was, spec) {
-			t.images = nil
-		}
+		t.notify(was, spec)
 	}
 	for id := len(t.perNode.domains); id < len(t.specs); id++ {
 		t.perNode.domains = append(t.perNode.domains, int32(id))
@@ -94,68 +123,4 @@ func updateColumn[T any](t *nodeTable, column []T, since int64, compute func(*cl
 		}
 	}
 	return column
-}
-
-const (
-	noDomain int32 = -1
-	// blankDomain is that of a label with an empty value.
-	blankDomain int32 = 0
-)
-
-// topology numbers the values of one node label.
-type topology struct {
-	key        string
-	generation int64
-	ids        map[string]int32
-	// domains is by node, and size is above them all.
-	domains []int32
-	size    int
-	// unique means that no domain has two nodes, and that none is blank.
-	unique bool
-}
-
-func (t *nodeTable) topology(key string) *topology {
-	found := t.topologies[key]
-	if found == nil {
-		found = &topology{key: key, ids: map[string]int32{"": blankDomain}, size: 1}
-		t.topologies[key] = found
-	}
-	found.refresh(t)
-	return found
-}
-
-func (t *topology) refresh(nodes *nodeTable) {
-	if t.generation == nodes.generation {
-		return
-	}
-	t.domains = updateColumn(nodes, t.domains, t.generation, t.domainOf)
-	t.generation, t.size = nodes.generation, len(t.ids)
-	taken := make([]bool, t.size)
-	taken[blankDomain], t.unique = true, true
-	for _, domain := range t.domains {
-		if domain == noDomain {
-			continue
-		}
-		if taken[domain] {
-			t.unique = false
-			break
-		}
-		taken[domain] = true
-	}
-}
-
-func (t *topology) domainOf(spec *cluster.NodeSpec) int32 {
-	if spec == nil {
-		return noDomain
-	}
-	value, labelled := spec.Object.Labels[t.key]
-	if !labelled {
-		return noDomain
-	}
-	id, known := t.ids[value]
-	if !known {
-		id = int32(len(t.ids))
-		t.ids[value] = id
-	}
-	return id
 }

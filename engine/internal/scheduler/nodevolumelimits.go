@@ -13,8 +13,26 @@ import (
 
 const reasonVolumeCount = "node(s) exceed max volume count"
 
-// limitsPlugin is NodeVolumeLimits.
-type limitsPlugin struct{ *podVolumes }
+var nodeVolumeLimitsPlugin = registration{name: "NodeVolumeLimits", extends: filtering, factory: factoryFunc(newNodeVolumeLimits)}
+
+// nodeVolumeLimits holds a node to the number of volumes that each driver can attach (nodevolumelimits/csi.go, Filter).
+type nodeVolumeLimits struct {
+	s *Scheduler
+	// missingClaim is the reason to reject every node, if a claim does not exist.
+	missingClaim string
+	attaching    []attachment
+	// limited is false where no node can have a limit that bears on the pod.
+	limited   bool
+	neighbors []cluster.PodID
+}
+
+func newNodeVolumeLimits(f *framework) extensions {
+	if !hasStorage(f.template.Pod) {
+		return extensions{}
+	}
+	pl := &nodeVolumeLimits{s: f.s}
+	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+}
 
 // attachment is a volume as its CSI driver knows it.
 type attachment struct {
@@ -115,48 +133,53 @@ func (a attachment) sameVolume(b attachment) bool {
 	return a.driver == b.driver && a.handle == b.handle
 }
 
-func (v *podVolumes) readLimits() {
-	v.attaching = appendAttachments(v.attaching[:0], v.st, v.pod)
-	v.limited = len(v.attaching) > 0 && len(v.st.Objects(cluster.CSINodes))+len(v.st.Objects(cluster.CSIDrivers)) > 0
-}
-
-func (l limitsPlugin) filter(at *site) status {
-	for _, use := range l.uses {
-		if use.claim == nil {
-			return at.reject(unresolvable, "looking up PVC "+l.pod.Template.Namespace+"/"+use.name+": "+notFound("persistentvolumeclaim", use.name))
+func (pl *nodeVolumeLimits) PreFilter(pod *cluster.Pod) preFilterResult {
+	pl.missingClaim = ""
+	for _, use := range claimsOf(pl.s.st, pod) {
+		if use.claim == nil && pl.missingClaim == "" {
+			pl.missingClaim = "looking up PVC " + pod.Template.Namespace + "/" + use.name + ": " + notFound("persistentvolumeclaim", use.name)
 		}
 	}
-	if !l.limited {
-		return fits
+	pl.attaching = appendAttachments(pl.attaching[:0], pl.s.st, pod)
+	pl.limited = len(pl.attaching) > 0 && len(pl.s.st.Objects(cluster.CSINodes))+len(pl.s.st.Objects(cluster.CSIDrivers)) > 0
+	return preFilterResult{}
+}
+
+func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
+	if pl.missingClaim != "" {
+		return n.reject(unresolvable, pl.missingClaim)
 	}
-	csiNode := find[*storagev1.CSINode](l.st, cluster.CSINodes, "", at.node.Name)
+	if !pl.limited {
+		return success
+	}
+	csiNode := find[*storagev1.CSINode](pl.s.st, cluster.CSINodes, "", n.node.Name)
 	counted := false
-	for _, a := range l.attaching {
+	for _, a := range pl.attaching {
 		installed := driverOn(csiNode, a.driver)
-		if installed == nil && (csiNode != nil || !a.inTree) && l.mustBeInstalled(a.driver) {
-			return at.reject(resolvable, a.driver+" CSI driver is not installed on the node")
+		if installed == nil && (csiNode != nil || !a.inTree) && pl.mustBeInstalled(a.driver) {
+			return n.reject(unschedulable, a.driver+" CSI driver is not installed on the node")
 		}
 		_, has := limitOf(installed)
 		counted = counted || has
 	}
-	if counted && l.exceeds(csiNode, at) {
-		return at.reject(resolvable, reasonVolumeCount)
+	if counted && pl.exceeds(csiNode, n) {
+		return n.reject(unschedulable, reasonVolumeCount)
 	}
-	return fits
+	return success
 }
 
-func (l limitsPlugin) mustBeInstalled(name string) bool {
-	driver := find[*storagev1.CSIDriver](l.st, cluster.CSIDrivers, "", name)
+func (pl *nodeVolumeLimits) mustBeInstalled(name string) bool {
+	driver := find[*storagev1.CSIDriver](pl.s.st, cluster.CSIDrivers, "", name)
 	return driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
 }
 
-func (l limitsPlugin) exceeds(csiNode *storagev1.CSINode, at *site) bool {
+func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) bool {
 	var attached []attachment
-	l.neighbors = at.appendPods(l.st, l.neighbors[:0])
-	for _, id := range l.neighbors {
-		attached = appendAttachments(attached, l.st, &l.st.Pods[id])
+	pl.neighbors = n.appendPods(pl.s.st, pl.neighbors[:0])
+	for _, id := range pl.neighbors {
+		attached = appendAttachments(attached, pl.s.st, &pl.s.st.Pods[id])
 	}
-	for _, a := range l.attaching {
+	for _, a := range pl.attaching {
 		if slices.ContainsFunc(attached, a.sameVolume) {
 			continue
 		}

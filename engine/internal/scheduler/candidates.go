@@ -1,76 +1,82 @@
 package scheduler
 
-import "github.com/schedtest/sched-test/engine/internal/cluster"
+import (
+	"slices"
 
-// prospect is a node where preemption makes room, at its canonical cost.
-type prospect struct {
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// candidate is a node where preemption makes room, at its canonical cost.
+type candidate struct {
 	node cluster.NodeID
 	rank int32
 	cost cost
 }
 
-// prospects keeps the dry runs of one template from one preemption to the next.
-type prospects struct {
+// candidateCache keeps the dry runs of one template from one preemption to the next.
+type candidateCache struct {
 	changes changedNodes
-	viable  []prospect
+	viable  []candidate
 	// places is by node: where it is in viable, plus one.
 	places []int32
-	// reliances are the budgets that the dry runs read, as of objectVersion.
-	reliances     map[*cluster.Budget]*reliance
+	// budgetUses are the budgets that the dry runs read, as of objectVersion.
+	budgetUses    map[*cluster.Budget]*budgetUse
 	objectVersion int64
 }
 
-type reliance struct {
+type budgetUse struct {
 	allowed int
 	nodes   map[cluster.NodeID]struct{}
 }
 
-// viableProspects lists them in no meaningful order. It holds only while no node is feasible.
-func (p *plan) viableProspects() []prospect {
-	st, c := p.s.st, &p.prospects
-	if !p.incremental() || st.Pods[p.pod].Nominated != cluster.NoNode || len(p.reserved) > 0 && len(p.podAffinity.repelling) > 0 || c.objectVersion != st.ObjectVersion {
+// findCandidates lists them in no meaningful order. It holds only while no node is feasible
+// (framework/preemption/preemption.go, DryRunPreemption).
+func (f *framework) findCandidates() []candidate {
+	st, c := f.s.st, &f.candidates
+	nomineesMayCount := len(f.nominatedNodes) > 0 && slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.unskipsFilter })
+	if !f.incremental() || st.Pods[f.pod].Nominated != cluster.NoNode || nomineesMayCount || c.objectVersion != st.ObjectVersion {
 		c.changes.invalidate()
 	}
 	if !c.changes.valid {
 		c.changes.reset(len(st.Nodes))
 		c.viable, c.places, c.objectVersion = c.viable[:0], zeroed(c.places, len(st.Nodes)), st.ObjectVersion
-		c.reliances = map[*cluster.Budget]*reliance{}
-		p.eachNode(p.updateProspect)
+		c.budgetUses = map[*cluster.Budget]*budgetUse{}
+		f.forEachNode(f.updateCandidate)
 		return c.viable
 	}
-	for budget, r := range c.reliances {
-		if p.s.budgets.allowed(budget) != r.allowed {
-			delete(c.reliances, budget)
+	for budget, r := range c.budgetUses {
+		if f.s.budgets.allowed(budget) != r.allowed {
+			delete(c.budgetUses, budget)
 			for node := range r.nodes {
 				c.changes.add(node)
 			}
 		}
 	}
-	c.changes.drain(p.updateProspect)
+	c.changes.drain(f.updateCandidate)
 	return c.viable
 }
 
-func (p *plan) updateProspect(node cluster.NodeID) {
-	s, c := p.s, &p.prospects
+func (f *framework) updateCandidate(node cluster.NodeID) {
+	s, c := f.s, &f.candidates
 	if place := c.places[node]; place > 0 {
 		last := c.viable[len(c.viable)-1]
 		c.viable[place-1], c.places[last.node] = last, place
 		c.viable, c.places[node] = c.viable[:len(c.viable)-1], 0
 	}
-	if s.st.Nodes[node].Gone || p.filterWithNominees(s.at(node)) != resolvable {
+	if s.st.Nodes[node].Gone || f.runFiltersWithNominatedPods(s.at(node)) != unschedulable {
 		return
 	}
-	cost, possible := p.tryPreempting(node, nil)
+	cost, possible := f.selectVictimsOnNode(node, nil)
 	if !possible {
 		return
 	}
-	c.viable = append(c.viable, prospect{node, s.nodes.nameRanks()[node], cost})
+	c.viable = append(c.viable, candidate{node, s.nodes.nameRanks()[node], cost})
 	c.places[node] = int32(len(c.viable))
 	for budget := range s.dryRun.allowances {
-		if c.reliances[budget] == nil {
-			c.reliances[budget] = &reliance{s.budgets.allowed(budget), map[cluster.NodeID]struct{}{}}
+		if c.budgetUses[budget] == nil {
+			c.budgetUses[budget] = &budgetUse{s.budgets.allowed(budget), map[cluster.NodeID]struct{}{}}
 		}
-		c.reliances[budget].nodes[node] = struct{}{}
+		c.budgetUses[budget].nodes[node] = struct{}{}
 	}
 }
 

@@ -1,0 +1,191 @@
+package scheduler
+
+import (
+	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// framework is a profile's plugins for the pods of one template, and what they have worked out so
+// far (framework/runtime/framework.go, frameworkImpl).
+type framework struct {
+	s       *Scheduler
+	key     frameworkKey
+	profile *profile
+	// template may be that of another pod of the same StatefulSet: see sharedTemplate.
+	template *cluster.Template
+	owner    *cluster.WorkloadSpec
+	// ownerSelector is the selector of a ReplicaSet or StatefulSet that owns the pods, as text.
+	ownerSelector string
+
+	preEnqueues   []preEnqueuePlugin
+	preFilters    []enabled[preFilterPlugin]
+	filters       []enabled[filterPlugin]
+	postFilters   []postFilterPlugin
+	scorers       []enabled[scorePlugin]
+	normalized    []enabled[normalizedScorer]
+	tieBreakers   []tieBreaker
+	podCounters   []podCounter
+	nodeObservers []nodeObserver
+	promises
+
+	columns    []*specColumn
+	topologies []*topology
+	counts     []*domainCounts
+	// contributions has the templates whose pods count, out of the first examined. They are listed in related.
+	contributions map[*cluster.Template][]contribution
+	related       []*cluster.Template
+	examined      int
+
+	// The counts are as of this many switches of state, this far into the journal, and this generation of nodes.
+	switches, generation int64
+	read                 int
+	stale                bool
+	// nominatedNodes had a nominated pod when the framework was last used.
+	nominatedNodes []cluster.NodeID
+	groups         *grouping
+	candidates     candidateCache
+	message        cachedMessage
+
+	cycleState
+}
+
+// enabled is a plugin at one extension point.
+type enabled[T any] struct {
+	plugin T
+	id     pluginID
+	weight int64
+}
+
+type normalizedScorer struct {
+	preScorePlugin // or nil
+	scorePlugin
+	scoreNormalizer
+}
+
+// promises sums up what the enabled plugins have said of themselves.
+type promises struct {
+	// readsAnything means that some Filter or Score has promised nothing.
+	readsAnything bool
+	// filterColumns and scoreColumns are those of the plugins that read onlyItsColumn.
+	filterColumns, scoreColumns []*specColumn
+	// nodeFilters read onlyTheNode.
+	nodeFilters     []filterPlugin
+	victimComparers []victimComparer
+	// opaqueFilter means that some Filter may tell any two pods apart, or pass because of a pod.
+	opaqueFilter bool
+}
+
+func (s *Scheduler) newFramework(key frameworkKey, profile *profile, pod *cluster.Pod) *framework {
+	f := &framework{s: s, key: key, template: key.template, profile: profile, generation: -1, stale: true}
+	f.owner = s.st.Workloads[pod.Owner].WorkloadSpec
+	f.ownerSelector = ownerSelectorText(f.owner)
+	f.pinnedTo = pod.Pinned
+	s.plugins = zeroed(s.plugins, len(profile.factories))
+	for id, factory := range profile.factories {
+		if factory != nil && profile.enabled[id] != 0 {
+			s.plugins[id] = factory.newPlugin(f)
+			f.addUnordered(&s.plugins[id], profile.enabled[id])
+		}
+	}
+	f.addOrdered(s.plugins)
+	f.contributions, f.examined = map[*cluster.Template][]contribution{}, len(s.st.Templates())
+	for _, counter := range f.podCounters {
+		counter.relatedTemplates(f.examine)
+	}
+	return f
+}
+
+// addUnordered adds the extensions whose order is of no account.
+func (f *framework) addUnordered(e *extensions, at points) {
+	if e.preEnqueue != nil && at&atPreEnqueue != 0 {
+		f.preEnqueues = append(f.preEnqueues, e.preEnqueue)
+	}
+	if e.ties != nil && at&atScore != 0 {
+		f.tieBreakers = append(f.tieBreakers, e.ties)
+	}
+	if e.counter != nil {
+		f.podCounters = append(f.podCounters, e.counter)
+	}
+	if e.nodes != nil {
+		f.nodeObservers = append(f.nodeObservers, e.nodes)
+	}
+}
+
+func (f *framework) addOrdered(plugins []extensions) {
+	profile := f.profile
+	for _, id := range profile.preFilters {
+		if e := &plugins[id]; e.preFilter != nil {
+			f.preFilters = append(f.preFilters, enabled[preFilterPlugin]{plugin: e.preFilter, id: id})
+			f.readsAnything = f.readsAnything || e.reads == anything
+		}
+	}
+	for id := range plugins {
+		if e := &plugins[id]; e.preFilter != nil && profile.enabled[id]&atPreFilter == 0 {
+			f.preFilters = append(f.preFilters, enabled[preFilterPlugin]{plugin: e.preFilter, id: pluginID(id)})
+		}
+	}
+	f.filters = make([]enabled[filterPlugin], 0, 8)
+	for _, id := range profile.filters {
+		if e := &plugins[id]; e.filter != nil {
+			f.addFilter(id, e)
+		}
+	}
+	for _, id := range profile.postFilters {
+		if e := &plugins[id]; e.postFilter != nil {
+			f.postFilters = append(f.postFilters, e.postFilter)
+		}
+	}
+	f.scorers, f.normalized = make([]enabled[scorePlugin], 0, 4), make([]enabled[normalizedScorer], 0, 4)
+	for _, id := range profile.scorers {
+		if e := &plugins[id]; e.score != nil {
+			f.addScorer(id, e)
+		}
+	}
+}
+
+func (f *framework) addFilter(id pluginID, e *extensions) {
+	f.filters = append(f.filters, enabled[filterPlugin]{plugin: e.filter, id: id})
+	switch e.reads {
+	case anything:
+		f.readsAnything = true
+	case onlyItsColumn:
+		f.filterColumns = append(f.filterColumns, e.column)
+		return
+	case onlyTheNode:
+		f.nodeFilters = append(f.nodeFilters, e.filter)
+	case onlyDomainCounts:
+		return
+	}
+	if e.victims == nil {
+		f.opaqueFilter = true
+	} else {
+		f.victimComparers = append(f.victimComparers, e.victims)
+	}
+}
+
+// addScorer keeps nodes from being grouped unless a plain score changes only with its node, and a
+// normalized one is the same throughout a group.
+func (f *framework) addScorer(id pluginID, e *extensions) {
+	weight, groupable := f.profile.weights[id], onlyTheNode
+	if e.normalize == nil {
+		f.scorers = append(f.scorers, enabled[scorePlugin]{e.score, id, weight})
+	} else {
+		f.normalized = append(f.normalized, enabled[normalizedScorer]{normalizedScorer{e.preScore, e.score, e.normalize}, id, weight})
+		groupable = onlyDomainCounts
+	}
+	if e.reads == onlyItsColumn {
+		f.scoreColumns = append(f.scoreColumns, e.column)
+	} else if e.reads != groupable {
+		f.readsAnything = true
+	}
+}
+
+// topology gives the domains of a node label, and notes that the plugins tell nodes apart by them.
+func (f *framework) topology(key string) *topology {
+	t := f.s.nodes.topology(key)
+	if !slices.Contains(f.topologies, t) {
+		f.topologies = append(f.topologies, t)
+	}
+	return t
+}

@@ -1,0 +1,181 @@
+package scheduler
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+var nodeResourcesFitPlugin = registration{
+	name: "NodeResourcesFit", extends: filtering | scoring | atPlacementScore, needsPreFilter: atFilter,
+	configure: configureFit,
+}
+
+type fitArgs struct {
+	ignoredResources, ignoredGroups []string
+	resources                       []configv1.ResourceSpec
+	strategy                        fitStrategy
+	shape                           shape
+}
+
+func configureFit(r *argsReader) factory {
+	at, written := r.path, decodeArgs[configv1.NodeResourcesFitArgs](r)
+	args := &fitArgs{ignoredResources: written.IgnoredResources, ignoredGroups: written.IgnoredResourceGroups, resources: defaultResources}
+	for i, name := range written.IgnoredResources {
+		r.checkLabelName(at.Child("ignoredResources").Index(i), name)
+	}
+	for i, group := range written.IgnoredResourceGroups {
+		path := at.Child("ignoredResourceGroups").Index(i)
+		r.checkLabelName(path, group)
+		if strings.Contains(group, "/") {
+			r.failf(path, "a resource group's name cannot contain '/'")
+		}
+	}
+	strategy := written.ScoringStrategy
+	if strategy == nil {
+		return args
+	}
+	at = at.Child("scoringStrategy")
+	args.resources = r.readResources(at.Child("resources"), strategy.Resources, 100)
+	ratio, ratioPath := strategy.RequestedToCapacityRatio, at.Child("requestedToCapacityRatio")
+	switch strategy.Type {
+	case configv1.LeastAllocated, configv1.MostAllocated:
+		if strategy.Type == configv1.MostAllocated {
+			args.strategy = mostAllocated
+		}
+		if ratio != nil {
+			r.failf(ratioPath, "needs the type RequestedToCapacityRatio")
+		}
+	case configv1.RequestedToCapacityRatio:
+		args.strategy = byShape
+		args.shape = r.readShape(ratioPath.Child("shape"), ptr.Deref(ratio, configv1.RequestedToCapacityRatioParam{}).Shape)
+	default:
+		r.failf(at.Child("type"), "%q is not LeastAllocated, MostAllocated or RequestedToCapacityRatio", strategy.Type)
+	}
+	return args
+}
+
+// nodeResourcesFit wants room for the pod's requests, and scores how full they would make the node.
+type nodeResourcesFit struct {
+	// needs are the requests that a node must have room for.
+	needs    []request
+	scored   []request
+	strategy fitStrategy
+	shape    shape
+}
+
+type fitStrategy uint8
+
+const (
+	leastAllocated fitStrategy = iota
+	mostAllocated
+	byShape
+)
+
+func (args *fitArgs) newPlugin(f *framework) extensions {
+	t, pl := f.template, &nodeResourcesFit{strategy: args.strategy, shape: args.shape}
+	names := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+	for _, other := range t.Requests.Other {
+		if !args.ignores(other.Name) {
+			names = append(names, other.Name)
+		}
+	}
+	for _, name := range names {
+		if r := requestOf(&t.Requests, name); r.amount > 0 {
+			r.shortage = "Insufficient " + string(name)
+			pl.needs = append(pl.needs, r)
+		}
+	}
+
+	assumed := assumedRequests(t)
+	pl.scored = scoredRequests(&assumed, args.resources)
+	for i := range pl.scored {
+		switch r := &pl.scored[i]; r.kind {
+		case cpu:
+			r.kind = assumedCPU
+		case memory:
+			r.kind = assumedMemory
+		}
+	}
+	return extensions{filter: pl, score: pl, reads: onlyTheNode, victims: pl.sameRequests}
+}
+
+func (pl *nodeResourcesFit) sameRequests(a, b *cluster.Template) bool {
+	return !slices.ContainsFunc(pl.needs, func(need request) bool { return a.Requests.Of(need.name) != b.Requests.Of(need.name) })
+}
+
+// assumedRequests are those of a pod being scored. Unlike those of a placed pod, they leave out pod-level requests.
+func assumedRequests(t *cluster.Template) cluster.Resources {
+	if !resourcehelper.IsPodLevelRequestsSet(t.Pod) {
+		return cluster.Resources{CPU: t.AssumedCPU, Memory: t.AssumedMemory, Storage: t.Requests.Storage, Other: t.Requests.Other}
+	}
+	standIns := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
+	return cluster.NewResources(resourcehelper.PodRequests(t.Pod, resourcehelper.PodResourcesOptions{SkipPodLevelResources: true, NonMissingContainerRequests: standIns}))
+}
+
+// ignores applies only to extended resources.
+func (args *fitArgs) ignores(name corev1.ResourceName) bool {
+	group, _, prefixed := strings.Cut(string(name), "/")
+	if !prefixed || strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix) {
+		return false
+	}
+	return slices.Contains(args.ignoredResources, string(name)) || slices.Contains(args.ignoredGroups, group)
+}
+
+// Filter follows noderesources/fit.go, fitsRequest.
+func (pl *nodeResourcesFit) Filter(n *nodeInfo) code {
+	result := success
+	if n.node.PodCount >= n.node.MaxPods {
+		result = n.reject(unschedulable, "Too many pods")
+	}
+	for i := range pl.needs {
+		r := &pl.needs[i]
+		switch allocatable, taken := r.on(n.node); {
+		case r.amount > allocatable:
+			result = n.reject(unresolvable, r.shortage)
+		case r.amount > allocatable-taken:
+			result = n.reject(max(result, unschedulable), r.shortage)
+		}
+	}
+	return result
+}
+
+// Score follows least_allocated.go, most_allocated.go and requested_to_capacity_ratio.go in noderesources.
+func (pl *nodeResourcesFit) Score(n *nodeInfo) int64 {
+	var sum, weights int64
+	for i := range pl.scored {
+		r := &pl.scored[i]
+		allocatable, taken := r.on(n.node)
+		if allocatable == 0 {
+			continue
+		}
+		var score int64
+		switch requested := min(taken+r.amount, allocatable); pl.strategy {
+		case leastAllocated:
+			score = (allocatable - requested) * maxScore / allocatable
+		case mostAllocated:
+			score = requested * maxScore / allocatable
+		case byShape:
+			if score = pl.shape.score(requested, allocatable); score == 0 {
+				continue
+			}
+		}
+		sum += score * r.weight
+		weights += r.weight
+	}
+	switch {
+	case weights == 0:
+		return 0
+	case pl.strategy == byShape:
+		return int64(math.Round(float64(sum) / float64(weights)))
+	}
+	return sum / weights
+}
