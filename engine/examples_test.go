@@ -13,20 +13,36 @@ import (
 	"github.com/schedtest/sched-test/engine"
 )
 
-// TestScenarios runs every scenario in the repository. Those named must-fail-* must fail.
+// whyTheyFail has, for each scenario named must-fail-*, what its failure must say.
+var whyTheyFail = map[string][]string{
+	"any-zone":             {"api: expected at least 3 running, found 2", "the zone picked is c"},
+	"bouncing-pod":         {"the cluster never settles", "evicted at once for a NoExecute taint"},
+	"daemon-spends-budget": {"found guarded-0 on a", "b is given its pod of daemonset/agent first"},
+	"luck":                 {"found db on b-hdd", "ties with a-ssd"},
+	"lucky":                {"found db on b-hdd", "ties with a-ssd"},
+	"part-of-a-name":       {`because of "lph", but the reason is another`, "web goes to beta"},
+	"ready-at-a-like-time": {"expected to run only on first, but found web-1 on second"},
+	"start-of-a-name":      {`because of "stay on al", but the reason is another`, "web goes to beta"},
+	"surge-under-quota":    {"expected to run only on a, but found agent-b-1 on b", "b is given its pod of daemonset/agent first"},
+	"toleration":           {"found trainer on shared", "ties with dedicated-0"},
+}
+
+// TestScenarios runs every scenario in the repository. Those named must-fail-* must fail, for the right reason.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
 	for _, s := range append(scenariosIn(t, "../scenarios"), scenariosIn(t, "../testdata")...) {
 		t.Run(filepath.ToSlash(strings.TrimPrefix(s.File, "../")), func(t *testing.T) {
 			t.Parallel()
-			want := engine.Pass
-			if strings.HasPrefix(filepath.Base(s.File), "must-fail-") {
-				want = engine.Fail
+			want, why := engine.Pass, []string(nil)
+			if name, mustFail := strings.CutPrefix(filepath.Base(s.File), "must-fail-"); mustFail {
+				if want, why = engine.Fail, whyTheyFail[strings.TrimSuffix(name, filepath.Ext(name))]; why == nil {
+					t.Fatal("add what its failure must say to whyTheyFail")
+				}
 			}
 			if problems := engine.Validate(s, engine.Options{}); problems != nil {
 				t.Fatalf("not valid:\n%s", tell(problems))
 			}
-			runTo(t, want, s, engine.Options{})
+			runTo(t, want, s, engine.Options{}, why...)
 		})
 	}
 }

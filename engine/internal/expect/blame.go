@@ -15,30 +15,30 @@ import (
 // Misplacement asks why the scheduler did not put a pod somewhere better. Only the attempt that placed
 // the pod can tell, and runs do not keep those: the caller repeats the run to catch it.
 type Misplacement struct {
-	// Suspects are NAMESPACE/NAME. The one that was placed last is to blame.
-	Suspects []string
+	// Candidates are NAMESPACE/NAME. The one that was placed last is to blame.
+	Candidates []string
 	// Since is the first step whose attempts count.
 	Since  int
 	better map[string]bool
-	// unscheduled says why the first suspect is on its node, should the scheduler have placed none.
+	// unscheduled says why the first candidate is on its node, should the scheduler have placed none.
 	unscheduled string
 }
 
-func (j *judge) misplacement(suspects []cluster.PodID, better func(*cluster.Node) bool) *Misplacement {
+func (v *evaluator) misplacement(candidates []cluster.PodID, better func(*cluster.Node) bool) *Misplacement {
 	m := &Misplacement{better: map[string]bool{}}
-	for _, id := range suspects {
-		m.Suspects = append(m.Suspects, j.Pods[id].FullName())
+	for _, id := range candidates {
+		m.Candidates = append(m.Candidates, v.Pods[id].FullName())
 	}
-	for _, n := range j.AllNodes() {
+	for _, n := range v.AllNodes() {
 		if better(n) {
 			m.better[n.Name] = true
 		}
 	}
-	switch first := &j.Pods[suspects[0]]; {
+	switch first := &v.Pods[candidates[0]]; {
 	case first.Origin != nil:
-		m.unscheduled = j.podName(suspects[0]) + " is where the snapshot shows it"
+		m.unscheduled = v.podName(candidates[0]) + " is where the snapshot shows it"
 	case first.Template.Pod.Spec.NodeName != "":
-		m.unscheduled = j.podName(suspects[0]) + " has a nodeName, so it skipped the scheduler"
+		m.unscheduled = v.podName(candidates[0]) + " has a nodeName, so it skipped the scheduler"
 	}
 	return m
 }
@@ -52,7 +52,7 @@ type Attempt struct {
 }
 
 // Why names the filter or the score that made an attempt pass over the better nodes. The attempt is
-// nil if the scheduler placed no suspect. Ties are left out where a counterexample's picks tell them.
+// nil if the scheduler placed no candidate. Ties are left out where a counterexample's picks tell them.
 func (m *Misplacement) Why(a *Attempt, tellTies bool) []string {
 	switch {
 	case a == nil && m.unscheduled == "":

@@ -16,6 +16,7 @@ import (
 // group is the pods that an expectation judges together: all that it selects, or those of one workload.
 type group struct {
 	*scenario.Expectation
+	eachWorkload bool
 	// top is the one workload under `each`, and otherwise NoWorkload.
 	top cluster.WorkloadID
 	// workloads are those that are selected, or that own a pod that is.
@@ -24,24 +25,19 @@ type group struct {
 	wanted int
 	// live is every pod that is not terminating.
 	live, running, pending []cluster.PodID
-	// neighbours is shared by the groups of an expectation.
-	neighbours map[*scenario.Neighbours]*neighbourhood
 }
 
 // groups gives at least one group, so that an expectation about nothing is still judged.
-func (j *judge) groups(e *scenario.Expectation) []*group {
-	all := &group{Expectation: e, top: cluster.NoWorkload}
-	if e.Near != nil || e.ApartFrom != nil {
-		all.neighbours = map[*scenario.Neighbours]*neighbourhood{}
-	}
+func (v *evaluator) groups(e *scenario.Expectation, eachWorkload bool) []*group {
+	all := &group{Expectation: e, eachWorkload: eachWorkload, top: cluster.NoWorkload}
 	var groups []*group
 	byTop := map[cluster.WorkloadID]*group{}
 	groupOf := func(owner cluster.WorkloadID) *group {
-		top := j.Top(owner)
+		top := v.Top(owner)
 		g, known := byTop[top]
 		if !known {
-			if g = all; e.EachWorkload {
-				g = &group{Expectation: e, top: top, neighbours: all.neighbours}
+			if g = all; eachWorkload {
+				g = &group{Expectation: e, eachWorkload: true, top: top}
 				groups = append(groups, g)
 			}
 			g.workloads = append(g.workloads, top)
@@ -50,20 +46,20 @@ func (j *judge) groups(e *scenario.Expectation) []*group {
 		return g
 	}
 
-	whole := slices.DeleteFunc(j.wholeWorkloads(e.Pods, e.Namespace), func(id cluster.WorkloadID) bool {
-		return j.Workload(e.Except, e.Namespace, id)
+	whole := slices.DeleteFunc(v.wholeWorkloads(e.Pods, e.Namespace), func(id cluster.WorkloadID) bool {
+		return v.Workload(e.Except, e.Namespace, id)
 	})
 	for _, id := range whole {
-		groupOf(id).wanted += j.Wanted(id)
+		groupOf(id).wanted += v.Wanted(id)
 	}
 	isWhole := func(id cluster.WorkloadID) bool {
 		_, found := slices.BinarySearch(whole, id)
 		return found
 	}
-	for _, id := range j.livePods(e.Pods, e.Namespace) {
-		p := &j.Pods[id]
-		counted := isWhole(j.Top(p.Owner)) || isWhole(p.Owner)
-		if j.takes(e.Except, e.Namespace, id) {
+	for _, id := range v.livePods(e.Pods, e.Namespace) {
+		p := &v.Pods[id]
+		counted := isWhole(v.Top(p.Owner)) || isWhole(p.Owner)
+		if v.takes(e.Except, e.Namespace, id) {
 			if counted {
 				groupOf(p.Owner).wanted--
 			}
@@ -80,14 +76,14 @@ func (j *judge) groups(e *scenario.Expectation) []*group {
 			g.pending = append(g.pending, id)
 		}
 	}
-	for _, set := range j.awaiting(e) {
+	for _, set := range v.awaiting(e) {
 		if !isWhole(set) {
 			groupOf(set).wanted++
 		}
 	}
-	if e.EachWorkload {
+	if eachWorkload {
 		// A workload whose pods left in this step still answers for what happened to them.
-		for _, top := range j.watcher().touched(e) {
+		for _, top := range v.watcher().touched(e) {
 			groupOf(top)
 		}
 	}
@@ -99,7 +95,7 @@ func (j *judge) groups(e *scenario.Expectation) []*group {
 }
 
 // awaiting lists a StatefulSet for each pod that an expectation names, that it wants, and that does not exist.
-func (j *judge) awaiting(e *scenario.Expectation) []cluster.WorkloadID {
+func (v *evaluator) awaiting(e *scenario.Expectation) []cluster.WorkloadID {
 	var sets []cluster.WorkloadID
 	for _, t := range e.Pods {
 		name := string(t.Name)
@@ -108,14 +104,14 @@ func (j *judge) awaiting(e *scenario.Expectation) []cluster.WorkloadID {
 		if cut < 0 || err != nil || !t.IsKind("Pod") {
 			continue
 		}
-		for _, id := range j.wholeWorkloads(selector.Selector{{Name: selector.Glob(name[:cut])}}, e.Namespace) {
-			w := &j.Workloads[id]
+		for _, id := range v.wholeWorkloads(selector.Selector{{Name: selector.Glob(name[:cut])}}, e.Namespace) {
+			w := &v.Workloads[id]
 			set, ok := w.Typed.(*appsv1.StatefulSet)
-			if !ok || w.Name != name[:cut] || j.Workload(e.Except, e.Namespace, id) {
+			if !ok || w.Name != name[:cut] || v.Workload(e.Except, e.Namespace, id) {
 				continue
 			}
 			first := int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
-			if first <= ordinal && ordinal < first+int(w.Replicas) && !j.hasLive(id, name) {
+			if first <= ordinal && ordinal < first+int(w.Replicas) && !v.hasLive(id, name) {
 				sets = append(sets, id)
 			}
 		}
@@ -123,8 +119,8 @@ func (j *judge) awaiting(e *scenario.Expectation) []cluster.WorkloadID {
 	return sets
 }
 
-func (j *judge) hasLive(owner cluster.WorkloadID, name string) bool {
-	for _, p := range j.PodsOf(owner) {
+func (v *evaluator) hasLive(owner cluster.WorkloadID, name string) bool {
+	for _, p := range v.PodsOf(owner) {
 		if p.Name == name && !p.Terminating {
 			return true
 		}

@@ -2,110 +2,86 @@ package expect
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
-// history is what happened to a group during the step.
-func (j *judge) history(g *group) *tally {
-	if tallies, i := j.watcher().talliesOf(g.Expectation), max(int(g.top), 0); i < len(tallies) {
-		return &tallies[i]
-	}
-	return &tally{}
+// historyCheck is a podCheck of what happens during a step.
+type historyCheck interface {
+	// appendKey adds what of a history can sway the check, for the search to tell states apart.
+	appendKey(key []byte, h *history) []byte
 }
 
-func (j *judge) evicted(g *group) fault {
-	if g.Evicted == nil {
-		return nil
-	}
-	t := j.history(g)
-	return j.removals(g, *g.Evicted, "evicted", t.evicted, t.evictions)
+// history is what has happened to a group's pods during the step. The historyChecks put into the
+// search's key only what can sway them.
+type history struct {
+	touched            bool   `state:"keyed"`
+	running            int    `state:"derived"`
+	fewest, most       int    `state:"keyed"`
+	evicted, preempted losses `state:"keyed"`
+	low, high          moment `state:"derived"`
 }
 
-func (j *judge) preempted(g *group) fault {
-	if g.Preempted == nil {
-		return nil
-	}
-	t := j.history(g)
-	return j.removals(g, *g.Preempted, "preempted", t.preempted, t.preemptions)
+// losses counts the pods that went for one cause.
+type losses struct {
+	count int `state:"keyed"`
+	// first has the first few, in a list that clones may share.
+	first []moment `state:"derived"`
 }
 
-func (j *judge) removals(g *group, want selector.Count, how string, seen int, moments []moment) fault {
-	if want.Holds(seen, g.wanted) {
-		return nil
-	}
-	return func() Failure {
-		f := Failure{Message: fmt.Sprintf("expected %s %s in this step, found %d", spell(want, g.wanted), how, seen)}
-		for _, m := range moments {
-			f.Why = append(f.Why, j.tell(m))
-		}
-		switch {
-		case seen > len(moments):
-			f.Why = append(f.Why, fmt.Sprintf("and %d more", seen-len(moments)))
-		case seen == 0:
-			f.Why, f.Fix = j.census(g)
-			return f
-		}
-		f.Why = append(f.Why, j.autoscaling(g)...)
-		return f
+func (l *losses) add(m moment) {
+	if l.count++; len(l.first) < mostLines {
+		l.first = append(slices.Clip(l.first), m)
 	}
 }
 
-func (j *judge) minRunning(g *group) fault {
-	if g.MinRunning == nil || j.history(g).fewest >= *g.MinRunning {
-		return nil
+// moment is a change to a pod, kept to be told.
+type moment struct {
+	at    time.Duration
+	pod   string
+	node  cluster.NodeID
+	kind  cluster.ChangeKind
+	cause cluster.Cause
+}
+
+// count does nothing to a nil history, which is that of the pods that are not selected.
+func (t *history) count(gain int, now moment) {
+	if t == nil {
+		return
 	}
-	return func() Failure {
-		t := j.history(g)
-		f := Failure{Message: fmt.Sprintf("expected at least %d running throughout this step, but it fell to %d", *g.MinRunning, t.fewest)}
-		switch {
-		case t.low.pod == "":
-			f.Message = fmt.Sprintf("expected at least %d running throughout this step, but it began with %d", *g.MinRunning, t.fewest)
-			f.Fix = "minRunning counts from before the step's action; to judge only how it ends, write running"
-			return f
-		case t.low.cause == cluster.Evicted:
-			f.Fix = "a PodDisruptionBudget paces a drain; against a NoExecute taint only more replicas elsewhere help"
-		case t.low.cause == cluster.Preempted:
-			f.Fix = "give these pods a higher priority, or make room for those that preempt them"
-		case t.low.kind == cluster.PodReadinessChanged || j.Nodes[t.low.node].Gone:
-			f.Fix = "spread them wider, or run more replicas"
-		default:
-			f.Fix = "if this is a rollout, lower its maxUnavailable"
-		}
-		f.Why = append([]string{"the low point came when " + j.tell(t.low)}, j.autoscaling(g)...)
-		return f
+	if t.running += gain; t.running < t.fewest {
+		t.fewest, t.low = t.running, now
+	} else if t.running > t.most {
+		t.most, t.high = t.running, now
+	}
+	switch now.cause {
+	case cluster.Evicted:
+		t.evicted.add(now)
+	case cluster.Preempted:
+		t.preempted.add(now)
 	}
 }
 
-func (j *judge) maxRunning(g *group) fault {
-	if g.MaxRunning == nil || j.history(g).most <= *g.MaxRunning {
-		return nil
+func (v *evaluator) history(g *group) *history {
+	if histories, i := v.watcher().historiesOf(g.Expectation), max(int(g.top), 0); i < len(histories) {
+		return &histories[i]
 	}
-	return func() Failure {
-		t := j.history(g)
-		if t.high.pod == "" {
-			return Failure{Message: fmt.Sprintf("expected at most %d running throughout this step, but it began with %d", *g.MaxRunning, t.most)}
-		}
-		return Failure{
-			Message: fmt.Sprintf("expected at most %d running throughout this step, but it rose to %d", *g.MaxRunning, t.most),
-			Why:     append([]string{"the peak came when " + j.tell(t.high)}, j.autoscaling(g)...),
-			Fix:     "lower the rollout's maxSurge, or the autoscaler's maximum or its pace",
-		}
-	}
+	return &history{}
 }
 
 // autoscaling is what the autoscalers make of a group's workloads.
-func (j *judge) autoscaling(g *group) []string {
+func (v *evaluator) autoscaling(g *group) []string {
 	var lines []string
 	for _, id := range g.workloads {
-		lines = append(lines, j.world.Autoscalers.Explain(j.State, id)...)
+		lines = append(lines, v.world.Autoscalers.Explain(v.State, id)...)
 	}
 	return clip(lines)
 }
 
-func (j *judge) tell(m moment) string {
+func (v *evaluator) tell(m moment) string {
 	what := "was deleted from"
 	switch {
 	case m.cause == cluster.Evicted:
@@ -121,7 +97,7 @@ func (j *judge) tell(m moment) string {
 	}
 	node := "the queue"
 	if m.node != cluster.NoNode {
-		node = j.Nodes[m.node].Name
+		node = v.Nodes[m.node].Name
 	}
 	if m.at == 0 {
 		return fmt.Sprintf("%s %s %s", m.pod, what, node)

@@ -1,11 +1,10 @@
 // Package expect judges a settled cluster by a scenario's expectations.
 //
-// Every check yields a fault, which is put into words only on demand. So the tie search, which needs
-// a yes or a no, and the report, which needs the whole story, share one implementation.
+// Every check yields a mismatch, which is put into words only on demand. So the tie search, which needs
+// a yes or a no, and the report, which needs the details, share one implementation.
 package expect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
-	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
 // Failure is something that did not hold.
@@ -39,8 +37,8 @@ type Report struct {
 	Deny  bool
 }
 
-// fault describes a failure. It must be called before the cluster changes.
-type fault func() Failure
+// mismatch describes a failure. It must be called before the cluster changes.
+type mismatch func() Failure
 
 // Plan is a scenario's expectations, by step.
 type Plan struct {
@@ -69,70 +67,60 @@ func NewPlan(sc *scenario.Scenario, absent []*scenario.Expectation) *Plan {
 // Holds reports whether the step that has just settled meets its expectations.
 // The world's Watcher must be the plan's.
 func (p *Plan) Holds(w *sim.World, reports []Report) bool {
-	j := p.judge(w, reports, 1)
-	j.step()
-	return len(j.faults) == 0
+	v := p.evaluator(w, reports, 1)
+	v.step()
+	return len(v.mismatches) == 0
 }
 
 // Failures is Holds in full.
 func (p *Plan) Failures(w *sim.World, reports []Report) []Failure {
-	j := p.judge(w, reports, unlimited)
-	j.step()
+	v := p.evaluator(w, reports, unlimited)
+	v.step()
 	var failures []Failure
-	for _, describe := range j.faults {
+	for _, describe := range v.mismatches {
 		failures = append(failures, describe())
 	}
 	return failures
 }
 
-const (
-	unlimited = -1
-	// mostWorkloads is how many workloads one `each` may fail before the rest are only counted.
-	mostWorkloads = 10
-)
+const unlimited = -1
 
-// judge looks at one settled step.
-type judge struct {
+// evaluator looks at one settled step.
+type evaluator struct {
 	selecting
 	world        *sim.World
 	expectations []*scenario.Expectation
 	reports      []Report
-	faults       []fault
+	mismatches   []mismatch
 	enough       int
-	admitting    map[admission]map[string]bool
+	// admitting and neighbourhoods spare the groups of an expectation the same work.
+	admitting      map[admission]map[string]bool
+	neighbourhoods map[*neighbours]*neighbourhood
 }
 
-func (p *Plan) judge(w *sim.World, reports []Report, enough int) *judge {
+func (p *Plan) evaluator(w *sim.World, reports []Report, enough int) *evaluator {
 	expectations := p.steps[w.Step]
-	return &judge{selecting: newSelecting(w.Scope(), len(expectations)), world: w, expectations: expectations, reports: reports, enough: enough}
+	return &evaluator{selecting: newSelecting(w.Scope(), len(expectations)), world: w, expectations: expectations, reports: reports, enough: enough}
 }
 
-func (j *judge) done() bool { return j.enough != unlimited && len(j.faults) >= j.enough }
+func (v *evaluator) done() bool { return v.enough != unlimited && len(v.mismatches) >= v.enough }
 
-func (j *judge) step() {
-	j.unexpectedBlockages()
-	for _, e := range j.expectations {
-		switch {
-		case j.done():
+func (v *evaluator) step() {
+	v.unexpectedBlockages()
+	for _, e := range v.expectations {
+		if v.done() {
 			return
-		case e.Pods != nil:
-			j.pods(e)
-		case e.Nodes != nil:
-			j.add(e, "count", j.nodeCount(e))
-		case e.Blocked != nil:
-			j.add(e, "blocked", j.blocked(e))
-		default:
-			j.add(e, "violation", j.violation(e))
 		}
+		e.Check.(check).evaluate(v, e)
 	}
 }
 
-// add records a fault, if there is one, at the key that states what was expected.
-func (j *judge) add(e *scenario.Expectation, key string, describe fault) {
+// add records a mismatch, if there is one, at the key that states what was expected.
+func (v *evaluator) add(e *scenario.Expectation, key string, describe mismatch) {
 	if describe == nil {
 		return
 	}
-	j.faults = append(j.faults, func() Failure {
+	v.mismatches = append(v.mismatches, func() Failure {
 		f := describe()
 		pos, written := e.KeyPos[key]
 		if f.Pos = pos; !written {
@@ -143,75 +131,6 @@ func (j *judge) add(e *scenario.Expectation, key string, describe fault) {
 		}
 		return f
 	})
-}
-
-// podChecks are the keys of an expectation about pods. Each check passes where its key is not written.
-var podChecks = []struct {
-	key   string
-	check func(*judge, *group) fault
-}{
-	{"running", (*judge).running},
-	{"pending", (*judge).pending},
-	{"total", (*judge).total},
-	{"evicted", (*judge).evicted},
-	{"preempted", (*judge).preempted},
-	{"minRunning", (*judge).minRunning},
-	{"maxRunning", (*judge).maxRunning},
-	{"onlyOn", (*judge).onlyOn},
-	{"neverOn", (*judge).neverOn},
-	{"spread", (*judge).spread},
-	{"near", (*judge).near},
-	{"apartFrom", (*judge).apartFrom},
-	{"requests", (*judge).requests},
-	{"recommended", (*judge).recommended},
-	{"because", (*judge).because},
-	{"headroom", (*judge).headroom},
-}
-
-func (j *judge) pods(e *scenario.Expectation) {
-	failed, warn := 0, j.enough == unlimited
-	for _, g := range j.groups(e) {
-		before := len(j.faults)
-		for _, c := range podChecks {
-			if describe := c.check(j, g); describe != nil {
-				j.add(e, c.key, func() Failure { return j.about(g, describe()) })
-				if j.done() {
-					return
-				}
-			}
-		}
-		if len(j.faults) > before {
-			if failed++; failed > mostWorkloads {
-				j.faults = j.faults[:before]
-			}
-		} else if warn {
-			if key, describe := j.idle(g); describe != nil {
-				j.add(e, key, func() Failure { return j.about(g, describe()) })
-				warn = false
-			}
-		}
-	}
-	if failed > mostWorkloads {
-		j.add(e, "each", func() Failure {
-			return Failure{Message: fmt.Sprintf("%s: this fails for %s more", e.Pods, words.Count(failed-mostWorkloads, "workload"))}
-		})
-	}
-}
-
-// about names the pods that a failure is about.
-func (j *judge) about(g *group, f Failure) Failure {
-	subject := g.Pods.String()
-	if len(g.workloads) == 1 {
-		f.Object = Object(j.State, g.workloads[0])
-	}
-	switch {
-	case g.EachWorkload && f.Object != "":
-		subject = f.Object
-	case g.Except != nil:
-		subject += " except " + g.Except.String()
-	}
-	f.Message = subject + ": " + f.Message
-	return f
 }
 
 // Object names a workload as findings do: "deployment/web in shop".

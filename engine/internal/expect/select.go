@@ -139,3 +139,17 @@ func (s selecting) takes(sel selector.Selector, namespace string, id cluster.Pod
 	p := &s.Pods[id]
 	return s.Pod(sel, namespace, p.Name, p.Template, p.Owner)
 }
+
+// without lists the pods that lack some quality, by name.
+func (v *evaluator) without(pods []cluster.PodID, quality func(cluster.PodID) bool) []cluster.PodID {
+	var lacking []cluster.PodID
+	for _, id := range pods {
+		if !quality(id) {
+			lacking = append(lacking, id)
+		}
+	}
+	v.sortPods(lacking)
+	return lacking
+}
+
+func (v *evaluator) nodeOf(id cluster.PodID) *cluster.Node { return &v.Nodes[v.Pods[id].Node] }

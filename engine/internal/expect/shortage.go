@@ -12,21 +12,21 @@ import (
 var insufficient = regexp.MustCompile(`Insufficient (\S+)[,.]( |$)`)
 
 // shortages sets what a pending pod asks for against the most that a node which admits it has left.
-func (j *judge) shortages(pod cluster.PodID, message string) []string {
+func (v *evaluator) shortages(pod cluster.PodID, message string) []string {
 	var why []string
-	p := &j.Pods[pod]
+	p := &v.Pods[pod]
 	admitting := admits(p.Template.Pod)
 	for _, found := range insufficient.FindAllStringSubmatch(message, -1) {
 		name := corev1.ResourceName(found[1])
 		var roomiest *cluster.Node
 		free := func(n *cluster.Node) int64 { return max(0, n.Allocatable.Of(name)-n.Requested.Of(name)) }
-		for id, n := range j.AllNodes() {
+		for id, n := range v.AllNodes() {
 			if (p.Pinned == cluster.NoNode || p.Pinned == id) && (roomiest == nil || free(n) > free(roomiest)) && admitting(n) {
 				roomiest = n
 			}
 		}
 		if asked := p.Template.Requests.Of(name); roomiest != nil && free(roomiest) < asked {
-			why = append(why, fmt.Sprintf("%s asks for %s of %s; the most that is free is %s, of %s on %s", j.podName(pod),
+			why = append(why, fmt.Sprintf("%s asks for %s of %s; the most that is free is %s, of %s on %s", v.podName(pod),
 				quantity(name, asked), name, quantity(name, free(roomiest)), quantity(name, roomiest.Allocatable.Of(name)), roomiest.Name))
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -20,23 +22,34 @@ func messagesOf(reports []Report, rule string) []string {
 	return messages
 }
 
-func (j *judge) violation(e *scenario.Expectation) fault {
-	messages := messagesOf(j.reports, e.Violation)
-	if countOf(e).Holds(len(messages), 0) {
-		return nil
-	}
-	return func() Failure {
-		return Failure{
-			Message: fmt.Sprintf("expected %s from the rule %s, found %d", spellOf(countOf(e), "report"), e.Violation, len(messages)),
-			Why:     clip(messages),
-		}
-	}
+// violation is an expectation about the reports of a rule.
+type violation struct {
+	selectsNothing
+	want selector.Count
 }
 
-// charge is a sort of report.
-type charge struct {
-	rule, owner string
-	deny        bool
+func readViolation(r scenario.Reader, n *document.Node, e *scenario.Expectation) check {
+	e.Violation = readText(r, n.Get("violation"))
+	return violation{want: readCountKey(r, n)}
+}
+
+func (c violation) evaluate(v *evaluator, e *scenario.Expectation) {
+	messages := messagesOf(v.reports, e.Violation)
+	if c.want.Holds(len(messages), 0) {
+		return
+	}
+	v.add(e, "violation", func() Failure {
+		return Failure{
+			Message: fmt.Sprintf("expected %s from the rule %s, found %d", spellOf(c.want, "report"), e.Violation, len(messages)),
+			Why:     clip(messages),
+		}
+	})
+}
+
+// reportKey is what the reports that count as the same have in common.
+type reportKey struct {
+	rule, owner string `state:"keyed"`
+	deny        bool   `state:"keyed"`
 }
 
 // Excuse lists the rules whose reports neither fail nor warn in the step that has just settled: those that it expects,
@@ -52,13 +65,13 @@ func (p *Plan) Excuse(w *sim.World, reports []Report) []string {
 	if len(rules)+len(watcher.excused) == 0 {
 		return nil
 	}
-	charges, denying := map[charge]int{}, map[string]bool{}
+	counts, denying := map[reportKey]int{}, map[string]bool{}
 	for _, r := range reports {
-		charges[charge{r.Rule, r.Owner, r.Deny}]++
+		counts[reportKey{r.Rule, r.Owner, r.Deny}]++
 		denying[r.Rule] = denying[r.Rule] || r.Deny
 	}
 	grown := map[string]bool{}
-	for c, count := range charges {
+	for c, count := range counts {
 		// The search sees no warnings, so they must not sway what becomes of a denial.
 		if count > watcher.excused[c] && c.deny == denying[c.rule] {
 			grown[c.rule] = true
@@ -71,12 +84,12 @@ func (p *Plan) Excuse(w *sim.World, reports []Report) []string {
 	}
 	slices.Sort(rules)
 	rules = slices.Compact(rules)
-	maps.DeleteFunc(charges, func(c charge, _ int) bool { return !slices.Contains(rules, c.rule) })
-	watcher.excused = charges
+	maps.DeleteFunc(counts, func(c reportKey, _ int) bool { return !slices.Contains(rules, c.rule) })
+	watcher.excused = counts
 	return rules
 }
 
-func appendExcused(key []byte, excused map[charge]int) []byte {
+func appendExcused(key []byte, excused map[reportKey]int) []byte {
 	var denials []string
 	for c, count := range excused {
 		if c.deny {

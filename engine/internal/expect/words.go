@@ -49,20 +49,20 @@ func clip(lines []string) []string {
 	return lines
 }
 
-func (j *judge) podName(id cluster.PodID) string {
-	return strings.TrimPrefix(j.Pods[id].FullName(), "default/")
+func (v *evaluator) podName(id cluster.PodID) string {
+	return strings.TrimPrefix(v.Pods[id].FullName(), "default/")
 }
 
-func (j *judge) sortPods(pods []cluster.PodID) {
+func (v *evaluator) sortPods(pods []cluster.PodID) {
 	slices.SortFunc(pods, func(a, b cluster.PodID) int {
-		p, q := &j.Pods[a], &j.Pods[b]
+		p, q := &v.Pods[a], &v.Pods[b]
 		return cmp.Or(cmp.Compare(p.Template.Namespace, q.Template.Namespace), natural.Compare(p.Name, q.Name))
 	})
 }
 
-func (j *judge) listPods(pods []cluster.PodID, describe func(cluster.PodID) string) string {
+func (v *evaluator) listPods(pods []cluster.PodID, describe func(cluster.PodID) string) string {
 	pods = slices.Clone(pods)
-	j.sortPods(pods)
+	v.sortPods(pods)
 	var names []string
 	for _, id := range pods[:min(len(pods), mostNames)] {
 		names = append(names, describe(id))
@@ -70,15 +70,15 @@ func (j *judge) listPods(pods []cluster.PodID, describe func(cluster.PodID) stri
 	return words.FirstOf(names, len(pods))
 }
 
-func (j *judge) podNames(pods []cluster.PodID) string { return j.listPods(pods, j.podName) }
+func (v *evaluator) podNames(pods []cluster.PodID) string { return v.listPods(pods, v.podName) }
 
-func (j *judge) podsAre(pods []cluster.PodID) string {
+func (v *evaluator) podsAre(pods []cluster.PodID) string {
 	if len(pods) == 1 {
-		return j.podNames(pods) + " is"
+		return v.podNames(pods) + " is"
 	}
-	return j.podNames(pods) + " are"
+	return v.podNames(pods) + " are"
 }
 
-func (j *judge) placements(pods []cluster.PodID) string {
-	return j.listPods(pods, func(id cluster.PodID) string { return j.podName(id) + " on " + j.nodeOf(id).Name })
+func (v *evaluator) placements(pods []cluster.PodID) string {
+	return v.listPods(pods, func(id cluster.PodID) string { return v.podName(id) + " on " + v.nodeOf(id).Name })
 }

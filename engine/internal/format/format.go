@@ -3,11 +3,12 @@ package format
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
-var grammar = scenario.Grammar{Action: steps.Read}
+var grammar = scenario.Grammar{Action: steps.Read, Check: expect.Read}
 
 // Load is scenario.Load.
 func Load(file string) ([]*scenario.Scenario, diag.List) { return scenario.Load(file, grammar) }

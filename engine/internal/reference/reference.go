@@ -87,6 +87,7 @@ func (c *checker) selection(s scenario.Selection, namespace string) {
 	for _, pods := range s.Pods {
 		c.selector(c.pods, pods.Selector, pods.Namespace)
 	}
+	c.Warnings = append(c.Warnings, s.Unused...)
 }
 
 func (c *checker) topologies(all []selector.Topology) {
@@ -101,17 +102,9 @@ func (c *checker) expectations(list []scenario.Expectation) {
 		errors, warnings := len(c.Errors), len(c.Warnings)
 		present := c.subject(e)
 		c.selector(c.pods, e.Except, e.Namespace)
-		c.nodeSelector(e.OnlyOn)
-		c.nodeSelector(e.NeverOn)
-		if e.Spread != nil {
-			c.nodeSelector(e.Spread.Among)
-		}
-		for _, n := range []*scenario.Neighbours{e.Near, e.ApartFrom} {
-			if n != nil {
-				c.selector(c.pods, n.Pods, n.Namespace)
-			}
-		}
-		c.idleParts(e)
+		selection := e.Check.Selection()
+		c.selection(selection, e.Namespace)
+		c.exceptsAll(e)
 		if e.Optional {
 			c.Errors, c.Warnings = c.Errors[:errors], c.Warnings[:warnings]
 			if !present {
@@ -119,14 +112,7 @@ func (c *checker) expectations(list []scenario.Expectation) {
 				continue
 			}
 		}
-		if e.Spread != nil {
-			c.topology(e.Spread.Over)
-		}
-		for _, n := range []*scenario.Neighbours{e.Near, e.ApartFrom} {
-			if n != nil {
-				c.topology(n.Over)
-			}
-		}
+		c.topologies(selection.Topologies)
 	}
 }
 

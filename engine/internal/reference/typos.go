@@ -74,11 +74,8 @@ func typo(word string, known []string) (meant string, sure bool) {
 	return "", false
 }
 
-// idleParts finds what an expectation says to no effect.
-func (c *checker) idleParts(e *scenario.Expectation) {
-	if s := e.Spread; s != nil && s.Among != nil && s.MaxSkew == nil {
-		c.Warnings.Addf(s.Among[0].Pos, "among says which domains count for maxSkew, and there is no maxSkew; to keep the pods on those nodes, write onlyOn")
-	}
+// exceptsAll warns of an `except` that leaves no pod.
+func (c *checker) exceptsAll(e *scenario.Expectation) {
 	if e.Except == nil {
 		return
 	}

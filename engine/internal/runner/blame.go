@@ -27,7 +27,7 @@ func (r *Runner) assignBlame(ctx context.Context, picks picks, blames []blame, f
 	lastStep := blames[len(blames)-1].step
 	suspecting := map[string][]*blame{}
 	for i := range blames {
-		for _, pod := range blames[i].Suspects {
+		for _, pod := range blames[i].Candidates {
 			suspecting[pod] = append(suspecting[pod], &blames[i])
 		}
 	}

@@ -86,19 +86,8 @@ func (s *symmetry) readExpectations(all []scenario.Expectation) {
 	for i := range all {
 		e := &all[i]
 		s.readPods(slices.Concat(e.Pods, e.Except))
-		s.readNodes(slices.Concat(e.OnlyOn, e.NeverOn, e.Nodes))
-		if e.Spread != nil {
-			s.readNodes(e.Spread.Among)
-		}
-		for _, neighbours := range []*scenario.Neighbours{e.Near, e.ApartFrom} {
-			if neighbours != nil {
-				s.readPods(neighbours.Pods)
-			}
-		}
-		if e.Because != nil && e.Blocked != nil {
-			s.nodes.addText(*e.Because)
-			s.pods.addText(*e.Because)
-		}
+		s.readNodes(e.Nodes)
+		s.readSelection(e.Check.Selection())
 	}
 }
 

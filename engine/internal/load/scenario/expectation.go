@@ -2,10 +2,11 @@ package scenario
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
-// Expectation is about exactly one of Pods, Nodes, Blocked and Violation. What was not written is nil or empty.
+// Expectation is something that must hold once a step has settled.
 type Expectation struct {
 	Pos diag.Pos
 	// KeyPos is where each key was written: "running", "spread" and so on.
@@ -15,38 +16,33 @@ type Expectation struct {
 	Namespace string
 	Optional  bool
 
-	Pods, Except selector.Selector
-	EachWorkload bool
-	// Running is `all` where the format implies it.
-	Running, Pending, Total *selector.Count
-	Evicted, Preempted      *selector.Count
-	Headroom                *selector.Count
-	MinRunning, MaxRunning  *int
-	OnlyOn, NeverOn         selector.Selector
-	Spread                  *Spread
-	Near, ApartFrom         *Neighbours
-	Requests, Recommended   map[string]selector.Amount
-	// Because goes with Pods or Blocked.
-	Because *string
-
-	Nodes     selector.Selector
-	Blocked   *bool
-	Violation string
-	// Count goes with Nodes or Violation.
-	Count *selector.Count
+	// Its subject is Pods less Except, or Nodes, or the reports of the rule Violation, or else the
+	// whole cluster.
+	Pods, Except, Nodes selector.Selector
+	Violation           string
+	Check               Check
 }
 
-// Spread bounds the running pods per domain.
-type Spread struct {
-	Over                              selector.Topology
-	MaxSkew, MinDomains, MaxPerDomain *int
-	Among                             selector.Selector
+// Check is what an expectation says of its subject. Package expect defines each one.
+type Check interface {
+	// Selection is what it refers to besides the subject.
+	Selection() Selection
 }
 
-// Neighbours is the other side of `near` or `apartFrom`.
-type Neighbours struct {
-	Pods selector.Selector
-	// Namespace is empty unless written here.
-	Namespace string
-	Over      selector.Topology
+func (l *loader) expectations(list *document.Node, namespace string) (all []Expectation) {
+	for _, n := range list.Each() {
+		e := Expectation{
+			Pos:       n.Pos(),
+			KeyPos:    make(map[string]diag.Pos, len(n.Items)),
+			Name:      n.Get("name").Str(),
+			Namespace: l.Namespace(n, namespace),
+			Optional:  n.Get("optional").IsTrue(),
+		}
+		for _, field := range n.Items {
+			e.KeyPos[field.Key] = field.KeyPos()
+		}
+		e.Check = l.grammar.Check(l, n, &e)
+		all = append(all, e)
+	}
+	return all
 }

@@ -19,6 +19,16 @@ type Selection struct {
 	Topologies         []selector.Topology
 	// Texts are looked for in messages that name nodes and pods.
 	Texts []string
+	// Unused has a warning for each selector that is written to no effect.
+	Unused diag.List
+}
+
+// Add takes in another selection.
+func (s *Selection) Add(other Selection) {
+	s.Nodes, s.Pods = append(s.Nodes, other.Nodes...), append(s.Pods, other.Pods...)
+	s.Objects, s.Workloads = append(s.Objects, other.Objects...), append(s.Workloads, other.Workloads...)
+	s.Topologies, s.Texts = append(s.Topologies, other.Topologies...), append(s.Texts, other.Texts...)
+	s.Unused = append(s.Unused, other.Unused...)
 }
 
 // PodSelector selects pods in a namespace, or in all if that is empty.

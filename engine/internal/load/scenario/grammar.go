@@ -17,6 +17,8 @@ import (
 type Grammar struct {
 	// Action reads the field of a step that holds its action, and sums its value up in a few words.
 	Action func(r Reader, field *document.Node, namespace string) (action Action, summary string)
+	// Check reads an expectation, and sets its subject.
+	Check func(r Reader, n *document.Node, e *Expectation) Check
 }
 
 // Reader reads values that have passed the schema, and gathers their errors. For a value that was

@@ -18,7 +18,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/format"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
-	"github.com/schedtest/sched-test/engine/internal/selector"
 )
 
 var update = flag.Bool("update", false, "rewrite the want sections of testdata/*.txtar")
@@ -191,17 +190,13 @@ func TestShortFormsLocateTheirFields(t *testing.T) {
 
 func TestExpectations(t *testing.T) {
 	e := loadEveryKey(t).Expect
-	equal(t, "selectors", fmt.Sprint(e[0].Pods, "|", e[0].Except, "|", e[0].OnlyOn, "|", e[0].NeverOn), "deploy/web, tier|web-0|general|!spot")
+	equal(t, "selectors", fmt.Sprint(e[0].Pods, "|", e[0].Except, "|", e[0].Check.Selection().Nodes), "deploy/web, tier|web-0|general, !spot")
 	equal(t, "{labels}", e[0].Pods[1].Labels != nil, true)
-	equal(t, "options", []any{e[0].EachWorkload, e[0].Optional, e[0].Namespace}, []any{true, true, "shop"})
-	equal(t, "implied running", e[0].Running.All && e[2].Running.All && e[4].Running == nil, true)
-	equal(t, "running", *e[1].Running, selector.Count{Text: ">=2", Op: selector.AtLeast, N: 2})
-	equal(t, "counts", []string{e[1].Pending.Text, e[1].Total.Text, e[1].Evicted.Text, e[1].Preempted.Text, e[1].Headroom.Text, *e[1].Because}, []string{"0", "all", "1", "<1", "4", "taint"})
-	spread := e[2].Spread
-	equal(t, "bounds", []int{*e[1].MinRunning, *e[1].MaxRunning, *spread.MaxSkew, *spread.MinDomains, *spread.MaxPerDomain}, []int{1, 3, 1, 2, 3})
-	equal(t, "topologies", []string{spread.Over.Text, spread.Among.String(), e[3].Near.Over.Text, e[3].ApartFrom.Over.Text, e[3].ApartFrom.Namespace}, []string{"zone", "general", "node", "zone", "data"})
-	equal(t, "amounts", e[3].Requests["cpu"].Op+e[3].Recommended["memory"].Op, "=<")
-	equal(t, "others", fmt.Sprint(e[4].Nodes, " ", e[4].Count.N, " ", e[5].Violation, e[5].Count.Text), "general 3 one-zone>0")
+	equal(t, "options", []any{e[0].Optional, e[0].Namespace}, []any{true, "shop"})
+	spread, neighbours := e[2].Check.Selection(), e[3].Check.Selection()
+	equal(t, "spread", spread.Topologies[0].Text+" "+spread.Nodes.String(), "zone general")
+	equal(t, "neighbours", []string{neighbours.Topologies[0].Text, neighbours.Topologies[1].Text, neighbours.Pods[1].Namespace}, []string{"node", "zone", "data"})
+	equal(t, "other subjects", fmt.Sprint(e[4].Nodes, " ", e[5].Violation), "general one-zone")
 	equal(t, "place of a key", e[2].KeyPos["spread"].Column, 17)
 }
 

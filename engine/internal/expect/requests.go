@@ -9,17 +9,21 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-func (j *judge) requests(g *group) fault {
-	if len(g.Requests) == 0 {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(g.Requests)) {
-		want := g.Requests[name]
+// requests is the effective request of each pod.
+type requests struct{ amounts }
+
+func readRequests(r scenario.Reader, n *document.Node) podCheck { return requests{readAmounts(r, n)} }
+
+func (c requests) evaluate(v *evaluator, g *group) mismatch {
+	for _, name := range slices.Sorted(maps.Keys(c.amounts)) {
+		want := c.amounts[name]
 		var wrong []cluster.PodID
 		for _, id := range g.live {
-			if !want.Holds(*request(j.Pods[id].Template, name)) {
+			if !want.Holds(*request(v.Pods[id].Template, name)) {
 				wrong = append(wrong, id)
 			}
 		}
@@ -27,11 +31,11 @@ func (j *judge) requests(g *group) fault {
 			continue
 		}
 		return func() Failure {
-			j.sortPods(wrong)
-			t := j.Pods[wrong[0]].Template
+			v.sortPods(wrong)
+			t := v.Pods[wrong[0]].Template
 			return Failure{
-				Message: fmt.Sprintf("expected a %s request of %s, but that of %s is %s", name, want.Text, j.podName(wrong[0]), request(t, name)),
-				Why:     append(requestParts(&t.Pod.Spec, corev1.ResourceName(name)), j.world.Autoscalers.Explain(j.State, j.Pods[wrong[0]].Owner)...),
+				Message: fmt.Sprintf("expected a %s request of %s, but that of %s is %s", name, want.Text, v.podName(wrong[0]), request(t, name)),
+				Why:     append(requestParts(&t.Pod.Spec, corev1.ResourceName(name)), v.world.Autoscalers.Explain(v.State, v.Pods[wrong[0]].Owner)...),
 			}
 		}
 	}
@@ -80,35 +84,4 @@ func requestParts(spec *corev1.PodSpec, name corev1.ResourceName) []string {
 		return []string{fmt.Sprintf("no container requests %s", name)}
 	}
 	return parts
-}
-
-func (j *judge) recommended(g *group) fault {
-	if len(g.Recommended) == 0 {
-		return nil
-	}
-	if len(g.workloads) == 0 {
-		return func() Failure {
-			return Failure{Message: "expected a recommendation, but no such workload exists at this point"}
-		}
-	}
-	for _, id := range g.workloads {
-		target, _ := j.world.Autoscalers.Recommended(j.State, id)
-		for _, name := range slices.Sorted(maps.Keys(g.Recommended)) {
-			want := g.Recommended[name]
-			seen, has := target[corev1.ResourceName(name)]
-			if has && want.Holds(seen) {
-				continue
-			}
-			return func() Failure {
-				f := Failure{Why: j.world.Autoscalers.Explain(j.State, id)}
-				found := "is " + seen.String()
-				if !has {
-					found, f.Fix = "is missing", "a recommendation needs a VerticalPodAutoscaler, a usage step and then a wait"
-				}
-				f.Message = fmt.Sprintf("expected a %s recommendation of %s, but that for %s %s", name, want.Text, j.Workloads[id].Ref(), found)
-				return f
-			}
-		}
-	}
-	return nil
 }
