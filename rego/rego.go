@@ -1,10 +1,10 @@
-// Package rego holds the built-in rules.
+// Package rego holds the built-in rules and the helpers that all policies may import.
 package rego
 
 import "embed"
 
-// Files has each rule at SECTION/RULE/rule.rego, with its unit test beside it. The section is the kind of
-// fact that the rule gets as its input.
+// Files has each rule at rules/TOPIC/NAME.rego and each helper package at std/NAME.rego, with a unit
+// test beside it.
 //
-//go:embed */*/*.rego
+//go:embed rules std
 var Files embed.FS

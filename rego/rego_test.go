@@ -3,6 +3,7 @@ package rego
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,38 +11,55 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 )
 
-// TestRules runs each rule's rule_test.rego as `opa test` would.
-func TestRules(t *testing.T) {
-	folders, err := fs.Glob(Files, "*/*")
-	if err != nil || len(folders) == 0 {
-		t.Fatalf("found no rules: %v", err)
-	}
-	for _, folder := range folders {
-		t.Run(path.Base(folder), func(t *testing.T) {
+// TestUnits compiles each file strictly, and runs the test beside it as `opa test` would.
+func TestUnits(t *testing.T) {
+	for _, name := range sources(t, "rules/*/*.rego", "*/*.rego") {
+		stem := strings.TrimSuffix(name, ".rego")
+		t.Run(path.Base(stem), func(t *testing.T) {
+			modules := map[string]*ast.Module{name: parse(t, name), "test": parse(t, stem+"_test.rego")}
+			for _, helper := range sources(t, "std/*.rego") {
+				modules[helper] = parse(t, helper)
+			}
 			compiler := ast.NewCompiler().WithStrict(true)
-			compiler.Compile(map[string]*ast.Module{"rule": parse(t, folder+"/rule.rego"), "test": parse(t, folder+"/rule_test.rego")})
-			if compiler.Failed() {
+			if compiler.Compile(modules); compiler.Failed() {
 				t.Fatal(compiler.Errors)
 			}
-			if got, want := compiler.Modules["rule"].Package.Path.String(), "data.schedtest.builtin."+strings.ReplaceAll(path.Base(folder), "-", "_"); got != want {
+			root, _, _ := strings.Cut(name, "/")
+			if got, want := modules[name].Package.Path.String(), "data.schedtest."+root+"."+strings.ReplaceAll(path.Base(stem), "-", "_"); got != want {
 				t.Errorf("the package is %s, want %s", got, want)
 			}
-			ran := 0
-			for _, rule := range compiler.Modules["test"].Rules {
-				if strings.HasPrefix(rule.Head.Ref().String(), "test_") {
-					ran++
-					holds := ast.NewBody(ast.Equality.Expr(ast.NewTerm(rule.Ref()), ast.BooleanTerm(true)))
-					results, err := topdown.NewQuery(holds).WithCompiler(compiler).WithStrictBuiltinErrors(true).Run(t.Context())
-					if err != nil || len(results) == 0 {
-						t.Errorf("%s: %s does not hold (error: %v)", rule.Location, rule.Head.Ref(), err)
-					}
-				}
-			}
-			if ran < 2 {
-				t.Error("a rule needs a test where it reports and one where it does not")
+			if runTests(t, compiler) < 2 {
+				t.Error("it needs a test of a case that holds, and of one that does not")
 			}
 		})
 	}
+}
+
+func sources(t *testing.T, patterns ...string) (names []string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		found, err := fs.Glob(Files, pattern)
+		if err != nil || len(found) == 0 {
+			t.Fatalf("nothing matches %s: %v", pattern, err)
+		}
+		names = append(names, found...)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.rego") })
+}
+
+func runTests(t *testing.T, compiler *ast.Compiler) (ran int) {
+	t.Helper()
+	for _, rule := range compiler.Modules["test"].Rules {
+		if strings.HasPrefix(rule.Head.Ref().String(), "test_") {
+			ran++
+			holds := ast.NewBody(ast.Equality.Expr(ast.NewTerm(rule.Ref()), ast.BooleanTerm(true)))
+			results, err := topdown.NewQuery(holds).WithCompiler(compiler).WithStrictBuiltinErrors(true).Run(t.Context())
+			if err != nil || len(results) == 0 {
+				t.Errorf("%s: %s does not hold (error: %v)", rule.Location, rule.Head.Ref(), err)
+			}
+		}
+	}
+	return ran
 }
 
 func parse(t *testing.T, name string) *ast.Module {

@@ -1,17 +1,22 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/schedtest/sched-test/cmd/sched-test/internal/report"
 	"github.com/schedtest/sched-test/engine"
+	"github.com/schedtest/sched-test/rego"
 )
 
 func newRulesCommand() *cobra.Command {
 	var outputs outputs
+	var source bool
 	cmd := &cobra.Command{
 		Use:   "rules [RULE...]",
 		Short: "List the built-in rules, with their reasons and fixes",
@@ -22,7 +27,10 @@ func newRulesCommand() *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(_ *cobra.Command, names []string) error {
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if source && (len(names) != 1 || cmd.Flags().Changed("output") || cmd.Flags().Changed("format")) {
+				return errors.New("--source prints one rule as Rego: name just one, and give no --format or --output")
+			}
 			all := engine.Rules()
 			if len(names) == 0 {
 				return outputs.write(report.Rules{Rules: all})
@@ -35,9 +43,25 @@ func newRulesCommand() *cobra.Command {
 				}
 				named.Rules = append(named.Rules, all[i])
 			}
+			if source {
+				return printSource(cmd.OutOrStdout(), names[0])
+			}
 			return outputs.write(named)
 		},
 	}
 	outputs.addFlags(cmd, report.Text, report.JSON)
+	cmd.Flags().BoolVar(&source, "source", false, "print the rule's Rego, to copy and change")
 	return cmd
+}
+
+func printSource(w io.Writer, rule string) error {
+	paths, err := fs.Glob(rego.Files, "rules/*/"+rule+".rego")
+	if err != nil {
+		return err
+	}
+	text, err := rego.Files.ReadFile(paths[0])
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
 }

@@ -2,10 +2,17 @@ package policy
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/schedtest/sched-test/engine/internal/policy/input"
+	"github.com/schedtest/sched-test/rego"
 )
 
 // Each file in testdata is the body of a scenario. Its comments hold all that the rules they name must say.
@@ -38,8 +45,56 @@ func TestBuiltinsOnScenarios(t *testing.T) {
 	}
 }
 
+// A copy is a user's rule, so it also goes through every check of the compiler and for typos.
+func TestEveryBuiltinWorksWhenCopied(t *testing.T) {
+	needs := regexp.MustCompile(`(?m)^#   needs: .*\n`)
+	paths, _ := filepath.Glob("testdata/*.yaml")
+	for _, path := range paths {
+		body, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		builtin := play(t, string(body), nil, Options{})
+		for _, withNeeds := range []bool{true, false} {
+			copies := files{}
+			for _, file := range ruleFiles() {
+				if copies["mine/"+file.name+".rego"] = file.source; !withNeeds {
+					copies["mine/"+file.name+".rego"] = needs.ReplaceAllString(file.source, "")
+				}
+			}
+			copied := play(t, string(body)+"\npolicies: mine", copies, Options{})
+			if got, want := copied.statements(), builtin.statements(); len(copied.errs) > 0 || !slices.Equal(got, want) {
+				t.Errorf("%s, with needs %t: the copies gave %v and\n%s\nwant\n%s", path, withNeeds, copied.errs, strings.Join(got, "\n"), strings.Join(want, "\n"))
+			}
+			if slices.ContainsFunc(copied.found, func(v Violation) bool { return v.Builtin }) {
+				t.Errorf("%s: a built-in rule ran beside its copy", path)
+			}
+		}
+	}
+}
+
+func (p played) statements() (all []string) {
+	for _, v := range p.found {
+		all = append(all, fmt.Sprintf("%s %s line %d: %s", v.Step, v.Rule, v.Pos().Line, v.Statement()))
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestEveryBuiltinIsFoundWithItsScope(t *testing.T) {
+	paths, _ := fs.Glob(rego.Files, "rules/*/*_test.rego")
+	if len(paths) != len(builtinRules()) {
+		t.Errorf("%d rules have a test and %d run; is a folder missing from topics?", len(paths), len(builtinRules()))
+	}
+	for _, r := range builtinRules() {
+		if len(r.forEach) == 0 || !reflect.DeepEqual(r.scope, r.code().scope) {
+			t.Errorf("%s: scanList read %v, and the METADATA says %v", r.name, r.scope, r.code().scope)
+		}
+	}
+}
+
 func TestBuiltinsAreDescribedAndDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/policies.md")
+	manual, err := os.ReadFile("../../../docs/reference/rules.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +103,7 @@ func TestBuiltinsAreDescribedAndDocumented(t *testing.T) {
 			t.Errorf("the METADATA is incomplete: %+v", rule)
 		}
 		if !strings.Contains(string(manual), "| `"+rule.Name+"` |") {
-			t.Errorf("docs/policies.md does not list %s", rule.Name)
+			t.Errorf("docs/reference/rules.md does not list %s", rule.Name)
 		}
 	}
 }
@@ -107,7 +162,7 @@ func TestProbesSayWhenTheyAreCutShortUnlessTheyDecide(t *testing.T) {
 				said++
 			}
 		}
-		if notes := p.judge.Notes(); said == 0 || (said == 120) != c.all || (len(notes) == 0) != c.all {
+		if notes := p.rules.Notes(); said == 0 || (said == 120) != c.all || (len(notes) == 0) != c.all {
 			t.Errorf("with %q: %d findings, and the notes %q", c.rules, said, notes)
 		}
 	}
@@ -118,8 +173,8 @@ func BenchmarkBuiltins(b *testing.B) {
 		b.Run(fmt.Sprint(workloads), func(b *testing.B) {
 			p := play(b, manyWorkloads(workloads), nil, Options{})
 			for b.Loop() {
-				p.judge.cache = surveyCache{}
-				found, _ := p.judge.Evaluate(b.Context(), p.world)
+				p.rules.inputs = input.NewBuilder(p.rules.program, false)
+				found, _ := p.rules.Evaluate(b.Context(), p.world)
 				Group(found)
 			}
 		})
@@ -128,6 +183,6 @@ func BenchmarkBuiltins(b *testing.B) {
 
 func BenchmarkCompileBuiltin(b *testing.B) {
 	for b.Loop() {
-		compileBuiltin("replicas/single-zone/rule.rego")
+		compileBuiltinRule(ruleFiles()[len(ruleFiles())-1])
 	}
 }

@@ -71,7 +71,7 @@ func partition[K comparable](all []Violation, keyOf func(Violation) K) [][]Viola
 
 func foldRepeats(repeats []Violation) Violation {
 	first := repeats[0]
-	if first.Builtin {
+	if first.Anonymous {
 		first.Message = names(repeats) + ": " + first.Message
 	}
 	if len(repeats) > 1 {
@@ -103,7 +103,7 @@ func names(repeats []Violation) string {
 }
 
 func where(v Violation) string {
-	if pos := v.place.pos; pos.File != "" {
+	if pos := v.Start; pos.File != "" {
 		return fmt.Sprintf(" (%s:%d)", pos.File, max(pos.Line, 1))
 	}
 	return ""

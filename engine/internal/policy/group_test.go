@@ -10,10 +10,10 @@ func TestGroupFoldsRepeats(t *testing.T) {
 	var all []Violation
 	for _, step := range []string{"start", "later"} {
 		for i := range 5 {
-			all = append(all, Violation{Rule: "r", Builtin: true, Step: step, Object: fmt.Sprint("pod/", i), Message: "bad"})
+			all = append(all, Violation{Rule: "r", Anonymous: true, Step: step, Object: fmt.Sprint("pod/", i), Message: "bad"})
 		}
 	}
-	all = append(all, Violation{Rule: "r", Builtin: true, Step: "later", Object: "pod/new", Message: "bad"}, Violation{Rule: "own", Object: "pod/0", Message: "as written"})
+	all = append(all, Violation{Rule: "r", Anonymous: true, Step: "later", Object: "pod/new", Message: "bad"}, Violation{Rule: "own", Object: "pod/0", Message: "as written"})
 	var got []string
 	for _, v := range Group(all) {
 		got = append(got, fmt.Sprintf("%s %s +%d", v.Step, v.Message, len(v.Why)))

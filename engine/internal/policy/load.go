@@ -17,6 +17,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/policy/memo"
 )
 
 const (
@@ -27,13 +28,13 @@ const (
 // Set is the built-in rules together with some users' policies. It is safe for concurrent use.
 type Set struct {
 	files   []string
-	rules   []*userRule
+	rules   []*rule
 	plugins []*pluginCode
 }
 
 type sourceFile struct{ path, text string }
 
-var compiledSets = memo[xxh3.Uint128, func() (*Set, diag.List)]{limit: cachedSets}
+var compiledSets = memo.Map[xxh3.Uint128, func() (*Set, diag.List)]{Limit: cachedSets}
 
 // Load compiles the Rego in those files and folders. Files with the same content are compiled once
 // per process. The Set is never nil, and has only the built-in rules if there are errors.
@@ -51,7 +52,7 @@ func Load(paths []scenario.Path) (*Set, diag.List) {
 	if len(errs) > 0 {
 		return &Set{files: files}, errs
 	}
-	set, errs := compiledSets.get(hash.Sum128(), func() func() (*Set, diag.List) {
+	set, errs := compiledSets.Get(hash.Sum128(), func() func() (*Set, diag.List) {
 		return sync.OnceValues(func() (*Set, diag.List) {
 			set, errs := compileGuarded(sources)
 			if len(errs) > 0 {

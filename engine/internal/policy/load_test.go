@@ -43,7 +43,7 @@ func TestLoadRefuses(t *testing.T) {
 		"a Conftest head":      {files{"p.rego": fine + "\ndeny_root contains `x`"}, "deny_root would never be evaluated"},
 		"a typo beside a test": {files{"p.rego": ruleHeader + "deny contains `x` if input.pod\ntest_x if deny with input as {}"}, `input has no "pod"`},
 		"misspelt field":       {files{"p.rego": ruleHeader + `deny contains "x" if input.pods[_].spec.nodename`}, `p.rego:3:41: a PodSpec has no field "nodename"; did you mean "nodeName"?`},
-		"behind variables":     {files{"p.rego": ruleHeader + `deny contains "x" if { some p in input.pods; some c in p.spec.containers; not c.resources.limit }`}, `did you mean "limits"?`},
+		"behind variables":     {files{"p.rego": ruleHeader + `deny contains "x" if { some p in input.pods; some c in p.spec.containers; not c.resources.Limit }`}, `did you mean "limits"?`},
 		"behind every":         {files{"p.rego": ruleHeader + `deny contains "x" if every n in input.nodes { n.metadata.lables }`}, `did you mean "labels"?`},
 		"missing data":         {files{"p.rego": ruleHeader + `deny contains "x" if data.lib.bad`}, "no policy defines data.lib.bad"},
 		"one name twice":       {files{"a.rego": fine, "b.rego": "package schedtest.rules.team.my_rule\nwarn contains \"x\""}, `also defines the rule "my-rule"`},

@@ -22,44 +22,6 @@ func dataRef(parts ...string) ast.Ref {
 	return ref
 }
 
-// userRule is a package under schedtest.rules. One of deny and warn may be nil.
-type userRule struct {
-	metadata
-	name       string
-	deny, warn *query
-	reads      inputKeys
-}
-
-// metadata is what a package says of itself in its METADATA block.
-type metadata struct {
-	title, description, fix string
-	blindToNames            bool
-}
-
-func readMetadata(modules ...*ast.Module) (metadata, diag.List) {
-	var found metadata
-	var errs diag.List
-	for _, module := range modules {
-		for _, block := range module.Annotations {
-			blind, declared := block.Custom["blind_to_names"]
-			if block.Scope != "package" {
-				if declared {
-					errs.Addf(position(block.Location), "blind_to_names belongs in the METADATA block above `package`")
-				}
-				continue
-			}
-			found.title, found.description = block.Title, strings.TrimSpace(block.Description)
-			found.fix, _ = block.Custom["fix"].(string)
-			found.fix = strings.TrimSpace(found.fix)
-			var isBool bool
-			if found.blindToNames, isBool = blind.(bool); declared && !isBool {
-				errs.Addf(position(block.Location), "blind_to_names must be true or false, not %v", blind)
-			}
-		}
-	}
-	return found, errs
-}
-
 func lastPart(pkg ast.Ref) string {
 	name, _ := pkg[len(pkg)-1].Value.(ast.String)
 	return string(name)
@@ -74,6 +36,8 @@ func compileSet(sources []sourceFile) (*Set, diag.List) {
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	helpers := helpersFor(sources, modules)
+	modules = append(modules, helpers...)
 	byPath := map[string]*ast.Module{}
 	for _, module := range modules {
 		byPath[module.Package.Location.File] = module
@@ -86,6 +50,7 @@ func compileSet(sources []sourceFile) (*Set, diag.List) {
 	set := &Set{}
 	packages := groupByPackage(compiler, modules)
 	for _, pkg := range packages {
+		pkg.optional = slices.Contains(helpers, pkg.written[0])
 		errs = append(errs, set.addPackage(compiler, pkg)...)
 	}
 	return set, append(errs, checkReferences(compiler, packages)...)
@@ -127,8 +92,10 @@ type regoPackage struct {
 	// inputs are the keys of input that it gets, and outputs the rules that are asked of it. Both are
 	// nil unless it is a rule or a plugin.
 	inputs, outputs []string
-	// reads are the keys of input that it uses, itself or through other packages. No other is built.
-	reads inputKeys
+	// reads are the parts of input that it uses, itself or through other packages. No other is built.
+	reads *readTree
+	// lazy is set for a rule with for_each, and optional for a package that need not be used.
+	lazy, optional bool
 }
 
 func (p *regoPackage) pos() diag.Pos { return position(p.written[0].Package.Location) }
@@ -139,7 +106,7 @@ func groupByPackage(compiler *ast.Compiler, modules []*ast.Module) []*regoPackag
 	for _, module := range modules {
 		name := module.Package.Path.String()
 		if byName[name] == nil {
-			byName[name] = &regoPackage{path: module.Package.Path, reads: inputKeys{}}
+			byName[name] = &regoPackage{path: module.Package.Path, reads: &readTree{}}
 			packages = append(packages, byName[name])
 		}
 		pkg := byName[name]
@@ -155,14 +122,16 @@ func (s *Set) addPackage(compiler *ast.Compiler, pkg *regoPackage) diag.List {
 	name := lastPart(pkg.path)
 	switch {
 	case under(pkg.path, rulesRoot):
-		rule := &userRule{metadata: about, name: dashed(name), deny: find("deny"), warn: find("warn"), reads: pkg.reads}
-		if rule.deny == nil && rule.warn == nil {
+		code := &ruleCode{metadata: about, deny: find("deny"), warn: find("warn"), reads: pkg.reads}
+		if code.deny == nil && code.warn == nil {
 			break
 		}
-		if s.userRule(rule.name) != nil {
-			errs.Addf(pkg.pos(), "another package also defines the rule %q; a rule is named by its package's last part", rule.name)
+		if s.userRule(dashed(name)) != nil {
+			errs.Addf(pkg.pos(), "another package also defines the rule %q; a rule is named by its package's last part", dashed(name))
 		}
-		s.rules, pkg.inputs, pkg.outputs = append(s.rules, rule), ruleInputs, ruleOutputs
+		errs = append(errs, about.checkNeeds(pkg.pos())...)
+		s.rules = append(s.rules, &rule{name: dashed(name), topic: usersTopic, scope: about.scope, code: func() *ruleCode { return code }})
+		pkg.inputs, pkg.outputs, pkg.lazy = about.inputKeys(), ruleOutputs, len(about.forEach) > 0
 	case under(pkg.path, pluginsRoot):
 		plugin := &pluginCode{metadata: about, name: name, reject: find("reject"), score: find("score"), reads: pkg.reads}
 		if plugin.reject == nil && plugin.score == nil {
@@ -176,7 +145,7 @@ func (s *Set) addPackage(compiler *ast.Compiler, pkg *regoPackage) diag.List {
 	return errs
 }
 
-func (s *Set) userRule(name string) *userRule {
+func (s *Set) userRule(name string) *rule {
 	for _, rule := range s.rules {
 		if rule.name == name {
 			return rule

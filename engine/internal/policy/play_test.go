@@ -32,9 +32,9 @@ func (f files) write(t testing.TB) string {
 	return dir
 }
 
-// played is a canonical run. Its errors are those of the policies and of the Judge.
+// played is a canonical run. Its errors are those of the policies and of the Evaluator.
 type played struct {
-	judge *Judge
+	rules *Evaluator
 	world *sim.World
 	found []Violation
 	errs  diag.List
@@ -60,11 +60,11 @@ func play(t testing.TB, body string, beside files, options Options) played {
 		t.Fatal(errs)
 	}
 	p := played{world: program.Start(sim.Options{})}
-	p.judge, p.errs = set.NewJudge(program, options)
+	p.rules, p.errs = set.NewEvaluator(program, options)
 	for len(p.errs) == 0 && p.world.RunStep(choice.First{}) {
 		if p.errs = p.world.Errors; len(p.errs) == 0 {
 			var found []Violation
-			found, p.errs = p.judge.Evaluate(t.Context(), p.world)
+			found, p.errs = p.rules.Evaluate(t.Context(), p.world)
 			p.found = append(p.found, found...)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/policy/memo"
+	"github.com/schedtest/sched-test/engine/internal/policy/term"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
@@ -22,7 +24,7 @@ type pluginCode struct {
 	metadata
 	name          string
 	reject, score *query
-	reads         inputKeys
+	reads         *readTree
 }
 
 // Plugins gives the scheduler plugins by name: as in the package, and with - for _. They remember
@@ -31,7 +33,7 @@ func (s *Set) Plugins() map[string]scheduler.Plugin {
 	plugins := map[string]scheduler.Plugin{}
 	for _, code := range s.plugins {
 		p := &plugin{pluginCode: code}
-		p.pods.limit, p.nodes.limit, p.verdicts.limit = cachedObjects, cachedObjects, cachedObjects
+		p.pods.Limit, p.nodes.Limit, p.verdicts.Limit = cachedObjects, cachedObjects, cachedObjects
 		plugins[code.name], plugins[dashed(code.name)] = p, p
 	}
 	return plugins
@@ -40,9 +42,9 @@ func (s *Set) Plugins() map[string]scheduler.Plugin {
 // plugin knows nodes by their address, since they never change, and pods by their content.
 type plugin struct {
 	*pluginCode
-	pods     memo[xxh3.Uint128, *ast.Term]
-	nodes    memo[*corev1.Node, *ast.Term]
-	verdicts memo[question, pluginVerdict]
+	pods     memo.Map[xxh3.Uint128, *ast.Term]
+	nodes    memo.Map[*corev1.Node, *ast.Term]
+	verdicts memo.Map[question, pluginVerdict]
 }
 
 // question is as much of an input as the plugin reads.
@@ -77,15 +79,15 @@ func (p *plugin) Evaluate(pod *corev1.Pod, node *corev1.Node, pods []*corev1.Pod
 		bytes := hash.Bytes()
 		read, hashes = append(read, knownPod{pod, hash}), append(hashes, bytes[:]...)
 	}
-	if p.reads["pod"] {
+	if p.reads.has("pod") {
 		know(pod)
 	}
-	if p.reads["pods"] {
+	if p.reads.has("pods") {
 		for _, neighbour := range pods {
 			know(neighbour)
 		}
 	}
-	verdict := p.verdicts.get(question{xxh3.Hash128(hashes), node}, func() pluginVerdict { return p.decide(p.input(node, read)) })
+	verdict := p.verdicts.Get(question{xxh3.Hash128(hashes), node}, func() pluginVerdict { return p.decide(p.input(node, read)) })
 	if verdict.err != nil {
 		return nil, 0, diag.Errorf(verdict.err.Pos, "%s (for the pod %s on the node %s)", verdict.err.Message, pod.Name, node.Name)
 	}
@@ -96,18 +98,18 @@ func (p *plugin) Evaluate(pod *corev1.Pod, node *corev1.Node, pods []*corev1.Pod
 func (p *plugin) input(node *corev1.Node, read []knownPod) *ast.Term {
 	pods := make([]*ast.Term, len(read))
 	for i, pod := range read {
-		pods[i] = p.pods.get(pod.hash, func() *ast.Term { return objectTerm(pod.Pod, "v1", "Pod") })
+		pods[i] = p.pods.Get(pod.hash, func() *ast.Term { return term.FromObject(pod.Pod, "v1", "Pod") })
 	}
 	input := ast.NewObject()
-	if p.reads["pod"] {
-		set(input, "pod", pods[0])
+	if p.reads.has("pod") {
+		term.Set(input, "pod", pods[0])
 		pods = pods[1:]
 	}
-	if p.reads["node"] {
-		set(input, "node", p.nodes.get(node, func() *ast.Term { return objectTerm(node, "v1", "Node") }))
+	if p.reads.has("node") {
+		term.Set(input, "node", p.nodes.Get(node, func() *ast.Term { return term.FromObject(node, "v1", "Node") }))
 	}
-	if p.reads["pods"] {
-		set(input, "pods", ast.ArrayTerm(pods...))
+	if p.reads.has("pods") {
+		term.Set(input, "pods", ast.ArrayTerm(pods...))
 	}
 	return ast.NewTerm(input)
 }

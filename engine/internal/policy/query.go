@@ -22,6 +22,8 @@ type query struct {
 	body     ast.Body
 	name     string
 	pos      diag.Pos
+	// results serves only a rule with for_each.
+	results resultCache
 }
 
 const answer ast.Var = "answer"
@@ -48,46 +50,51 @@ var noData = sync.OnceValues(func() (storage.Store, storage.Transaction) {
 	return store, storage.NewTransactionOrDie(context.Background(), store)
 })
 
-// evaluate returns nil if the rule is undefined for that input.
-func (q *query) evaluate(ctx context.Context, input *ast.Term, allowance *budget) (ast.Value, *diag.Error) {
-	steps := allowance.left
-	allowance.ctx = ctx
+// evaluate gives a nil value if the rule is undefined for that input.
+func (q *query) evaluate(ctx context.Context, in *ast.Term, steps int) (_ ast.Value, spent int, _ *diag.Error) {
+	allowance := &budget{ctx: ctx, left: steps}
+	// The rule index would read a lazy input ahead of the conditions that guard it.
+	_, lazy := in.Value.(*lazyObject)
 	var value ast.Value
 	store, reading := noData()
-	err := topdown.NewQuery(q.body).WithCompiler(q.compiler).WithStore(store).WithTransaction(reading).WithInput(input).
-		WithStrictBuiltinErrors(true).WithCancel(allowance).
+	err := topdown.NewQuery(q.body).WithCompiler(q.compiler).WithStore(store).WithTransaction(reading).WithInput(in).
+		WithStrictBuiltinErrors(true).WithCancel(allowance).WithIndexing(!lazy).
 		Iter(ctx, func(result topdown.QueryResult) error {
 			value = result[answer].Value
 			return nil
 		})
 	switch failure, located := errors.AsType[*topdown.Error](err); {
 	case ctx.Err() != nil:
-		return nil, diag.Errorf(q.pos, "%s: %v", q.name, ctx.Err())
+		return nil, steps - allowance.left, diag.Errorf(q.pos, "%s: %v", q.name, ctx.Err())
 	case allowance.left < 0:
-		return nil, diag.Errorf(q.pos, "%s is over the limit of %d evaluation steps; look for loops inside loops, or a value that keeps growing", q.name, steps)
+		return nil, steps, q.overLimit(steps)
 	case located && failure.Location != nil:
-		return nil, diag.Errorf(position(failure.Location), "%s failed: %s", q.name, failure.Message)
+		return nil, steps - allowance.left, diag.Errorf(position(failure.Location), "%s failed: %s", q.name, failure.Message)
 	case err != nil:
-		return nil, diag.Errorf(q.pos, "%s failed: %v", q.name, err)
+		return nil, steps - allowance.left, diag.Errorf(q.pos, "%s failed: %v", q.name, err)
 	}
-	return value, nil
+	return value, steps - allowance.left, nil
+}
+
+func (q *query) overLimit(steps int) *diag.Error {
+	return diag.Errorf(q.pos, "%s is over the limit of %d evaluation steps; look for loops inside loops, or a value that keeps growing", q.name, steps)
 }
 
 // evaluateGuarded is evaluate for users' code. A value that shares its parts can grow without
 // taking steps, so memory is watched too.
-func (q *query) evaluateGuarded(ctx context.Context, input *ast.Term, steps int) (value ast.Value, spent int, failure *diag.Error) {
+func (q *query) evaluateGuarded(ctx context.Context, in *ast.Term, steps int) (value ast.Value, spent int, failure *diag.Error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Past the guard's limits the evaluation may go on, so it must not write the results.
 	var run struct {
 		value   ast.Value
+		spent   int
 		failure *diag.Error
 	}
-	allowance := &budget{left: steps}
-	if err := limits.Guard(func() { run.value, run.failure = q.evaluate(ctx, input, allowance) }); err != nil {
+	if err := limits.Guard(func() { run.value, run.spent, run.failure = q.evaluate(ctx, in, steps) }); err != nil {
 		return nil, steps, diag.Errorf(q.pos, "%s %v", q.name, err)
 	}
-	return run.value, steps - allowance.left, run.failure
+	return run.value, run.spent, run.failure
 }
 
 // members lists the items of a set that a policy produced.

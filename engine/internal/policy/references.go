@@ -8,15 +8,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/policy/input"
 )
 
-var (
-	ruleInputs   = []string{"nodes", "objects", "pods", "step"}
-	pluginInputs = []string{"node", "pod", "pods"}
-)
-
-// inputKeys is a set of keys of input.
-type inputKeys map[string]bool
+var pluginInputs = []string{"node", "pod", "pods"}
 
 // In Rego a reference to nothing is merely undefined, so a rule with a typo in one never fires.
 // referenceCheck turns those that it can see into errors.
@@ -47,7 +42,7 @@ func checkReferences(compiler *ast.Compiler, packages []*regoPackage) diag.List 
 		}
 	}
 	for _, pkg := range packages {
-		if !used[pkg] {
+		if !used[pkg] && !pkg.optional {
 			c.errs.Addf(pkg.pos(), "%s", whyUnused(pkg))
 		} else if pkg.outputs != nil {
 			c.checkOutputs(pkg)
@@ -96,6 +91,9 @@ func (c *referenceCheck) visit(pkg *regoPackage) {
 			if !c.mocked {
 				c.checkFields(rule)
 			}
+			if c.entry.lazy {
+				c.refuseWithInput(rule)
+			}
 			ast.WalkRefs(rule, func(ref ast.Ref) bool {
 				at := ref[0].Location
 				if at == nil {
@@ -134,27 +132,45 @@ func (c *referenceCheck) checkData(ref ast.Ref, pos diag.Pos) {
 	c.follow(ref)
 }
 
+func (c *referenceCheck) refuseWithInput(rule *ast.Rule) {
+	ast.WalkWiths(rule, func(with *ast.With) bool {
+		if target, ok := with.Target.Value.(ast.Ref); ok && target.HasPrefix(ast.InputRootRef) && len(target) > 1 {
+			c.errs.Addf(position(with.Location), "a rule with for_each cannot replace a part of input; pass the value to a function")
+		}
+		return false
+	})
+}
+
 func (c *referenceCheck) checkInput(pkg *regoPackage, ref ast.Ref, pos diag.Pos) {
-	every := slices.Concat(ruleInputs, pluginInputs)
+	c.entry.reads.add(ref)
 	var key ast.String
 	if len(ref) > 1 {
 		key, _ = ref[1].Value.(ast.String)
 	}
 	if key == "" {
-		for _, key := range every {
-			c.entry.reads[key] = true
+		if c.entry.lazy {
+			c.errs.Addf(pos, "a rule with for_each must name the key of input that it reads, as in input.cluster")
 		}
 		return
 	}
-	c.entry.reads[string(key)] = true
 	known := pkg.inputs
 	if known == nil {
-		slices.Sort(every)
-		known = slices.Compact(every)
+		// A library may serve rules of every scope, and plugins.
+		known = slices.Concat(input.ClusterKeys, pluginInputs, c.entry.inputs)
+		if c.entry.lazy {
+			known = append(known, input.KindNames...)
+		}
+		slices.Sort(known)
+		known = slices.Compact(known)
 	}
-	if !c.mocked && !slices.Contains(known, string(key)) {
-		c.errs.Addf(pos, "input has no %s, only %s%s", key, strings.Join(known, ", "), diag.Suggest(string(key), known))
+	if c.mocked || slices.Contains(known, string(key)) {
+		return
 	}
+	hint := diag.Suggest(string(key), known)
+	if fields, _ := input.Fields(input.Type); hint == "" && fields[string(key)] != nil && under(c.entry.path, rulesRoot) {
+		hint = "; it comes with for_each in the rule's METADATA"
+	}
+	c.errs.Addf(pos, "input has no %s, only %s%s", key, strings.Join(known, ", "), hint)
 }
 
 func withoutRepeats(errs diag.List) diag.List {

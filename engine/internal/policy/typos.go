@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,13 +12,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/policy/input"
 )
 
 var (
 	ruleOutputs   = []string{"deny", "warn"}
 	pluginOutputs = []string{"reject", "score"}
-	// foreignOutputs are what Gatekeeper and Conftest evaluate, and plurals.
-	foreignOutputs = []string{"violation", "violations", "denies", "warning", "warnings"}
+	// otherToolsOutputs are what Gatekeeper and Conftest evaluate, and plurals.
+	otherToolsOutputs = []string{"violation", "violations", "denies", "warning", "warnings"}
 )
 
 // checkOutputs finds the rules that are named like an output, beside one that is, and that nothing reads.
@@ -26,8 +29,8 @@ func (c *referenceCheck) checkOutputs(pkg *regoPackage) {
 			name := headOf(rule)
 			// Conftest evaluates deny_anything too.
 			stem, _, _ := strings.Cut(name, "_")
-			alike := diag.Misspelt(name, pkg.outputs) != "" || slices.Contains(slices.Concat(ruleOutputs, pluginOutputs, foreignOutputs), name) ||
-				rule.Head.RuleKind() == ast.MultiValue && slices.Contains(slices.Concat(ruleOutputs, foreignOutputs), stem)
+			alike := diag.Misspelt(name, pkg.outputs) != "" || slices.Contains(slices.Concat(ruleOutputs, pluginOutputs, otherToolsOutputs), name) ||
+				rule.Head.RuleKind() == ast.MultiValue && slices.Contains(slices.Concat(ruleOutputs, otherToolsOutputs), stem)
 			if alike && !slices.Contains(pkg.outputs, name) && !c.isRead(pkg.path.Append(ast.StringTerm(name))) {
 				c.errs.Addf(position(rule.Location), "%s would never be evaluated: this package's outputs are %s", name, strings.Join(pkg.outputs, " and "))
 			}
@@ -39,14 +42,24 @@ func (c *referenceCheck) isRead(rule ast.Ref) bool {
 	return slices.ContainsFunc(c.dataRefs, func(ref ast.Ref) bool { return ref.HasPrefix(rule) || rule.HasPrefix(ref) })
 }
 
-var inputTypes = map[ast.String]reflect.Type{
+var objectTypes = map[ast.String]reflect.Type{
 	"pod": reflect.TypeFor[corev1.Pod](), "pods": reflect.TypeFor[[]corev1.Pod](),
 	"node": reflect.TypeFor[corev1.Node](), "nodes": reflect.TypeFor[map[string]corev1.Node](),
 }
 
-// checkFields finds misspelt fields of the input's pods and nodes, also behind a rule's local variables.
+// inputType is nil for a key whose fields are not known.
+func (c *referenceCheck) inputType(key ast.String) reflect.Type {
+	if c.entry.lazy {
+		if fields, _ := input.Fields(input.Type); fields[string(key)] != nil {
+			return fields[string(key)]
+		}
+	}
+	return objectTypes[key]
+}
+
+// checkFields finds misspelt fields of the input's pods, nodes and facts, also behind a rule's local variables.
 func (c *referenceCheck) checkFields(rule *ast.Rule) {
-	types := variableTypes{}
+	types := variableTypes{c.inputType, map[ast.Var]reflect.Type{}}
 	ast.WalkExprs(rule, func(expr *ast.Expr) bool {
 		if every, ok := expr.Terms.(*ast.Every); ok {
 			types.bind(every.Value, elementOf(types.of(every.Domain, nil)))
@@ -57,51 +70,69 @@ func (c *referenceCheck) checkFields(rule *ast.Rule) {
 		return false
 	})
 	ast.WalkTerms(rule, func(term *ast.Term) bool {
-		types.of(term, func(in reflect.Type, key *ast.Term, meant string) {
+		types.of(term, func(key *ast.Term, problem string) {
 			at := key.Location
 			if at == nil {
 				at = rule.Location
 			}
-			c.errs.Addf(position(at), "a %s has no field %s; did you mean %q?", in.Name(), key, meant)
+			c.errs.Addf(position(at), "%s", problem)
 		})
 		return false
 	})
 }
 
-// variableTypes holds only variables that the compiler has renamed, since no two scopes share those.
-type variableTypes map[ast.Var]reflect.Type
+type variableTypes struct {
+	input func(key ast.String) reflect.Type
+	// local holds only variables that the compiler has renamed, since no two scopes share those.
+	local map[ast.Var]reflect.Type
+}
 
 func (types variableTypes) bind(term *ast.Term, t reflect.Type) {
 	if v, ok := term.Value.(ast.Var); ok && t != nil && v.IsGenerated() {
-		types[v] = t
+		types.local[v] = t
 	}
 }
 
 // of gives the type of a part of the input, or nil. misspelt may be nil.
-func (types variableTypes) of(term *ast.Term, misspelt func(in reflect.Type, key *ast.Term, meant string)) reflect.Type {
+func (types variableTypes) of(term *ast.Term, misspelt func(key *ast.Term, problem string)) reflect.Type {
 	ref, ok := term.Value.(ast.Ref)
 	if !ok {
 		ref = ast.Ref{term}
 	}
 	root, _ := ref[0].Value.(ast.Var)
-	t, path := types[root], ref[1:]
+	t, path := types.local[root], ref[1:]
 	if ref.HasPrefix(ast.InputRootRef) && len(path) > 0 {
 		key, _ := path[0].Value.(ast.String)
-		t, path = inputTypes[key], path[1:]
+		t, path = types.input(key), path[1:]
 	}
 	for _, key := range path {
 		name, constant := key.Value.(ast.String)
-		if t == nil || t.Kind() != reflect.Struct || !constant {
+		if !constant {
 			t = elementOf(t)
 			continue
 		}
-		fields := fieldsOf(t)
-		if meant := diag.Misspelt(string(name), slices.Collect(maps.Keys(fields))); meant != "" && misspelt != nil {
-			misspelt(t, key, meant)
-		}
-		t = fields[string(name)]
+		t = fieldType(t, string(name), func(problem string) {
+			if misspelt != nil {
+				misspelt(key, problem)
+			}
+		})
 	}
 	return t
+}
+
+// fieldType is nil where it is not known. In a type of Kubernetes, only a near miss is a problem.
+func fieldType(t reflect.Type, name string, problem func(string)) reflect.Type {
+	if t == nil || t.Kind() != reflect.Struct {
+		return elementOf(t)
+	}
+	fields, closed := input.Fields(t)
+	names := slices.Sorted(maps.Keys(fields))
+	if closed && !slices.Contains(names, name) {
+		problem(fmt.Sprintf("there is no fact %q here%s", name, cmp.Or(diag.Suggest(name, names), ", only "+strings.Join(names, ", "))))
+	} else if meant := diag.Misspelt(name, names); meant != "" {
+		problem(fmt.Sprintf("a %s has no field %q; did you mean %q?", t.Name(), name, meant))
+	}
+	return fields[name]
 }
 
 func elementOf(t reflect.Type) reflect.Type {
@@ -109,19 +140,4 @@ func elementOf(t reflect.Type) reflect.Type {
 		return t.Elem()
 	}
 	return nil
-}
-
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(t) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		// An embedded struct with a name of its own, such as metadata, keeps its fields to itself.
-		if outer, _, _ := strings.Cut(t.Field(field.Index[0]).Tag.Get("json"), ","); name == "" || len(field.Index) > 1 && outer != "" {
-			continue
-		}
-		if fields[name] = field.Type; field.Type.Kind() == reflect.Pointer {
-			fields[name] = field.Type.Elem()
-		}
-	}
-	return fields
 }

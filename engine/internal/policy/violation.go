@@ -1,9 +1,9 @@
 package policy
 
-import (
-	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/diag"
-)
+import "github.com/schedtest/sched-test/engine/internal/policy/input"
+
+// Unsimulated is the rule that names what bears on scheduling and is not simulated.
+const Unsimulated = "unsimulated"
 
 // Violation is one thing that a rule reports.
 type Violation struct {
@@ -16,29 +16,16 @@ type Violation struct {
 	Fix  string
 	// Deny fails the scenario. Live means that the object is not under test.
 	Deny, Builtin, Live bool
-
-	place place
+	// Anonymous means that Message leaves out the name of the Object, as those of rules with for_each do.
+	Anonymous bool
+	// Place is where the object is written, or else the rule.
+	input.Place
 }
 
-// Pos is where the object is written, or else the rule. It may read the file again.
-func (v Violation) Pos() diag.Pos {
-	if v.place.object != nil && v.place.field != "" {
-		return v.place.object.Locate(v.place.field)
+// Statement is the violation in one line.
+func (v Violation) Statement() string {
+	if v.Anonymous && v.Object != "" {
+		return v.Object + ": " + v.Message
 	}
-	return v.place.pos
-}
-
-// Owner names the object that it is about or, for a pod, that pod's workload. It is empty for nodes.
-func (v Violation) Owner() string {
-	if o := v.place.object; o != nil {
-		return o.Kind + "/" + o.Namespace + "/" + o.Name
-	}
-	return ""
-}
-
-// place is a position, and optionally a field that narrows it.
-type place struct {
-	pos    diag.Pos
-	object *api.Object
-	field  string
+	return v.Message
 }

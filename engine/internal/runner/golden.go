@@ -49,7 +49,7 @@ func (g *goldenRun) add(name string, w *sim.World, violations []policy.Violation
 			if v.Deny {
 				level = "deny"
 			}
-			said = append(said, fmt.Sprintf("%s %s: %s", level, v.Rule, v.Message))
+			said = append(said, fmt.Sprintf("%s %s: %s", level, v.Rule, v.Statement()))
 		}
 	}
 	slices.Sort(said)

@@ -101,18 +101,10 @@ func (r *Runner) splitExpected(w *sim.World, reported []policy.Violation) (repor
 		reported = r.FilterViolations(w, reported)
 	}
 	for _, v := range reported {
-		reports = append(reports, expect.Report{Rule: v.Rule, Message: statement(v), Owner: v.Owner(), Deny: v.Deny})
+		reports = append(reports, expect.Report{Rule: v.Rule, Message: v.Statement(), Owner: v.Owner(), Deny: v.Deny})
 	}
 	excused := r.Criteria.Excuse(w, reports)
 	return reports, slices.DeleteFunc(reported, func(v policy.Violation) bool { return slices.Contains(excused, v.Rule) })
-}
-
-// statement is a violation in one line. Built-in rules leave the object's name out of their messages.
-func statement(v policy.Violation) string {
-	if v.Builtin && v.Object != "" {
-		return v.Object + ": " + v.Message
-	}
-	return v.Message
 }
 
 func pickedClause(domains []string) string {

@@ -45,7 +45,7 @@ type Runner struct {
 	options    Options
 	program    *sim.Program
 	policies   *policy.Set
-	rules      *policy.Judge
+	rules      *policy.Evaluator
 	references reference.Report
 	// golden is nil unless there is a golden file to compare or write.
 	golden *goldenRun
@@ -68,7 +68,7 @@ func New(sc *scenario.Scenario, options Options, scope policy.Options) (*Runner,
 		return nil, errs
 	}
 	references := reference.Check(program.Scenario)
-	rules, errs := policies.NewJudge(program, scope)
+	rules, errs := policies.NewEvaluator(program, scope)
 	r := &Runner{
 		options: options, program: program, policies: policies, rules: rules,
 		Hooks: Hooks{Criteria: expect.NewPlan(program.Scenario, references.Absent)}, references: references,

@@ -72,7 +72,7 @@ type subject struct {
 	t       *testing.T
 	program *sim.Program
 	plan    *expect.Plan
-	judge   *policy.Judge
+	judge   *policy.Evaluator
 }
 
 func newSubject(t *testing.T, folder, text string) subject {
@@ -80,7 +80,7 @@ func newSubject(t *testing.T, folder, text string) subject {
 	sc := scenariotest.Load(t, folder, text)
 	policies, errs := policy.Load(sc.Policies)
 	program, compileErrs := steps.Compile(sc, nil)
-	judge, judgeErrs := policies.NewJudge(program, policy.Options{})
+	judge, judgeErrs := policies.NewEvaluator(program, policy.Options{})
 	if errs = slices.Concat(errs, compileErrs, judgeErrs); len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
 	}

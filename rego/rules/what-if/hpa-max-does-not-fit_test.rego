@@ -1,0 +1,19 @@
+package schedtest.rules.hpa_max_does_not_fit_test
+
+import data.schedtest.rules.hpa_max_does_not_fit as rule
+
+typical := {
+	"run": {"at_start": true},
+	"hpa": {"spec": {"maxReplicas": 9}, "target": {"replicas": 2}},
+	"what_if": {"max_replicas": {"fails": true, "why": []}},
+}
+
+said(change) := {finding.msg | some finding in findings} if {
+	findings := rule.warn with input as object.union(typical, change)
+}
+
+test_fails if said({}) == {`its maximum of 9 replicas does not fit`}
+
+test_fits if said({"what_if": {"max_replicas": {"fails": false}}}) == set()
+
+test_scaled_to_zero if said({"hpa": {"target": {"replicas": 0}}}) == set()

@@ -1,0 +1,16 @@
+package schedtest.std.probes
+
+# advisable holds where a lack of room is news. It is none during an outage or maintenance, under load
+# that a step brought about, and where more nodes would come.
+advisable if {
+	input.run.at_start
+	not input.cluster.autoscaled
+}
+
+advisable if {
+	input.run.reconfigured
+	not input.cluster.has_failed_node
+	not input.cluster.autoscaled
+}
+
+advisable if input.run.decisive
