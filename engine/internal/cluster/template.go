@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
@@ -66,6 +67,7 @@ type shared struct {
 	bound       map[boundKey]*Template
 	budgets     budgetCache
 	version     int64
+	clock       time.Time
 }
 
 func newShared() *shared {
