@@ -60,11 +60,11 @@ func (v *evaluator) absences(id cluster.WorkloadID) []string {
 	switch {
 	case len(terminating) > 0:
 		why = append(why, "terminating, with no kubelet to confirm it: "+v.placements(terminating))
-	case w.ControllerKind == cluster.BarePod && w.Active == 0 && w.Refusal == "":
+	case w.Traits().Bare && w.Active == 0 && w.Refusal == "":
 		why = append(why, w.Ref()+" is gone, and no controller makes it again")
-	case w.ControllerKind == cluster.CronJob && v.Wanted(id) == 0:
+	case w.Traits().StartsJobs && v.Wanted(id) == 0:
 		why = append(why, w.Ref()+" has no pods until a trigger step")
-	case w.ControllerKind == cluster.DaemonSet && v.Wanted(id) == 0:
+	case w.Traits().PerNode && v.Wanted(id) == 0:
 		why = append(why, w.Ref()+" wants no pods: no node's labels and taints admit it")
 	case v.Wanted(id) == 0:
 		why = append(why, w.Ref()+" wants no pods")
