@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Never is the time of a timer that is not set.
@@ -19,6 +20,8 @@ const Never = time.Duration(math.MaxInt64)
 
 // State is a cluster at one instant.
 type State struct {
+	// Kubernetes is the version that is simulated. It is set once, before anything is added.
+	Kubernetes kubeversion.Version `state:"derived"`
 	// Now is virtual time. What a snapshot shows happened before zero.
 	Now       time.Duration
 	Nodes     []Node

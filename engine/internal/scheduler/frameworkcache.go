@@ -66,7 +66,7 @@ func (f *framework) dedicateToPin() cluster.NodeID {
 
 // ownerSelector is what an owner adds to the selector of default spread constraints (helper/spread.go, DefaultSelector).
 func ownerSelector(owner *cluster.WorkloadSpec) labels.Selector {
-	if owner.Selector != nil && (owner.ControllerKind == cluster.ReplicaSet || owner.ControllerKind == cluster.StatefulSet) {
+	if owner.Selector != nil && owner.Traits().SpreadByDefault {
 		return owner.Selector
 	}
 	return labels.Everything()

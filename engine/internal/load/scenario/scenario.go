@@ -10,6 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
@@ -20,6 +21,8 @@ type Scenario struct {
 	Name, Description string
 	// Cluster is the entry of `clusters` that this is, if the file has that key.
 	Cluster string
+	// Kubernetes is the version to simulate.
+	Kubernetes kubeversion.Version
 	// Start is in the order of arrival: cluster, nodes, pods, manifests, objects after ---.
 	Start     []Item
 	Scheduler *api.Object
