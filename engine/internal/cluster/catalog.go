@@ -37,9 +37,9 @@ func KeyOf(kind schema.GroupKind, namespace, name string) api.Key {
 
 // catalog holds every object that is no node, pod or workload: a sorted list for each kind.
 type catalog struct {
-	kinds cowMap[schema.GroupKind, []*api.Object]
+	kinds cowMap[schema.GroupKind, []*api.Object] `state:"keyed"`
 	// owned has the lists that no clone shares.
-	owned map[schema.GroupKind]bool
+	owned map[schema.GroupKind]bool `state:"cache"`
 }
 
 func (c *catalog) share() {

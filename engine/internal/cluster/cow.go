@@ -4,8 +4,8 @@ import "maps"
 
 // cowMap is a map that clones share until one of them writes to it.
 type cowMap[K comparable, V any] struct {
-	entries map[K]V
-	owned   bool
+	entries map[K]V `state:"keyed"`
+	owned   bool    `state:"cache"`
 }
 
 func (m *cowMap[K, V]) share() { m.owned = false }

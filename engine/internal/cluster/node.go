@@ -21,17 +21,17 @@ const NoNode NodeID = -1
 
 // NodeSpec is the part of a node that only an update changes. It is immutable.
 type NodeSpec struct {
-	Name string
+	Name string `state:"keyed"`
 	// Object has the taints that the node controller adds for cordons and failures.
-	Object      *corev1.Node
-	Pool        string
-	Pos         diag.Pos
-	Live        bool
-	Allocatable Resources
-	MaxPods     int64
+	Object      *corev1.Node `state:"keyed"`
+	Pool        string       `state:"keyed"`
+	Pos         diag.Pos     `state:"derived"`
+	Live        bool         `state:"keyed"`
+	Allocatable Resources    `state:"derived"`
+	MaxPods     int64        `state:"derived"`
 	// Failed means that the control plane cannot reach the node.
-	Failed   bool
-	FailedAt time.Duration
+	Failed   bool          `state:"keyed"`
+	FailedAt time.Duration `state:"keyed"`
 }
 
 // NewNodeSpec wraps a node, which must not change afterwards.
@@ -69,19 +69,19 @@ const (
 
 // Node is a node and the sums over its pods, terminating ones included.
 type Node struct {
-	*NodeSpec
+	*NodeSpec `state:"keyed"`
 	// Gone marks the slot of a removed node.
-	Gone      bool
-	Requested Resources
+	Gone      bool      `state:"keyed"`
+	Requested Resources `state:"derived"`
 	// AssumedCPU and AssumedMemory sum the pods' fields of the same name.
-	AssumedCPU, AssumedMemory int64
-	PodCount                  int64
+	AssumedCPU, AssumedMemory int64 `state:"derived"`
+	PodCount                  int64 `state:"derived"`
 	// UnneededSince is the cluster autoscaler's timer, which it sets directly.
-	UnneededSince time.Duration
+	UnneededSince time.Duration `state:"keyed"`
 	// Upgrade is where a pool upgrade has got with the node. It is set directly.
-	Upgrade Upgrade
+	Upgrade Upgrade `state:"keyed"`
 
-	first PodID
+	first PodID `state:"derived"`
 }
 
 // NodeCount is how many nodes exist.

@@ -17,30 +17,30 @@ const NoPod PodID = -1
 
 // Pod is a pod that exists. Finished pods are removed.
 type Pod struct {
-	Name string
+	Name string `state:"keyed"`
 	// Template is nil in a free slot.
-	Template *Template
+	Template *Template `state:"keyed"`
 	// Origin is the object in a snapshot that showed the pod, if one did.
-	Origin *api.Object
+	Origin *api.Object `state:"keyed"`
 	// Owner is the direct owner. A bare pod has a workload of its own.
-	Owner           WorkloadID
-	Node, Nominated NodeID
+	Owner           WorkloadID `state:"keyed"`
+	Node, Nominated NodeID     `state:"keyed"`
 	// Pinned is the node that a DaemonSet made the pod for. It stands for the required node
 	// affinity on metadata.name that the real pod has and the template lacks.
-	Pinned NodeID
+	Pinned NodeID `state:"keyed"`
 	// Revision is the Workload.Revision that the pod was made from.
-	Revision Revision
-	Ordinal  int32
+	Revision Revision `state:"keyed"`
+	Ordinal  int32    `state:"keyed"`
 	// Ready is false on a failed node.
-	Ready, Terminating bool
+	Ready, Terminating bool `state:"keyed"`
 	// Listed marks a pod that a drain has still to evict. It is set directly.
-	Listed bool
+	Listed bool `state:"keyed"`
 	// Started is when it was bound.
-	Created, Started, ReadySince time.Duration
+	Created, Started, ReadySince time.Duration `state:"keyed"`
 	// EvictAt is the taint eviction controller's timer, which it sets directly.
-	EvictAt time.Duration
+	EvictAt time.Duration `state:"keyed"`
 
-	links [lists]link
+	links [lists]link `state:"derived"`
 }
 
 // NewPod is a pod with no node, for AddPod.

@@ -23,24 +23,24 @@ type State struct {
 	// Kubernetes is the version that is simulated. It is set once, before anything is added.
 	Kubernetes kubeversion.Version `state:"derived"`
 	// Now is virtual time. What a snapshot shows happened before zero.
-	Now       time.Duration
-	Nodes     []Node
-	Pods      []Pod
-	Workloads []Workload
+	Now       time.Duration `state:"keyed"`
+	Nodes     []Node        `state:"keyed"`
+	Pods      []Pod         `state:"keyed"`
+	Workloads []Workload    `state:"keyed"`
 	// NodeVersion and ObjectVersion change with any NodeSpec, and with the catalog. Related states
 	// that have the same version have the same content, so caches keyed by them outlive clones.
-	NodeVersion, ObjectVersion int64
+	NodeVersion, ObjectVersion int64 `state:"cache"`
 	// Journal lists the changes since the state was made or cloned.
-	Journal []Change
+	Journal []Change `state:"cache"`
 
-	shared          *shared
-	nodeByName      cowMap[string, NodeID]
-	workloadByKey   cowMap[api.Key, WorkloadID]
-	catalog         catalog
-	firstOfTemplate []PodID
-	firstPending    PodID
-	freePods        []PodID
-	nodeCount       int
+	shared          *shared                     `state:"cache"`
+	nodeByName      cowMap[string, NodeID]      `state:"derived"`
+	workloadByKey   cowMap[api.Key, WorkloadID] `state:"derived"`
+	catalog         catalog                     `state:"keyed"`
+	firstOfTemplate []PodID                     `state:"derived"`
+	firstPending    PodID                       `state:"derived"`
+	freePods        []PodID                     `state:"derived"`
+	nodeCount       int                         `state:"derived"`
 }
 
 // New makes an empty cluster.

@@ -42,40 +42,40 @@ func (w *WorkloadSpec) Ref() string { return strings.ToLower(w.Kind) + "/" + w.N
 
 // Workload is something that owns pods or other workloads.
 type Workload struct {
-	*WorkloadSpec
+	*WorkloadSpec `state:"keyed"`
 	// Gone marks the slot of a deleted workload.
-	Gone bool
+	Gone bool `state:"keyed"`
 	// Parent is the Deployment of a ReplicaSet, or the CronJob of a Job.
-	Parent WorkloadID
+	Parent WorkloadID `state:"keyed"`
 	// Children are oldest first, and never changed in place.
-	Children []WorkloadID
+	Children []WorkloadID `state:"keyed"`
 	// Replicas is how many pods it wants. For a DaemonSet that is its eligible nodes, for a Job its
 	// parallelism until it completes, and for a CronJob none: see Wanted.
-	Replicas int32
+	Replicas int32 `state:"keyed"`
 	// Active counts its own pods that are not terminating, and Running those that are ready too.
-	Active, Running int32
+	Active, Running int32 `state:"derived"`
 	// Refusal says why a pod that it wants does not exist: what admission or the kubelet said.
-	Refusal string
-	Status  Status
+	Refusal string `state:"keyed"`
+	Status  Status `state:"keyed"`
 
-	first PodID
+	first PodID `state:"derived"`
 }
 
 // Status is what controllers remember of a workload.
 type Status struct {
 	// Desired and Max are the Deployment's replicas, without and with surge, when it last scaled this ReplicaSet.
-	Desired, Max int32
+	Desired, Max int32 `state:"keyed"`
 	// Current is the revision that a StatefulSet last finished rolling out.
-	Current *WorkloadSpec
+	Current *WorkloadSpec `state:"keyed"`
 	// Since is when a Job last started, and Failed how many of its pods count against its backoffLimit.
-	Since  time.Duration
-	Failed int32
+	Since  time.Duration `state:"keyed"`
+	Failed int32         `state:"keyed"`
 	// Done marks a Job that has ended, and a bare pod that was created and is not made again.
-	Done bool
+	Done bool `state:"keyed"`
 	// Rolling is set from a change of the template until every pod has it and is available.
-	Rolling bool
+	Rolling bool `state:"keyed"`
 	// Rejected means that Refusal comes from a kubelet, so the controller tries again without end.
-	Rejected bool
+	Rejected bool `state:"keyed"`
 }
 
 // AllWorkloads yields the workloads that exist, children too, in the order of their arrival.

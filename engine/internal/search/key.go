@@ -192,8 +192,11 @@ func (k *keyer) state(d *decision) digest {
 		k.texts(w.Name, w.Refusal)
 		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since),
 			uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
-		if w.ControllerKind == cluster.StatefulSet {
+		if s.Current != nil {
 			k.numbers(uint64(s.Current.Revision))
+		}
+		for _, child := range w.Children {
+			k.numbers(uint64(child))
 		}
 	}
 	if d != nil {

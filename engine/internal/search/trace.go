@@ -128,7 +128,7 @@ const matchLabelKeysFix = "the spread constraint counts old and new pods togethe
 
 func spreadCountsOldPods(st *cluster.State, p *cluster.Pod) bool {
 	top := &st.Workloads[st.Top(p.Owner)]
-	return top.ControllerKind == cluster.Deployment && top.Status.Rolling &&
+	return top.Traits().Child == cluster.ReplicaSet && top.Status.Rolling &&
 		slices.ContainsFunc(top.PodTemplate.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 			return !slices.Contains(c.MatchLabelKeys, appsv1.DefaultDeploymentUniqueLabelKey)
 		})

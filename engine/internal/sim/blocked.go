@@ -30,8 +30,8 @@ type Blockage struct {
 
 // inheritedRollout was stuck already when the step began.
 type inheritedRollout struct {
-	id   cluster.WorkloadID
-	spec *cluster.WorkloadSpec
+	id   cluster.WorkloadID    `state:"keyed"`
+	spec *cluster.WorkloadSpec `state:"keyed"`
 }
 
 // inheritRollouts leaves out those that wait for time, so that the step in which they get stuck answers for them.

@@ -10,10 +10,10 @@ import (
 
 // waiting is a pod in the queue. It is stale once the pod's slot has another ticket.
 type waiting struct {
-	pod      cluster.PodID
-	priority int32
-	ticket   int32
-	daemon   bool
+	pod      cluster.PodID `state:"keyed"`
+	priority int32         `state:"derived"`
+	ticket   int32         `state:"keyed"`
+	daemon   bool          `state:"derived"`
 }
 
 // before orders by priority, then DaemonSets ahead of others, then by arrival.
@@ -30,16 +30,16 @@ func before(a, b waiting) int {
 // queue holds the pods that have no node.
 type queue struct {
 	// active is what the scheduler tries in this round.
-	active []waiting
+	active []waiting `state:"keyed"`
 	// unschedulable pods wait for something to be freed. retryable ones are tried after a placement too.
-	unschedulable, retryable []waiting
-	freed, placed            bool
+	unschedulable, retryable []waiting `state:"keyed"`
+	freed, placed            bool      `state:"keyed"`
 	// tickets has, for each pod's slot, its ticket or zero.
-	tickets    []int32
-	lastTicket int32
+	tickets    []int32 `state:"derived"`
+	lastTicket int32   `state:"derived"`
 	// failed is the template that last found no node, when the journal had failedAt entries.
-	failed   *cluster.Template
-	failedAt int
+	failed   *cluster.Template `state:"cache"`
+	failedAt int               `state:"cache"`
 }
 
 func (q *queue) clone() queue {

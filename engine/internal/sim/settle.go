@@ -103,9 +103,9 @@ func (w *World) helpedByPlacement(t *cluster.Template) bool {
 
 // churn counts the pods that come and go while the cluster settles once.
 type churn struct {
-	created, removed int
+	created, removed int `state:"keyed"`
 	// last is the latest removal that no controller chose.
-	last cluster.Change
+	last cluster.Change `state:"derived"`
 }
 
 func (c *churn) observe(change *cluster.Change) {

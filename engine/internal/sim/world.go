@@ -42,47 +42,47 @@ type Options struct {
 
 // World is one run of a Program, at some point of it.
 type World struct {
-	Program   *Program
-	State     *cluster.State
-	Scheduler *scheduler.Scheduler
+	Program   *Program             `state:"derived"`
+	State     *cluster.State       `state:"keyed"`
+	Scheduler *scheduler.Scheduler `state:"cache"`
 	// Loops has the controllers and then, from firstPeriodic on, the periodic loops.
-	Loops []loop.Loop
+	Loops []loop.Loop `state:"keyed"`
 	// Controllers is the one of the Loops that runs workloads.
-	Controllers *controller.Manager
-	Autoscalers autoscaler.Set
-	Watcher     Watcher
+	Controllers *controller.Manager `state:"derived"`
+	Autoscalers autoscaler.Set      `state:"derived"`
+	Watcher     Watcher             `state:"keyed"`
 	// Step is the step that is running or has just settled: 0 is the start, and n is Scenario.Steps[n-1].
-	Step int
+	Step int `state:"keyed"`
 	// Picked has the nodes that the last `any` took, sorted, and Domain says what they were: "zone b".
-	Picked []string
-	Domain string
+	Picked []string `state:"keyed"`
+	Domain string   `state:"derived"`
 	// Errors are mistakes in the input that showed while running. They end the run.
-	Errors diag.List
+	Errors diag.List `state:"derived"`
 	// Loop is set if the cluster never settled, which ends the run.
-	Loop *Blockage
+	Loop *Blockage `state:"derived"`
 	// Events tells what happened in this step.
-	Events []string
+	Events []string `state:"derived"`
 
-	options       Options
-	firstPeriodic int
-	queue         queue
+	options       Options `state:"derived"`
+	firstPeriodic int     `state:"derived"`
+	queue         queue   `state:"keyed"`
 	// observed is how much of the journal its followers have seen.
-	observed int
-	progress
-	churn      churn
-	inherited  []inheritedRollout
-	scheduling bool
+	observed   int `state:"cache"`
+	progress   `state:"keyed"`
+	churn      churn              `state:"keyed"`
+	inherited  []inheritedRollout `state:"keyed"`
+	scheduling bool               `state:"keyed"`
 }
 
 // progress is how far the current step has got.
 type progress struct {
-	open bool
-	task int
+	open bool `state:"keyed"`
+	task int  `state:"keyed"`
 	// Stage and until are the current task's own.
-	Stage int
-	until time.Duration
+	Stage int           `state:"keyed"`
+	until time.Duration `state:"keyed"`
 	// DrainStuck means that the pods still Listed could not be evicted.
-	DrainStuck bool
+	DrainStuck bool `state:"keyed"`
 }
 
 // Start makes a world in which nothing has happened yet.
