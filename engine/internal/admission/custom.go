@@ -21,8 +21,8 @@ import (
 // Rollouts is Argo's kind, which acts as a Deployment unasked.
 var Rollouts = schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
 
-func actsAs(o *api.Object, acts map[schema.GroupKind]string) string {
-	if kind := acts[o.GroupKind()]; kind != "" || o.GroupKind() != Rollouts {
+func actsAs(o *api.Object, customKinds map[schema.GroupKind]string) string {
+	if kind := customKinds[o.GroupKind()]; kind != "" || o.GroupKind() != Rollouts {
 		return kind
 	}
 	return "Deployment"

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Containers yields a pod's containers, then its init containers.
@@ -176,9 +178,8 @@ func defaultDownwardFiles(files []corev1.DownwardAPIVolumeFile) {
 	}
 }
 
-// defaultPodLevelResources derives what spec.resources leaves out from the containers. It comes
-// after the admission plugins, so it sees what a LimitRange added.
-func defaultPodLevelResources(pod *corev1.Pod) {
+// defaultPodLevelResources derives what spec.resources leaves out from the containers.
+func defaultPodLevelResources(version kubeversion.Version, pod *corev1.Pod) {
 	own := pod.Spec.Resources
 	if own == nil || len(own.Requests)+len(own.Limits) == 0 {
 		return
@@ -186,11 +187,17 @@ func defaultPodLevelResources(pod *corev1.Pod) {
 	requests := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
 	limits := resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{})
 	fillIn(&own.Limits, only(limits, func(name corev1.ResourceName) bool { return isHugePages(name) && !has(own.Requests, name) }))
+	fixed := version.Has(kubeversion.PodLevelResourcesFixDefaulting)
+	if !fixed && len(own.Limits) == 0 {
+		return
+	}
 	fillIn(&own.Requests, only(requests, func(name corev1.ResourceName) bool {
 		return name == corev1.ResourceCPU || name == corev1.ResourceMemory
 	}))
 	fillIn(&own.Requests, only(own.Limits, resourcehelper.IsSupportedPodLevelResource))
-
+	if !fixed {
+		return
+	}
 	for name, request := range own.Requests {
 		limitedEverywhere := resourcehelper.IsSupportedPodLevelResource(name)
 		for c := range Containers(&pod.Spec) {
@@ -206,7 +213,7 @@ func defaultPodLevelResources(pod *corev1.Pod) {
 }
 
 // mergeLabelKeys turns matchLabelKeys and mismatchLabelKeys into requirements on the pod's own values.
-func mergeLabelKeys(pod *corev1.Pod) {
+func mergeLabelKeys(version kubeversion.Version, pod *corev1.Pod) {
 	merge := func(selector *metav1.LabelSelector, keys []string, operator metav1.LabelSelectorOperator) {
 		for _, key := range keys {
 			if value, labelled := pod.Labels[key]; labelled && selector != nil {
@@ -218,6 +225,9 @@ func mergeLabelKeys(pod *corev1.Pod) {
 	for _, term := range affinityTerms(pod.Spec.Affinity) {
 		merge(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn)
 		merge(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
+	}
+	if !version.Has(kubeversion.SpreadSelectorMerge) {
+		return
 	}
 	for _, constraint := range pod.Spec.TopologySpreadConstraints {
 		merge(constraint.LabelSelector, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn)

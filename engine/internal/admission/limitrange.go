@@ -24,32 +24,32 @@ func applyLimitDefaults(st *cluster.State, pod *corev1.Pod) {
 	}
 }
 
-// enforceLimits gives the faults that the first LimitRange to find any has found.
-func enforceLimits(st *cluster.State, namespace string, faultsUnder func(corev1.LimitRangeItem) []error) error {
+// enforceLimits gives the violations that the first LimitRange to find any has found.
+func enforceLimits(st *cluster.State, namespace string, violationsOf func(corev1.LimitRangeItem) []error) error {
 	for _, o := range st.ObjectsIn(cluster.LimitRanges, namespace) {
-		var faults []error
+		var violations []error
 		for _, item := range o.Typed.(*corev1.LimitRange).Spec.Limits {
-			faults = append(faults, faultsUnder(item)...)
+			violations = append(violations, violationsOf(item)...)
 		}
-		if len(faults) > 0 {
-			return utilerrors.NewAggregate(faults)
+		if len(violations) > 0 {
+			return utilerrors.NewAggregate(violations)
 		}
 	}
 	return nil
 }
 
 func enforcePodLimits(st *cluster.State, pod *corev1.Pod) error {
-	return enforceLimits(st, pod.Namespace, func(item corev1.LimitRangeItem) (faults []error) {
+	return enforceLimits(st, pod.Namespace, func(item corev1.LimitRangeItem) (violations []error) {
 		switch item.Type {
 		case corev1.LimitTypeContainer:
 			for c := range Containers(&pod.Spec) {
-				faults = append(faults, limitFaults(item, c.Resources.Requests, c.Resources.Limits)...)
+				violations = append(violations, limitViolations(item, c.Resources.Requests, c.Resources.Limits)...)
 			}
 		case corev1.LimitTypePod:
 			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
-			faults = limitFaults(item, resourcehelper.PodRequests(pod, options), resourcehelper.PodLimits(pod, options))
+			violations = limitViolations(item, resourcehelper.PodRequests(pod, options), resourcehelper.PodLimits(pod, options))
 		}
-		return faults
+		return violations
 	})
 }
 
@@ -59,21 +59,21 @@ func enforceClaimLimits(st *cluster.State, claim *corev1.PersistentVolumeClaim) 
 			return nil
 		}
 		item.MaxLimitRequestRatio = nil
-		return limitFaults(item, claim.Spec.Resources.Requests, nil)
+		return limitViolations(item, claim.Spec.Resources.Requests, nil)
 	})
 }
 
-func limitFaults(item corev1.LimitRangeItem, requests, limits corev1.ResourceList) (faults []error) {
+func limitViolations(item corev1.LimitRangeItem, requests, limits corev1.ResourceList) (violations []error) {
 	for _, name := range sortedNames(item.Min) {
 		least, request, limit := item.Min[name], requests[name], limits[name]
 		rule := fmt.Sprintf("minimum %s usage per %s is %s", name, item.Type, &least)
 		switch {
 		case !has(requests, name):
-			faults = append(faults, fmt.Errorf("%s.  No request is specified", rule))
+			violations = append(violations, fmt.Errorf("%s.  No request is specified", rule))
 		case request.Cmp(least) < 0:
-			faults = append(faults, fmt.Errorf("%s, but request is %s", rule, &request))
+			violations = append(violations, fmt.Errorf("%s, but request is %s", rule, &request))
 		case has(limits, name) && limit.Cmp(least) < 0:
-			faults = append(faults, fmt.Errorf("%s, but limit is %s", rule, &limit))
+			violations = append(violations, fmt.Errorf("%s, but limit is %s", rule, &limit))
 		}
 	}
 	for _, name := range sortedNames(item.Max) {
@@ -81,11 +81,11 @@ func limitFaults(item corev1.LimitRangeItem, requests, limits corev1.ResourceLis
 		rule := fmt.Sprintf("maximum %s usage per %s is %s", name, item.Type, &most)
 		switch {
 		case !has(limits, name) && item.Type != corev1.LimitTypePersistentVolumeClaim:
-			faults = append(faults, fmt.Errorf("%s.  No limit is specified", rule))
+			violations = append(violations, fmt.Errorf("%s.  No limit is specified", rule))
 		case limit.Cmp(most) > 0:
-			faults = append(faults, fmt.Errorf("%s, but limit is %s", rule, &limit))
+			violations = append(violations, fmt.Errorf("%s, but limit is %s", rule, &limit))
 		case request.Cmp(most) > 0:
-			faults = append(faults, fmt.Errorf("%s, but request is %s", rule, &request))
+			violations = append(violations, fmt.Errorf("%s, but request is %s", rule, &request))
 		}
 	}
 	for _, name := range sortedNames(item.MaxLimitRequestRatio) {
@@ -94,12 +94,12 @@ func limitFaults(item corev1.LimitRangeItem, requests, limits corev1.ResourceLis
 		ratio := float64(limit.MilliValue()) / float64(request.MilliValue())
 		switch {
 		case request.IsZero():
-			faults = append(faults, fmt.Errorf("%s, but no request is specified or request is 0", rule))
+			violations = append(violations, fmt.Errorf("%s, but no request is specified or request is 0", rule))
 		case limit.IsZero():
-			faults = append(faults, fmt.Errorf("%s, but no limit is specified or limit is 0", rule))
+			violations = append(violations, fmt.Errorf("%s, but no limit is specified or limit is 0", rule))
 		case ratio*1000 > float64(most.MilliValue()):
-			faults = append(faults, fmt.Errorf("%s, but provided ratio is %f", rule, ratio))
+			violations = append(violations, fmt.Errorf("%s, but provided ratio is %f", rule, ratio))
 		}
 	}
-	return faults
+	return violations
 }

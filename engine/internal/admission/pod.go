@@ -11,6 +11,7 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // AdmitPod takes a new pod through the API server, all but the quota: see CheckPodQuota. It changes
@@ -32,27 +33,33 @@ func AdmitPod(st *cluster.State, pod *corev1.Pod, mutate func(*corev1.Pod) (*cor
 			return nil, err
 		}
 	}
-	mergeLabelKeys(pod)
-	defaultPodLevelResources(pod)
+	mergeLabelKeys(st.Kubernetes, pod)
+	if st.Kubernetes.Has(kubeversion.PodLevelResourcesFixDefaulting) {
+		defaultPodLevelResources(st.Kubernetes, pod)
+	}
 
 	var v validator
 	v.labels(pod.Labels, metadataPath.Child("labels"))
 	v.pod(pod)
 	if len(v.errs) > 0 {
-		faults := make([]error, len(v.errs))
+		reasons := make([]error, len(v.errs))
 		for i, e := range v.errs {
-			faults[i] = e
+			reasons[i] = e
 		}
-		slices.SortFunc(faults, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
-		return nil, invalidError{utilerrors.NewAggregate(faults)}
+		slices.SortFunc(reasons, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+		return nil, invalidError{utilerrors.NewAggregate(reasons)}
 	}
-	if err := cmp.Or(enforcePodLimits(st, pod), checkOverhead(st, pod)); err != nil {
+	if err := cmp.Or(enforcePodLimits(st, pod), enforcePodSecurity(st, pod), checkOverhead(st, pod)); err != nil {
 		return nil, err
 	}
 	return pod, nil
 }
 
 func runMutatingPlugins(st *cluster.State, pod *corev1.Pod) error {
+	if !st.Kubernetes.Has(kubeversion.PodLevelResourcesFixDefaulting) {
+		// These versions do it while decoding, and so do not see what a LimitRange adds.
+		defaultPodLevelResources(st.Kubernetes, pod)
+	}
 	applyLimitDefaults(st, pod)
 	if err := resolvePriority(st, &pod.Spec); err != nil {
 		return err
@@ -83,8 +90,8 @@ func AdmitExisting(st *cluster.State, pod *corev1.Pod) *corev1.Pod {
 		pod.Spec.Priority = new(int32(0))
 	}
 	addDefaultTolerations(&pod.Spec)
-	mergeLabelKeys(pod)
-	defaultPodLevelResources(pod)
+	mergeLabelKeys(st.Kubernetes, pod)
+	defaultPodLevelResources(st.Kubernetes, pod)
 	return pod
 }
 

@@ -30,13 +30,13 @@ var (
 )
 
 // Prepare gives a copy of an object with its defaults filled in, and what the API server would
-// refuse in it. The copy is never nil. acts maps custom kinds to the built-in kind that they act as.
+// refuse in it. The copy is never nil. customKinds maps custom kinds to the built-in kind that they act as.
 //
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
-func Prepare(o *api.Object, acts map[schema.GroupKind]string) (*api.Object, diag.List) {
+func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Object, diag.List) {
 	prepared := *o
-	typed, errs := canonical(o, acts)
+	typed, errs := canonical(o, customKinds)
 	if len(errs) > 0 {
 		return &prepared, errs
 	}
@@ -55,10 +55,10 @@ func Prepare(o *api.Object, acts map[schema.GroupKind]string) (*api.Object, diag
 }
 
 // canonical is a copy of the object in the type that the engine works with.
-func canonical(o *api.Object, acts map[schema.GroupKind]string) (metav1.Object, diag.List) {
+func canonical(o *api.Object, customKinds map[schema.GroupKind]string) (metav1.Object, diag.List) {
 	switch typed := o.Typed.(type) {
 	case *metav1.PartialObjectMetadata:
-		if kind := actsAs(o, acts); kind != "" {
+		if kind := actsAs(o, customKinds); kind != "" {
 			return convertCustom(o, kind)
 		}
 		return typed, nil
@@ -94,7 +94,7 @@ func validate(o *api.Object) field.ErrorList {
 	case *corev1.Service:
 		v.labels(typed.Spec.Selector, specPath.Child("selector"))
 	case *corev1.Namespace:
-		v.format(typed.Name, metadataPath.Child("name"), isDNSLabel)
+		v.namespace(typed)
 	case *corev1.LimitRange:
 		v.limitRange(typed)
 	case *corev1.ResourceQuota:
@@ -119,6 +119,7 @@ func validate(o *api.Object) field.ErrorList {
 		return nil
 	}
 	v.metadata(o)
+	v.containerSettings(o)
 	return v.errs
 }
 

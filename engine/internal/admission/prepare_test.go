@@ -27,7 +27,7 @@ func rollout(strategy string) string {
 
 func TestPrepare(t *testing.T) {
 	cloneSet := strings.Replace(workload("CloneSet", "replicas: 3, updateStrategy: {type: InPlaceOnly, maxUnavailable: 2}", ""), "apps/v1", "apps.kruise.io/v1alpha1", 1)
-	acts := map[schema.GroupKind]string{{Group: "apps.kruise.io", Kind: "CloneSet"}: "Deployment"}
+	customKinds := map[schema.GroupKind]string{{Group: "apps.kruise.io", Kind: "CloneSet"}: "Deployment"}
 	for _, c := range []struct{ object, want string }{
 		{workload("Deployment", "", ""), `"rollingUpdate":{"maxUnavailable":"25%","maxSurge":"25%"}`},
 		{workload("Deployment", "", ""), `"spec":{"selector"`}, // no replicas
@@ -48,7 +48,7 @@ func TestPrepare(t *testing.T) {
 	} {
 		o := read(t, c.object)
 		before := toJSON(t, o.Typed)
-		prepared, errs := Prepare(o, acts)
+		prepared, errs := Prepare(o, customKinds)
 		if got := toJSON(t, prepared.Typed); len(errs) > 0 || !strings.Contains(got, c.want) {
 			t.Errorf("want %s in %s\n%s", c.want, got, errs)
 		}
@@ -109,30 +109,5 @@ func TestApplyKeepsARestartAndABinding(t *testing.T) {
 	merged := Merge(prepare(t, claim("c", "volumeName: v, storageClassName: fast, "+size)), prepare(t, claim("c", size)))
 	if spec := merged.Typed.(*corev1.PersistentVolumeClaim).Spec; spec.VolumeName != "v" || *spec.StorageClassName != "fast" {
 		t.Errorf("the claim lost its volume: %v", spec)
-	}
-}
-
-func TestValidateUpdate(t *testing.T) {
-	hook := func(text string) string {
-		return strings.Replace(text, "name: once", "name: once, annotations: {helm.sh/hook: pre-upgrade}", 1)
-	}
-	deployment := workload("Deployment", "", "")
-	for _, c := range []struct{ old, updated, fault string }{
-		{deployment, workload("Deployment", "replicas: 2", "nodeName: n1"), ""},
-		{deployment, strings.ReplaceAll(deployment, "app: web", "app: api"), "spec.selector: Invalid value: field is immutable"},
-		{rollout(""), strings.ReplaceAll(rollout(""), "app: web", "app: api"), ""},
-		{workload("StatefulSet", "", ""), workload("StatefulSet", "podManagementPolicy: Parallel", ""), "spec.podManagementPolicy"},
-		{job("", ""), job("parallelism: 2", ""), ""},
-		{job("", ""), job("", "nodeName: n1"), "spec.template"},
-		{hook(job("", "")), hook(job("", "nodeName: n1")), ""},
-		{pod(""), pod("containers: [{name: main, image: newer}]"), ""},
-		{pod(""), pod(resources("requests: {cpu: 1}")), "spec.containers: Forbidden"},
-		{pod("schedulingGates: [{name: wait}]"), pod("nodeSelector: {a: b}"), ""},
-		{priority("p", "value: 1"), priority("p", "value: 2"), "may not be changed"},
-	} {
-		got := ValidateUpdate(prepare(t, c.old), prepare(t, c.updated)).String()
-		if !strings.Contains(got, c.fault) || c.fault == "" && got != "" {
-			t.Errorf("%s\nwant %q, got %q", c.updated, c.fault, got)
-		}
 	}
 }

@@ -21,8 +21,8 @@ func dryRun(server *apiservertest.Server, o *api.Object) ([]byte, string) {
 func TestServerAgrees(t *testing.T) {
 	server := apiservertest.Start(t, "v1.37")
 	for _, c := range validationCases {
-		if _, refusal := dryRun(server, read(t, c.object)); (refusal == "") != (c.fault == "") {
-			t.Errorf("%s\nwe say %q\nit says %q", c.object, c.fault, refusal)
+		if _, refusal := dryRun(server, read(t, c.object)); (refusal == "") != (c.refusal == "") {
+			t.Errorf("%s\nwe say %q\nit says %q", c.object, c.refusal, refusal)
 		}
 	}
 	for _, text := range []string{workload("Deployment", "", richPod), workload("StatefulSet", "", richPod), job("", richPod)} {

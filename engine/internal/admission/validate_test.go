@@ -27,9 +27,25 @@ func hpa(spec string) string {
 
 const hardSpread = "topologyKey: zone, whenUnsatisfiable: DoNotSchedule, "
 
-// validationCases have the part of an error that names the fault, or nothing if the object is valid.
+// validationCases have the part of an error that names the mistake, or nothing if the object is valid.
 // TestServerAgrees holds a real server to the same verdicts.
-var validationCases = []struct{ object, fault string }{
+var validationCases = []struct{ object, refusal string }{
+	{pod("volumes: [{name: v, emptyDir: {}}], " + container("volumeMounts: [{name: v, mountPath: /a}]")), ""},
+	{pod(container("volumeMounts: [{name: v, mountPath: /a}]")), `volumeMounts[0].name: Not found: "v"`},
+	{workload("Deployment", "", container("volumeMounts: [{name: v, mountPath: /a}]")), `volumeMounts[0].name: Not found: "v"`},
+	{workload("StatefulSet", "volumeClaimTemplates: [{metadata: {name: v}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]", container("volumeMounts: [{name: v, mountPath: /a}]")), ""},
+	{pod("volumes: [{name: v}, {name: w}], " + container("volumeMounts: [{name: v, mountPath: /a}, {name: w, mountPath: /a}]")), "must be unique"},
+	{pod("volumes: [{name: v}], " + container("volumeMounts: [{name: v, mountPath: /a, subPath: /b}]")), "must be a relative path"},
+	{pod("volumes: [{name: app.json}]"), "volumes[0].name"},
+	{pod("volumes: [{name: v, emptyDir: {}, configMap: {name: c}}]"), "more than 1 volume type"},
+	{pod(container("env: [{name: A, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]")), "valueFrom"},
+	{pod(container("ports: [{name: prometheus-metrics, containerPort: 80}]")), "no more than 15"},
+	{pod(container("ports: [{name: http, containerPort: 80}, {name: http, containerPort: 81}]")), "Duplicate"},
+	{pod(container("readinessProbe: {periodSeconds: 5}")), "must specify a handler type"},
+	{pod(container("readinessProbe: {tcpSocket: {port: 80}, httpGet: {port: 80}}")), "more than 1 handler type"},
+	{pod(container("readinessProbe: {httpGet: {port: http}, successThreshold: 2}")), ""},
+	{pod(container("livenessProbe: {httpGet: {port: 80}, successThreshold: 2}")), "must be 1"},
+	{pod(container(`livenessProbe: {httpGet: {port: "80"}}`)), "at least one letter"},
 	{pod(""), ""},
 	{pod("containers: []"), "spec.containers: Required value"},
 	{pod("containers: [{name: a, image: x}], initContainers: [{name: a, image: x}]"), "spec.initContainers[0].name: Duplicate value"},
@@ -140,8 +156,8 @@ var validationCases = []struct{ object, fault string }{
 func TestValidation(t *testing.T) {
 	for _, c := range validationCases {
 		_, errs := Prepare(read(t, c.object), nil)
-		if got := errs.String(); !strings.Contains(got, c.fault) || c.fault == "" && got != "" {
-			t.Errorf("%s\nwant %q\ngot  %q", c.object, c.fault, got)
+		if got := errs.String(); !strings.Contains(got, c.refusal) || c.refusal == "" && got != "" {
+			t.Errorf("%s\nwant %q\ngot  %q", c.object, c.refusal, got)
 		}
 	}
 }
@@ -175,7 +191,7 @@ func TestOnlyWhatAServerStoredIsTrusted(t *testing.T) {
 		return len(errs)
 	}
 	if live(twoFaults) == 0 {
-		t.Error("the faults of a cluster file written by hand were passed over")
+		t.Error("the errors of a cluster file written by hand were passed over")
 	}
 	if live(strings.Replace(twoFaults, "name: p", "name: p\n  creationTimestamp: '2020-01-01T00:00:00Z'", 1)) > 0 {
 		t.Error("an object that a server holds was refused")

@@ -16,7 +16,7 @@ var (
 
 // longRunning checks the selector and template of a workload whose pods never finish.
 func (v *validator) longRunning(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
-	at := specPath.Child("selector")
+	at := selectorPath
 	v.requiredIf(selector == nil, at, "")
 	if selector != nil {
 		v.selector(selector, at)

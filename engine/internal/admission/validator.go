@@ -47,9 +47,9 @@ func (v *validator) forbiddenIf(present bool, path *field.Path, detail string) {
 	}
 }
 
-func (v *validator) format(value string, path *field.Path, faults func(string) []string) {
-	for _, fault := range faults(value) {
-		v.add(field.Invalid(path, value, fault))
+func (v *validator) format(value string, path *field.Path, reasons func(string) []string) {
+	for _, reason := range reasons(value) {
+		v.add(field.Invalid(path, value, reason))
 	}
 }
 

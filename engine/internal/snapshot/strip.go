@@ -15,6 +15,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 )
 
@@ -75,15 +76,15 @@ func strip(o *api.Object) any {
 	case *metav1.PartialObjectMetadata:
 		return stripUnread(h, o)
 	}
-	return stripClass(h, o.Typed)
+	return stripClass(h, o)
 }
 
 // stripClass handles the kinds that have their fields at the top, with no spec.
-func stripClass(h head, typed metav1.Object) any {
+func stripClass(h head, o *api.Object) any {
 	kind := metav1.TypeMeta{APIVersion: h.APIVersion, Kind: h.Kind}
 	m := h.Metadata
 	meta := metav1.ObjectMeta{Name: m.Name, Namespace: m.Namespace, CreationTimestamp: m.CreationTimestamp, Labels: m.Labels, Annotations: m.Annotations}
-	switch t := typed.(type) {
+	switch t := o.Typed.(type) {
 	case *schedulingv1.PriorityClass:
 		return schedulingv1.PriorityClass{TypeMeta: kind, ObjectMeta: meta, Value: t.Value, GlobalDefault: t.GlobalDefault, PreemptionPolicy: t.PreemptionPolicy}
 	case *nodev1.RuntimeClass:
@@ -92,6 +93,7 @@ func stripClass(h head, typed metav1.Object) any {
 		return storagev1.StorageClass{
 			TypeMeta: kind, ObjectMeta: meta, Provisioner: t.Provisioner, ReclaimPolicy: t.ReclaimPolicy,
 			VolumeBindingMode: t.VolumeBindingMode, AllowedTopologies: t.AllowedTopologies,
+			AllowVolumeExpansion: new(admission.Expands(o)),
 		}
 	case *storagev1.CSIStorageCapacity:
 		return storagev1.CSIStorageCapacity{

@@ -12,6 +12,7 @@ func stripTemplate(template *corev1.PodTemplateSpec) {
 	if template != nil {
 		original := *template
 		*template = corev1.PodTemplateSpec{ObjectMeta: innerMeta(original.ObjectMeta), Spec: stripPodSpec(&original.Spec)}
+		admission.RecordSecurityLevel(template, &original)
 		admission.Seal(template, &original)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
@@ -54,6 +55,10 @@ func putNode(w *sim.World, spec *cluster.NodeSpec) {
 	})
 	if id := w.State.NodeNamed(spec.Name); id != cluster.NoNode {
 		was := w.State.Nodes[id].NodeSpec
+		if errs := admission.AdmitUpdate(w.State, nodeObject(was), nodeObject(spec)); len(errs) > 0 && !spec.Live {
+			w.Errors = append(w.Errors, errs...)
+			return
+		}
 		if spec.Pool == "" {
 			spec.Pool = was.Pool
 		}
@@ -65,4 +70,8 @@ func putNode(w *sim.World, spec *cluster.NodeSpec) {
 	if id := nodelifecycle.PutNode(w.State, spec); failing {
 		nodelifecycle.FailNode(w.State, id)
 	}
+}
+
+func nodeObject(spec *cluster.NodeSpec) *api.Object {
+	return &api.Object{Key: api.Key{Kind: nodeKind, Name: spec.Name}, Pos: spec.Pos, Live: spec.Live, Typed: spec.Object}
 }

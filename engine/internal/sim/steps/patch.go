@@ -65,7 +65,7 @@ func (p *patch) run(w *sim.World, target scenario.Patch) {
 			old := &api.Object{Key: key, Version: "v1", Pos: pos, Typed: st.PodObject(pod)}
 			o, errs := w.Program.Revisions.Patched(old, target.JSON, pos)
 			if len(errs) == 0 {
-				errs = admission.ValidateUpdate(old, o)
+				errs = admission.AdmitUpdate(w.State, old, o)
 			}
 			if w.Errors = append(w.Errors, errs...); len(errs) == 0 {
 				barepod.UpdatePod(w.Controllers, pod, o)

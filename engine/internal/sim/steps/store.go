@@ -27,7 +27,7 @@ func stored(w *sim.World, key api.Key) *api.Object {
 func put(w *sim.World, o *api.Object, replicas *int32) {
 	old := stored(w, o.Key)
 	if old != nil && !o.Live {
-		if errs := admission.ValidateUpdate(old, o); len(errs) > 0 {
+		if errs := admission.AdmitUpdate(w.State, old, o); len(errs) > 0 {
 			w.Errors = append(w.Errors, errs...)
 			return
 		}
