@@ -1,6 +1,6 @@
 // Package input is what rules see of a settled cluster: its objects, facts about them that need the
 // simulator or an index, and what-if probes. It decides nothing, and builds only what a rule reads.
-// docs/rule-input.md describes every field.
+// docs/reference/rule-input.md describes every field.
 package input
 
 import (
