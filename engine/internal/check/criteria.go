@@ -12,6 +12,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 )
 
 // mostFailures bounds a report, since each failure asks the scheduler for its reasons.
@@ -131,11 +132,11 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	failure := expect.Failure{Pos: workload.Pos, Object: expect.Object(st, f.id)}
 	if f.stuck != nil {
 		failure.Message = strings.Replace(f.stuck.Message, workload.Ref(), failure.Object, 1)
-		failure.Why, failure.Fix = f.stuck.Why, f.stuck.Fix
+		failure.Why, failure.Fix = f.stuck.Why, advice.ForBlockage(w, *f.stuck)
 		return failure
 	}
 	failure.Why = w.WhyMissing(f.id)
-	failure.Fix = expect.Remedy(strings.Join(failure.Why, "\n"))
+	failure.Fix = advice.ForWorkload(w, f.id)
 	fate := "would stay Pending"
 	switch {
 	case f.pending > 0:

@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 )
 
 // blocked says whether the step's drain or rollout cannot finish.
@@ -78,7 +79,7 @@ func (v *evaluator) unexpectedBlockages() {
 }
 
 func (v *evaluator) blockage(b sim.Blockage) Failure {
-	f := Failure{Pos: b.Pos, Message: b.Message, Why: b.Why, Fix: b.Fix}
+	f := Failure{Pos: b.Pos, Message: b.Message, Why: b.Why, Fix: advice.ForBlockage(v.world, b)}
 	if b.Workload != cluster.NoWorkload {
 		f.Object = Object(v.State, b.Workload)
 	}

@@ -36,7 +36,7 @@ func (h headroom) evaluate(v *evaluator, g *group) mismatch {
 			f.Message += " or more"
 			f.Fix = fmt.Sprintf(`a number means exactly so many; for a lower bound write ">=%d"`, want.N)
 		} else if stop != "" {
-			f.Why, f.Fix = []string{"the next one: " + stop}, Remedy(stop)
+			f.Why, f.Fix = []string{"the next one: " + stop}, whatif.HeadroomAdvice(v.world, g.workloads, limit)
 		}
 		return f
 	}

@@ -43,19 +43,7 @@ func (c requests) evaluate(v *evaluator, g *group) mismatch {
 }
 
 func request(t *cluster.Template, name string) *resource.Quantity {
-	return quantity(corev1.ResourceName(name), t.Requests.Of(corev1.ResourceName(name)))
-}
-
-// quantity spells an amount in the units that it was most likely written in.
-func quantity(name corev1.ResourceName, amount int64) *resource.Quantity {
-	switch {
-	case name == corev1.ResourceCPU:
-		return resource.NewMilliQuantity(amount, resource.DecimalSI)
-	case amount%1000 == 0 && amount%(1<<20) != 0:
-		return resource.NewQuantity(amount, resource.DecimalSI)
-	default:
-		return resource.NewQuantity(amount, resource.BinarySI)
-	}
+	return cluster.Quantity(corev1.ResourceName(name), t.Requests.Of(corev1.ResourceName(name)))
 }
 
 // requestParts lists what goes into a pod's effective request, after admission.

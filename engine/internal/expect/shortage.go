@@ -27,7 +27,7 @@ func (v *evaluator) shortages(pod cluster.PodID, message string) []string {
 		}
 		if asked := p.Template.Requests.Of(name); roomiest != nil && free(roomiest) < asked {
 			why = append(why, fmt.Sprintf("%s asks for %s of %s; the most that is free is %s, of %s on %s", v.podName(pod),
-				quantity(name, asked), name, quantity(name, free(roomiest)), quantity(name, roomiest.Allocatable.Of(name)), roomiest.Name))
+				cluster.Quantity(name, asked), name, cluster.Quantity(name, free(roomiest)), cluster.Quantity(name, roomiest.Allocatable.Of(name)), roomiest.Name))
 		}
 	}
 	return why

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 )
 
 // podStatus says where a group's pods are, and why some do not run.
@@ -15,16 +16,16 @@ func (v *evaluator) podStatus(g *group) (why []string, fix string) {
 			why = append(why, v.shortages(w.pods[0], w.message)...)
 		}
 		if fix == "" {
-			fix = Remedy(w.message)
+			fix = advice.ForPod(v.world, w.pods[0])
 		}
 	}
 	if len(g.pending) > 0 {
 		why = append(why, v.world.ExplainPools()...)
 	}
-	for _, refusal := range v.refusals(g) {
-		why = append(why, refusal)
-		if fix == "" {
-			fix = Remedy(refusal)
+	why = append(why, v.refusals(g)...)
+	for _, id := range g.workloads {
+		if fix == "" && v.Refusal(id) != "" {
+			fix = advice.ForWorkload(v.world, id)
 		}
 	}
 	unready := slices.DeleteFunc(slices.Clone(g.live), func(id cluster.PodID) bool { return v.Pods[id].Running() || v.Pods[id].Pending() })

@@ -22,8 +22,9 @@ const mostReasons = 5
 type Blockage struct {
 	Message string
 	Why     []string
-	Fix     string
-	Pos     diag.Pos
+	// Fix is what the strategy has to do with it. advice.ForBlockage adds the rest, which costs more.
+	Fix string
+	Pos diag.Pos
 	// Workload is NoWorkload for a drain.
 	Workload cluster.WorkloadID
 }
@@ -111,9 +112,11 @@ func (w *World) StuckRollout(id cluster.WorkloadID, r controller.Rollout) Blocka
 	}
 	b.Message = fmt.Sprintf("the rollout of %s is stuck: %s", workload.Ref(), progress)
 	b.Why = append(w.WhyMissing(id), r.Bounds)
-	b.Fix = "make room for the new pods, or change what they ask for"
 	if r.OnlySurges && w.oldPodsInTheWay(id) {
-		b.Fix = "let an old pod go first, with strategy.rollingUpdate.maxUnavailable: 1, or make room for one more pod"
+		b.Fix = "let an old pod go first, with strategy.rollingUpdate.maxUnavailable: 1"
+		if workload.Traits().PerNode {
+			b.Fix = "let the old pod go first, with maxSurge: 0 and maxUnavailable: 1 under updateStrategy.rollingUpdate"
+		}
 	}
 	return b
 }
@@ -170,7 +173,7 @@ func (w *World) trouble(pod cluster.PodID) string {
 func (w *World) stuckDrain() Blockage {
 	st, pods := w.State, w.Listed()
 	st.SortPods(pods)
-	b := Blockage{Pos: w.StepPos(), Workload: cluster.NoWorkload, Fix: "make room for the evicted pods elsewhere, or loosen the budget"}
+	b := Blockage{Pos: w.StepPos(), Workload: cluster.NoWorkload}
 	var nodes []string
 	told := map[cluster.WorkloadID]bool{}
 	for _, pod := range pods {

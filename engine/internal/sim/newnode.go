@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -29,4 +30,20 @@ func CopyCSINode(st *cluster.State, from, to string) {
 		copied.Typed, copied.Raw = &typed, nil
 		st.PutObject(&copied)
 	}
+}
+
+// Successor is a fresh node like an old one, under the next free name of its pool.
+func Successor(st *cluster.State, old *cluster.NodeSpec) *cluster.NodeSpec {
+	name := old.Name
+	for i := 0; st.NodeNameTaken(name); i++ {
+		if name += SuccessorSuffix; old.Pool != "" {
+			name = old.Pool + "-" + strconv.Itoa(i)
+		}
+	}
+	fresh := Fresh(old)
+	fresh.Object.Name = name
+	if _, labelled := fresh.Object.Labels[corev1.LabelHostname]; labelled {
+		fresh.Object.Labels[corev1.LabelHostname] = name
+	}
+	return fresh.With(fresh.Object)
 }

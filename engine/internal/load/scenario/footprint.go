@@ -53,6 +53,8 @@ type Footprint struct {
 	Duration time.Duration
 	// ReplacesNodes means that it adds nodes which are named after old ones.
 	ReplacesNodes bool
+	// Drains means that it cordons nodes and evicts their pods.
+	Drains bool
 	// MayRoll means that it is of a kind that begins rollouts.
 	MayRoll bool
 	// MayBlock means that it has a drain or a rollout of its own for `blocked` to be about.

@@ -19,7 +19,7 @@ func readDrain(r scenario.Reader, n *document.Node, _ string) action {
 // Footprint implements scenario.Action.
 func (a Drain) Footprint() scenario.Footprint {
 	f := a.Nodes.Footprint()
-	f.MayBlock = true
+	f.MayBlock, f.Drains = true, true
 	return f
 }
 

@@ -1,10 +1,6 @@
 package steps
 
 import (
-	"strconv"
-
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
@@ -23,7 +19,7 @@ func readReplace(r scenario.Reader, n *document.Node, _ string) action {
 // Footprint implements scenario.Action.
 func (a Replace) Footprint() scenario.Footprint {
 	f := a.Nodes.Footprint()
-	f.MayBlock, f.ReplacesNodes = true, true
+	f.MayBlock, f.Drains, f.ReplacesNodes = true, true, true
 	return f
 }
 
@@ -71,20 +67,9 @@ func upgrade(w *sim.World, ch choice.Chooser) (done bool) {
 	return false
 }
 
-// addSuccessor adds a node like an old one, under the next free name of its pool.
 func addSuccessor(w *sim.World, old *cluster.NodeSpec) {
-	name := old.Name
-	for i := 0; w.State.NodeNameTaken(name); i++ {
-		if name += sim.SuccessorSuffix; old.Pool != "" {
-			name = old.Pool + "-" + strconv.Itoa(i)
-		}
-	}
-	fresh := sim.Fresh(old)
-	fresh.Object.Name = name
-	if _, labelled := fresh.Object.Labels[corev1.LabelHostname]; labelled {
-		fresh.Object.Labels[corev1.LabelHostname] = name
-	}
-	sim.CopyCSINode(w.State, old.Name, name)
-	nodelifecycle.PutNode(w.State, fresh.With(fresh.Object))
-	w.Eventf("added %s to replace %s", name, old.Name)
+	fresh := sim.Successor(w.State, old)
+	sim.CopyCSINode(w.State, old.Name, fresh.Name)
+	nodelifecycle.PutNode(w.State, fresh)
+	w.Eventf("added %s to replace %s", fresh.Name, old.Name)
 }

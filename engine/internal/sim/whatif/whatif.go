@@ -12,24 +12,40 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
 // Headroom is how many more replicas of each of some workloads would be placed together, with
 // no preemption, up to limit. stop says what keeps the next one out.
 func Headroom(w *sim.World, workloads []cluster.WorkloadID, limit int) (more int, stop string) {
-	if len(workloads) == 0 {
-		return 0, "no workload is selected"
-	}
+	more, stop, _ = fill(w.Unwatched(), workloads, limit)
+	return more, stop
+}
+
+// HeadroomAdvice says what to try so that the replica at which Headroom stops would be placed.
+func HeadroomAdvice(w *sim.World, workloads []cluster.WorkloadID, limit int) string {
 	c := w.Unwatched()
+	_, stop, pending := fill(c, workloads, limit)
+	if pending == cluster.NoPod {
+		return advice.ForRefusal(stop, 1)
+	}
+	return advice.ForPod(c, pending)
+}
+
+// fill is Headroom on a world that it may change. pending is the pod that found no node, if one did.
+func fill(c *sim.World, workloads []cluster.WorkloadID, limit int) (more int, stop string, pending cluster.PodID) {
+	if len(workloads) == 0 {
+		return 0, "no workload is selected", cluster.NoPod
+	}
 	for ; more < limit; more++ {
 		for _, id := range workloads {
 			if c.State.PodCount() >= limits.Pods {
-				return more, fmt.Sprintf("it was not tried, since a run holds at most %d pods; there may be more room", limits.Pods)
+				return more, fmt.Sprintf("it was not tried, since a run holds at most %d pods; there may be more room", limits.Pods), cluster.NoPod
 			}
 			pod, refusal := c.Controllers.CreateExtra(id)
 			if pod == cluster.NoPod {
-				return more, refusal
+				return more, refusal, cluster.NoPod
 			}
 			if !c.State.Pods[pod].Pending() {
 				continue
@@ -39,12 +55,12 @@ func Headroom(w *sim.World, workloads []cluster.WorkloadID, limit int) (more int
 			node := c.Scheduler.Schedule(c.State, pod, choice.First{}).Node
 			if node == cluster.NoNode {
 				stop, _, _ = strings.Cut(c.Scheduler.Message(c.State, pod), " preemption: ")
-				return more, stop
+				return more, stop, pod
 			}
 			c.Scheduler.Bind(c.State, pod, node, choice.First{})
 		}
 	}
-	return more, ""
+	return more, "", cluster.NoPod
 }
 
 // Reschedulable reports whether a pod would get a node again if it were deleted and made anew.

@@ -1,0 +1,186 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
+	"github.com/schedtest/sched-test/engine/internal/natural"
+	"github.com/schedtest/sched-test/engine/internal/scheduler"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// obstacle is one thing that keeps a pod off a node.
+type obstacle struct {
+	cost float64
+	// fix removes it. It is worded only for the closest node.
+	fix func() string
+}
+
+// The costs rank changes by how readily one would make them. A shortage adds the share of the
+// request that is missing.
+const (
+	costShortage     = 10
+	costCordon       = 15
+	costTypo         = 18
+	costTaint        = 20
+	costNeighbour    = 22
+	costNodeTooSmall = 25
+	costLabel        = 30
+	costUnknown      = 40
+	costDrained      = 50
+	costControlPlane = 60
+	costFailed       = 70
+	// No change to the pod or the node helps, so the fix is about some other node.
+	costHopeless = 1000
+)
+
+// obstacles has, by plugin, what turns one of its reasons into obstacles.
+var obstacles = map[string]func(attempt, string) []obstacle{
+	"NodeUnschedulable":  attempt.cordon,
+	"TaintToleration":    attempt.taints,
+	"NodeAffinity":       attempt.nodeLabels,
+	"NodePorts":          attempt.ports,
+	"NodeResourcesFit":   attempt.shortage,
+	"VolumeRestrictions": attempt.sharedVolume,
+	"NodeVolumeLimits":   attempt.attachLimit,
+	"VolumeBinding":      attempt.volumes,
+	"VolumeZone":         attempt.volumes,
+	"PodTopologySpread":  attempt.spread,
+	"InterPodAffinity":   attempt.podAffinity,
+}
+
+// attempt is a pending pod, tried on one node.
+type attempt struct {
+	w      *sim.World
+	id     cluster.PodID
+	pod    *cluster.Pod
+	spec   *corev1.PodSpec
+	nodeID cluster.NodeID
+	node   *cluster.Node
+}
+
+// ForPod says what to try so that a pending pod gets a node. It is empty if some node would take it.
+func ForPod(w *sim.World, id cluster.PodID) string {
+	st := w.State
+	p := &st.Pods[id]
+	spec := &p.Template.Pod.Spec
+	switch {
+	case len(spec.SchedulingGates) > 0:
+		return fmt.Sprintf("remove the scheduling gate %s, with a patch step if a controller would do so", spec.SchedulingGates[0].Name)
+	case !w.Program.Config.Handles(spec.SchedulerName):
+		return fmt.Sprintf("remove schedulerName: %s, or give the key scheduler a profile of that name", spec.SchedulerName)
+	case st.NodeCount() == 0:
+		return "add a node"
+	}
+	var closest attempt
+	var fewest []obstacle
+	for nodeID, node := range st.AllNodes() {
+		if p.Pinned != cluster.NoNode && p.Pinned != nodeID {
+			continue
+		}
+		a := attempt{w, id, p, spec, nodeID, node}
+		found := a.obstacles()
+		if len(found) == 0 {
+			return ""
+		}
+		if fewest == nil || cmp.Or(cmp.Compare(cost(found), cost(fewest)), natural.Compare(node.Name, closest.node.Name)) < 0 {
+			closest, fewest = a, found
+		}
+	}
+	if fewest == nil {
+		return ""
+	}
+	return closest.advise(fewest)
+}
+
+func cost(all []obstacle) (sum float64) {
+	for _, o := range all {
+		sum += o.cost
+	}
+	return sum
+}
+
+func (a attempt) obstacles() (all []obstacle) {
+	for _, r := range a.w.Scheduler.Rejections(a.w.State, a.id, a.nodeID) {
+		var found []obstacle
+		if find := obstacles[r.Plugin]; find != nil {
+			found = find(a, r.Reason)
+		}
+		switch {
+		case len(found) > 0:
+			all = append(all, found...)
+		case r.Everywhere:
+			all = append(all, one(costHopeless, "mend what %s finds: %s", r.Plugin, r.Reason)...)
+		default:
+			all = append(all, one(costUnknown, "satisfy %s (%s)", r.Plugin, r.Reason)...)
+		}
+	}
+	return all
+}
+
+func one(cost float64, format string, args ...any) []obstacle {
+	return []obstacle{{cost, func() string { return fmt.Sprintf(format, args...) }}}
+}
+
+func (a attempt) advise(all []obstacle) string {
+	var fixes []string
+	for _, o := range all {
+		fix := o.fix()
+		if o.cost >= costHopeless {
+			return fix
+		}
+		if fix != "" && !slices.Contains(fixes, fix) {
+			fixes = append(fixes, fix)
+		}
+	}
+	here := fmt.Sprintf("to place %s on %s, %s", podName(a.pod), a.node.Name, strings.Join(fixes, ", and "))
+	if a.pod.Pinned == cluster.NoNode && a.fitsOnNewNode() {
+		return either(here, "add a node like "+a.node.Name)
+	}
+	return here
+}
+
+// fitsOnNewNode tries the pod on a new node like this one, beside its DaemonSets' pods.
+func (a attempt) fitsOnNewNode() bool {
+	st, fresh := a.w.State.Clone(), sim.Successor(a.w.State, a.node.NodeSpec)
+	sim.CopyCSINode(st, a.node.Name, fresh.Name)
+	id := st.PutNode(fresh)
+	daemonset.StartOn(a.w.Controllers, st, id)
+	return a.w.Scheduler.Fits(st, a.id, id)
+}
+
+// rejectedWith reports whether the node would be refused for a reason if the pod's spec were edited.
+func (a attempt) rejectedWith(reason string, edit func(*corev1.PodSpec)) bool {
+	st, pod := a.w.State.Clone(), a.pod.Template.Pod.DeepCopy()
+	edit(&pod.Spec)
+	st.SetTemplate(a.id, st.Intern(pod))
+	return slices.ContainsFunc(a.w.Scheduler.Rejections(st, a.id, a.nodeID), func(r scheduler.Rejection) bool { return r.Reason == reason })
+}
+
+// firstPod finds, by name, a placed pod that has some quality.
+func (a attempt) firstPod(has func(*cluster.Pod) bool) *cluster.Pod {
+	st, first := a.w.State, cluster.NoPod
+	for id, p := range st.AllPods() {
+		if !p.Pending() && has(p) && (first == cluster.NoPod || st.ComparePods(id, first) < 0) {
+			first = id
+		}
+	}
+	if first == cluster.NoPod {
+		return nil
+	}
+	return &st.Pods[first]
+}
+
+// nameOf is for a pod that firstPod may not have found, since only its nomination holds the place.
+func nameOf(p *cluster.Pod) string {
+	if p == nil {
+		return "another pod"
+	}
+	return podName(p)
+}
