@@ -137,6 +137,9 @@ func apply(w *sim.World, o *api.Object) {
 	}
 	replicas := controller.WrittenReplicas(o)
 	if old := stored(w, o.Key); old != nil {
+		if w.Program.Revisions.ResetsReplicas(old, o) {
+			replicas = new(int32(1))
+		}
 		var errs diag.List
 		if o, errs = w.Program.Revisions.Reapplied(old, o); len(errs) > 0 {
 			w.Errors = append(w.Errors, errs...)
