@@ -7,15 +7,23 @@
 #   fix: >-
 #     set resources.requests for cpu and memory, or add a LimitRange with defaults
 #   for_each: workload
+#   needs: workload.pods
 #   blind_to_names: true
 package schedtest.rules.missing_requests
 
 import input.workload
 
 warn contains {"msg": msg, "field": concat(".", [workload.spec_path, "containers"])} if {
+	workload.pods > 0
 	some missing, names in lacking
+	not hook
 	msg := sprintf("%srequests no %s", [subject(names), concat(" and no ", missing)])
 }
+
+# A hook runs once, and briefly.
+hook if workload.annotations["helm.sh/hook"]
+
+hook if workload.annotations["argocd.argoproj.io/hook"]
 
 lacking[missing] contains container.name if {
 	some container in workload.containers

@@ -2,7 +2,7 @@ package schedtest.rules.missing_requests_test
 
 import data.schedtest.rules.missing_requests as rule
 
-typical := {"workload": {"containers": [{"name": "app", "requested": []}], "pod_requested": [], "spec_path": "spec"}}
+typical := {"workload": {"containers": [{"name": "app", "requested": []}], "pod_requested": [], "pods": 1, "spec_path": "spec"}}
 
 said(change) := {finding.msg | some finding in findings} if {
 	findings := rule.warn with input as object.union(typical, change)
@@ -18,3 +18,9 @@ test_one_of_two if {
 test_both if said({"workload": {"containers": [{"name": "app", "requested": ["cpu", "memory"]}]}}) == set()
 
 test_by_the_pod if said({"workload": {"pod_requested": ["cpu", "memory"]}}) == set()
+
+test_no_pods if said({"workload": {"pods": 0}}) == set()
+
+test_helm_hook if said({"workload": {"annotations": {"helm.sh/hook": "pre-upgrade"}}}) == set()
+
+test_argo_hook if said({"workload": {"annotations": {"argocd.argoproj.io/hook": "PreSync"}}}) == set()
