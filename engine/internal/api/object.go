@@ -2,7 +2,10 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
+	"reflect"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +21,15 @@ type Key struct {
 // GroupKind is the key's kind with its API group.
 func (k Key) GroupKind() schema.GroupKind {
 	return schema.GroupKind{Group: k.Group, Kind: k.Kind}
+}
+
+// Title is how findings name an object: "deployment/web in shop". The default namespace is left out.
+func (k Key) Title() string {
+	ref := strings.ToLower(k.Kind) + "/" + k.Name
+	if k.Namespace != "" && k.Namespace != "default" {
+		ref += " in " + k.Namespace
+	}
+	return ref
 }
 
 // Object is one Kubernetes object and where it came from. It is not changed once admitted.
@@ -49,12 +61,33 @@ type Source interface {
 	CheckTemplate(subject Key) diag.List
 }
 
+// Controller is the key of the owner that controls the object, if it has one.
+func (o *Object) Controller() (Key, bool) {
+	owner := metav1.GetControllerOfNoCopy(o.Typed)
+	if owner == nil {
+		return Key{}, false
+	}
+	group := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group
+	return Key{Group: group, Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, true
+}
+
 // JSON is the object as written.
 func (o *Object) JSON() ([]byte, error) {
 	if o.Raw != nil {
 		return o.Raw, nil
 	}
 	return json.Marshal(o.Typed)
+}
+
+// SameAs reports whether two objects were written alike, apart from layout and the order of keys.
+func (o *Object) SameAs(other *Object) bool {
+	a, errA := o.JSON()
+	b, errB := other.JSON()
+	if o.Key != other.Key || errA != nil || errB != nil {
+		return false
+	}
+	var x, y any
+	return bytes.Equal(a, b) || json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }
 
 // Locate finds a field, given as "spec.containers[0].image" or "metadata.labels[app]", in the

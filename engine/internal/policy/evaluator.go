@@ -43,8 +43,10 @@ type Evaluator struct {
 	denies         bool
 	inputs         *input.Builder
 	probesCutShort bool
-	notes          []string
-	work           int64
+	// conftestResults has, by step, the manifests that a conftest policy reports on.
+	conftestResults [][]conftestResult
+	notes           []string
+	work            int64
 }
 
 // NewEvaluator reports the names in `rules` and `violation` that no rule answers to. The Evaluator is never nil.
@@ -79,6 +81,9 @@ func (s *Set) NewEvaluator(program *sim.Program, options Options) (*Evaluator, d
 		return ev.levels[r.name] == levelOff || r.builtin && s.userRule(r.name) != nil
 	})
 	ev.denies = slices.ContainsFunc(ev.rules, ev.canDeny)
+	for _, name := range s.idlePackages {
+		ev.note("the package " + name + " did not run: like conftest by default, sched-test evaluates only package main")
+	}
 	for _, p := range s.plugins {
 		if !program.Config.Enables(p.name) && !program.Config.Enables(dashed(p.name)) {
 			ev.note("the plugin " + p.name + " did not run, since no profile in `scheduler` enables it")
@@ -108,6 +113,12 @@ func (ev *Evaluator) Decide(ctx context.Context, w *sim.World) ([]Violation, dia
 func (ev *Evaluator) NamesMatter() bool {
 	if ev.program.Config.UsesPlugins() && slices.ContainsFunc(ev.set.plugins, func(p *pluginCode) bool { return !p.blindToNames }) {
 		return true
+	}
+	// The symmetry reduction sees what expanders make of manifests, but not of patched objects.
+	for _, footprint := range ev.program.Scenario.Footprints() {
+		if len(footprint.Patches) > 0 && slices.ContainsFunc(ev.set.expanders, func(e *expanderCode) bool { return !e.blindToNames }) {
+			return true
+		}
 	}
 	for _, rule := range ev.set.rules {
 		for step := range len(ev.program.Scenario.Steps) + 1 {
@@ -140,7 +151,7 @@ func (ev *Evaluator) apply(ctx context.Context, w *sim.World, onlyDecisive bool)
 
 func (ev *Evaluator) canDeny(r *rule) bool {
 	level := ev.levels[r.name]
-	return level == levelDeny || level == "" && !r.builtin && r.code().deny != nil
+	return level == levelDeny || level == "" && r.defines(true)
 }
 
 func (ev *Evaluator) expectations(step int) []scenario.Expectation {

@@ -27,9 +27,12 @@ const (
 
 // Set is the built-in rules together with some users' policies. It is safe for concurrent use.
 type Set struct {
-	files   []string
-	rules   []*rule
-	plugins []*pluginCode
+	files     []string
+	rules     []*rule
+	plugins   []*pluginCode
+	expanders expanders
+	// idlePackages are for conftest's --namespace.
+	idlePackages []string
 }
 
 type sourceFile struct{ path, text string }

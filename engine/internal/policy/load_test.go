@@ -32,7 +32,7 @@ func TestLoadRefuses(t *testing.T) {
 		"empty file":           {files{"p.rego": ""}, "p.rego:1:1: empty module"},
 		"no file":              {files{"notes.txt": ""}, "holds no .rego file"},
 		"misspelt head":        {files{"p.rego": ruleHeader + `denny contains "x"`}, "p.rego:1:1: package schedtest.rules.my_rule defines neither deny nor warn"},
-		"other package":        {files{"p.rego": "package main\ndeny contains \"x\""}, "package main would never be evaluated"},
+		"other package":        {files{"p.rego": "package other\ndeny contains \"x\""}, "package other would never be evaluated"},
 		"idle plugin":          {files{"p.rego": "package schedtest.plugins.p\nscores := 1"}, "defines neither reject nor score"},
 		"unused library":       {files{"p.rego": fine, "lib.rego": "package lib\nx := 1"}, "lib.rego:1:1: package lib would never be evaluated"},
 		"only tests":           {files{"p_test.rego": "package p\ntest_x if true"}, "only unit tests"},

@@ -53,15 +53,32 @@ func compileSet(sources []sourceFile) (*Set, diag.List) {
 		pkg.optional = slices.Contains(helpers, pkg.written[0])
 		errs = append(errs, set.addPackage(compiler, pkg)...)
 	}
-	return set, append(errs, checkReferences(compiler, packages)...)
+	unused, referenceErrs := checkReferences(compiler, packages)
+	errs = append(errs, referenceErrs...)
+	forConftest := slices.ContainsFunc(packages, func(pkg *regoPackage) bool { return pkg.conftest })
+	for _, pkg := range unused {
+		switch {
+		case pkg.optional:
+		// A folder of conftest policies often holds libraries, and packages for other kinds of file.
+		case !forConftest || pkg.path.HasPrefix(dataRef("schedtest")):
+			errs.Addf(pkg.pos(), "%s", whyUnused(pkg))
+		case len(conftestHeads(pkg)) > 0:
+			set.idlePackages = append(set.idlePackages, pkg.name())
+		}
+	}
+	return set, errs
 }
 
 // parseSources leaves out the unit tests that users keep beside their policies.
 func parseSources(sources []sourceFile) ([]*ast.Module, diag.List) {
 	var modules []*ast.Module
 	var errs diag.List
+	read := func(source sourceFile) (*ast.Module, diag.List) { return parse(source.path, source.text) }
+	if slices.ContainsFunc(sources, func(source sourceFile) bool { return declaresMain.MatchString(source.text) }) {
+		read = parseForConftest
+	}
 	for _, source := range sources {
-		module, parseErrs := parse(source.path, source.text)
+		module, parseErrs := read(source)
 		errs = append(errs, parseErrs...)
 		if module != nil && !isUnitTest(module) {
 			modules = append(modules, module)
@@ -90,15 +107,19 @@ type regoPackage struct {
 	path              ast.Ref
 	written, compiled []*ast.Module
 	// inputs are the keys of input that it gets, and outputs the rules that are asked of it. Both are
-	// nil unless it is a rule or a plugin.
+	// nil unless it is a rule, a plugin or an expander.
 	inputs, outputs []string
 	// reads are the parts of input that it uses, itself or through other packages. No other is built.
 	reads *readTree
 	// lazy is set for a rule with for_each, and optional for a package that need not be used.
 	lazy, optional bool
+	// conftest is set for a package main, whose input is any manifest.
+	conftest bool
 }
 
 func (p *regoPackage) pos() diag.Pos { return position(p.written[0].Package.Location) }
+
+func (p *regoPackage) name() string { return strings.TrimPrefix(p.path.String(), "data.") }
 
 func groupByPackage(compiler *ast.Compiler, modules []*ast.Module) []*regoPackage {
 	var packages []*regoPackage
@@ -141,6 +162,16 @@ func (s *Set) addPackage(compiler *ast.Compiler, pkg *regoPackage) diag.List {
 			errs.Addf(pkg.pos(), "another package also defines the plugin %q; a plugin is named by its package's last part", name)
 		}
 		s.plugins, pkg.inputs, pkg.outputs = append(s.plugins, plugin), pluginInputs, pluginOutputs
+	case under(pkg.path, expandersRoot):
+		if code := findExpander(compiler, pkg.path, about); code.objects != nil {
+			s.expanders, pkg.inputs, pkg.outputs = append(s.expanders, code), expanderInputs, expanderOutputs
+		}
+	case pkg.path.Equal(conftestRoot):
+		// It sees manifests, and nothing of where pods land.
+		code := &ruleCode{metadata: metadata{blindToNames: true}, conftest: findConftest(compiler, pkg)}
+		if pkg.conftest = code.conftest != nil; pkg.conftest {
+			s.rules = append(s.rules, &rule{name: conftestPackage, topic: usersTopic, code: func() *ruleCode { return code }})
+		}
 	}
 	return errs
 }

@@ -55,16 +55,19 @@ func (p *pass) run(onlyDecisive bool) {
 		for _, isDeny := range []bool{true, false} {
 			denies := level == levelDeny || level == "" && isDeny
 			o := output{rule: r, isDeny: isDeny, denies: denies, decisive: denies || expected}
-			if (o.decisive || !onlyDecisive) && (r.builtin && !isDeny || !r.builtin && o.query() != nil) {
+			if (o.decisive || !onlyDecisive) && r.defines(isDeny) {
 				outputs = append(outputs, o)
 			}
 		}
 	}
 	for i := range outputs {
-		if o := &outputs[i]; len(o.rule.forEach) == 0 {
-			p.onCluster(o)
-		} else {
+		switch o := &outputs[i]; {
+		case len(o.rule.forEach) > 0:
 			p.onEach(o)
+		case o.rule.code().conftest != nil:
+			p.onManifests(o)
+		default:
+			p.onCluster(o)
 		}
 	}
 	p.runProbes()
@@ -200,7 +203,7 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 		Rule: name, Message: r.message, Object: about.String(), Step: p.input.Name(), Why: slices.Clip(r.why), Fix: code.fix,
 		Deny: o.denies, Builtin: o.rule.builtin, Anonymous: len(o.rule.forEach) > 0, Live: about.Live, Place: about.At(r.field).Place,
 	}
-	if v.Start.File == "" && !v.Builtin {
+	if v.Start.File == "" && !v.Builtin && code.conftest == nil {
 		v.Place = input.Place{Start: o.query().pos}
 	}
 	if code.description != "" && !v.Builtin {

@@ -55,9 +55,9 @@ func play(t testing.TB, body string, beside files, options Options) played {
 	if len(errs) > 0 {
 		return played{errs: errs}
 	}
-	program, errs := steps.Compile(scenarios[0], set.Plugins())
+	program, errs := steps.Compile(scenarios[0], set.Plugins(), set.Expanders()...)
 	if len(errs) > 0 {
-		t.Fatal(errs)
+		return played{errs: errs}
 	}
 	p := played{world: program.Start(sim.Options{})}
 	p.rules, p.errs = set.NewEvaluator(program, options)

@@ -24,6 +24,9 @@ type query struct {
 	pos      diag.Pos
 	// results serves only a rule with for_each.
 	results resultCache
+	// conftestData is set to evaluate as conftest does: with that under data, and with a built-in
+	// function that fails merely undefined.
+	conftestData storage.Store
 }
 
 const answer ast.Var = "answer"
@@ -57,8 +60,12 @@ func (q *query) evaluate(ctx context.Context, in *ast.Term, steps int) (_ ast.Va
 	_, lazy := in.Value.(*lazyObject)
 	var value ast.Value
 	store, reading := noData()
+	if q.conftestData != nil {
+		store, reading = q.conftestData, storage.NewTransactionOrDie(ctx, q.conftestData)
+		defer store.Abort(ctx, reading)
+	}
 	err := topdown.NewQuery(q.body).WithCompiler(q.compiler).WithStore(store).WithTransaction(reading).WithInput(in).
-		WithStrictBuiltinErrors(true).WithCancel(allowance).WithIndexing(!lazy).
+		WithStrictBuiltinErrors(q.conftestData == nil).WithCancel(allowance).WithIndexing(!lazy).
 		Iter(ctx, func(result topdown.QueryResult) error {
 			value = result[answer].Value
 			return nil

@@ -28,27 +28,28 @@ type referenceCheck struct {
 	mocked bool
 }
 
-func checkReferences(compiler *ast.Compiler, packages []*regoPackage) diag.List {
+// checkReferences also lists the packages that nothing uses.
+func checkReferences(compiler *ast.Compiler, packages []*regoPackage) (unused []*regoPackage, _ diag.List) {
 	c := referenceCheck{compiler: compiler, packages: packages}
 	for _, module := range compiler.Modules {
 		c.mocked = c.mocked || slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return mocks(rule) && !isTest(rule) })
 	}
 	used := map[*regoPackage]bool{}
 	for _, pkg := range packages {
-		if pkg.inputs != nil {
+		if pkg.inputs != nil || pkg.conftest {
 			c.entry, c.reached = pkg, map[*regoPackage]bool{}
 			c.visit(pkg)
 			maps.Copy(used, c.reached)
 		}
 	}
 	for _, pkg := range packages {
-		if !used[pkg] && !pkg.optional {
-			c.errs.Addf(pkg.pos(), "%s", whyUnused(pkg))
+		if !used[pkg] {
+			unused = append(unused, pkg)
 		} else if pkg.outputs != nil {
 			c.checkOutputs(pkg)
 		}
 	}
-	return withoutRepeats(c.errs)
+	return unused, withoutRepeats(c.errs)
 }
 
 func mocks(rule *ast.Rule) (found bool) {
@@ -60,15 +61,19 @@ func mocks(rule *ast.Rule) (found bool) {
 }
 
 func whyUnused(pkg *regoPackage) string {
-	name := strings.TrimPrefix(pkg.path.String(), "data.")
+	name := pkg.name()
 	switch {
 	case under(pkg.path, rulesRoot):
 		return "package " + name + " defines neither deny nor warn, and no policy imports it"
 	case under(pkg.path, pluginsRoot):
 		return "package " + name + " defines neither reject nor score, and no policy imports it"
+	case under(pkg.path, expandersRoot):
+		return "package " + name + " does not define objects, and no policy imports it"
+	case pkg.path.Equal(conftestRoot):
+		return "package main defines no deny, violation or warn, and no policy imports it"
 	}
 	return "package " + name + " would never be evaluated: a rule is a package schedtest.rules.NAME, " +
-		"a plugin is a package schedtest.plugins.NAME, and no policy imports this one"
+		"a plugin is schedtest.plugins.NAME, an expander is schedtest.expand.NAME, a conftest policy is main, and no policy imports this one"
 }
 
 func (c *referenceCheck) visit(pkg *regoPackage) {
@@ -88,7 +93,7 @@ func (c *referenceCheck) visit(pkg *regoPackage) {
 			if isTest(rule) && mocks(rule) {
 				continue
 			}
-			if !c.mocked {
+			if !c.mocked && !c.entry.conftest {
 				c.checkFields(rule)
 			}
 			if c.entry.lazy {
@@ -100,6 +105,7 @@ func (c *referenceCheck) visit(pkg *regoPackage) {
 					at = rule.Location
 				}
 				switch {
+				case c.entry.conftest && (ref.HasPrefix(ast.InputRootRef) || ref.HasPrefix(conftestDataRoot)):
 				case ref.HasPrefix(ast.InputRootRef):
 					c.checkInput(pkg, ref, position(at))
 				case ref.HasPrefix(ast.DefaultRootRef):

@@ -29,11 +29,25 @@ type scope struct {
 	needs [][]string
 }
 
-// ruleCode is a compiled rule. One of deny and warn may be nil.
+// ruleCode is a compiled rule. One of deny and warn may be nil, and both are for a conftest policy.
 type ruleCode struct {
 	metadata
 	deny, warn *query
 	reads      *readTree
+	conftest   *conftestPolicy
+}
+
+// defines reports whether the rule has a deny, or else a warn.
+func (r *rule) defines(deny bool) bool {
+	switch {
+	case r.builtin:
+		return !deny
+	case r.code().conftest != nil:
+		return r.code().conftest.defines(deny)
+	case deny:
+		return r.code().deny != nil
+	}
+	return r.code().warn != nil
 }
 
 func (s *scope) needsMet(in input.Value) bool {

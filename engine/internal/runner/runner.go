@@ -63,7 +63,7 @@ func New(sc *scenario.Scenario, options Options, scope policy.Options) (*Runner,
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	program, errs := steps.Compile(sc, policies.Plugins())
+	program, errs := steps.Compile(sc, policies.Plugins(), policies.Expanders()...)
 	if len(errs) > 0 {
 		return nil, errs
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
+	"github.com/schedtest/sched-test/engine/internal/sim/expansion"
 	"github.com/schedtest/sched-test/engine/internal/sim/revision"
 )
 
@@ -20,8 +21,9 @@ type Program struct {
 	// Items lists what arrives, at the start and in any step.
 	Items []scenario.Item
 	// Plan has the tasks of the start and of each step.
-	Plan      [][]Task
-	Revisions *revision.History
+	Plan       [][]Task
+	Revisions  *revision.History
+	Expansions *expansion.Cache
 }
 
 // Task is a part of a step. It is called, with the cluster settled each time, until it is done.

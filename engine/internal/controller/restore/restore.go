@@ -10,7 +10,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
@@ -96,21 +95,12 @@ func (r *restorer) instant(t time.Time) time.Duration {
 	return min(max(t.Sub(r.epoch), -50*366*24*time.Hour), 0) - snapshotAge
 }
 
-func ownerKey(o *api.Object) (api.Key, bool) {
-	owner := metav1.GetControllerOfNoCopy(o.Typed)
-	if owner == nil {
-		return api.Key{}, false
-	}
-	group := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group
-	return api.Key{Group: group, Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, true
-}
-
 func (r *restorer) workload(o *api.Object) cluster.WorkloadID {
 	if id := r.State.WorkloadAt(o.Key); id != cluster.NoWorkload {
 		return id
 	}
 	parent := cluster.NoWorkload
-	key, _ := ownerKey(o)
+	key, _ := o.Controller()
 	if p := r.workloads[key]; p != nil && controller.KindOf(p).Traits().Child == controller.KindOf(o) {
 		if referred := r.workloads[controller.ReferredKey(p)]; referred != nil && admission.WorkloadRef(referred) == "" {
 			r.workload(referred)
@@ -126,7 +116,7 @@ func (r *restorer) workload(o *api.Object) cluster.WorkloadID {
 
 // owner finds the workload that controls a pod, or gives NoWorkload.
 func (r *restorer) owner(o *api.Object) cluster.WorkloadID {
-	key, owned := ownerKey(o)
+	key, owned := o.Controller()
 	if !owned {
 		return cluster.NoWorkload
 	}

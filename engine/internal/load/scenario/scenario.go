@@ -45,6 +45,8 @@ type Scenario struct {
 type Item struct {
 	Object *api.Object
 	Nodes  *NodeGroup
+	// Expanded marks an object that an operator would make of another item.
+	Expanded bool
 }
 
 // NodeGroup is the short form of a node or a pool. Only what was written is set, since

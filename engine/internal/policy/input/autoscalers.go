@@ -70,14 +70,14 @@ func readsAll(...string) bool { return true }
 
 // subject blames a live HPA's target or VPA only for a rule that looks at them, and so not for the HPA's own settings.
 func (h *hpaFacts) subject(reads func(...string) bool) Subject {
-	about := objectSubject(h.object)
+	about := ObjectSubject(h.object)
 	if h.target == nil || !reads("hpa", "target") && !reads("hpa", "vpas") && !reads("what_if") {
 		return about
 	}
 	about = about.becauseOfTarget(h.target.Workload)
 	if reads("hpa", "vpas") {
 		for _, v := range h.step.scaled().vpas[h.target.id] {
-			about = about.because(objectSubject(v.object))
+			about = about.because(ObjectSubject(v.object))
 		}
 	}
 	return about
@@ -141,9 +141,9 @@ func (s *Step) listVPAs(add func(member, bool)) {
 
 func (v *vpaFacts) subject(reads func(...string) bool) Subject {
 	if v.target != nil && reads("vpa", "target") {
-		return objectSubject(v.object).becauseOfTarget(v.target.Workload)
+		return ObjectSubject(v.object).becauseOfTarget(v.target.Workload)
 	}
-	return objectSubject(v.object)
+	return ObjectSubject(v.object)
 }
 
 // controls lists the resources that it sets in some container.

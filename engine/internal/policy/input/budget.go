@@ -46,7 +46,7 @@ func (s *Step) listBudgets(add func(member, bool)) {
 }
 
 func (b *budget) subject(func(...string) bool) Subject {
-	about := objectSubject(b.object)
+	about := ObjectSubject(b.object)
 	for _, id := range b.owners {
 		about = about.because(workloadSubject(&b.step.st.Workloads[id]))
 	}

@@ -100,6 +100,8 @@ func withIdentity[R record](object func(R) *api.Object, converted func(R) *ast.T
 	more["kind"] = define(func(r R) string { return object(r).Kind })
 	more["namespace"] = define(func(r R) string { return object(r).Namespace })
 	more["name"] = define(func(r R) string { return object(r).Name })
+	more["labels"] = define(func(r R) map[string]string { return object(r).Typed.GetLabels() })
+	more["annotations"] = define(func(r R) map[string]string { return object(r).Typed.GetAnnotations() })
 	more["live"] = define(func(r R) bool { return object(r).Live })
 	more["object"] = define(converted)
 	return more
@@ -113,7 +115,7 @@ type stored struct {
 
 func (o *stored) self() *stored { return o }
 
-func (o *stored) subject(func(...string) bool) Subject { return objectSubject(o.object) }
+func (o *stored) subject(func(...string) bool) Subject { return ObjectSubject(o.object) }
 
 func storedTable[R interface {
 	record

@@ -152,8 +152,11 @@ func (v Value) Key() string {
 }
 
 func (v Value) json() []byte {
-	if list := reflect.ValueOf(v.content); list.Kind() == reflect.Slice && list.Len() == 0 {
+	switch value := reflect.ValueOf(v.content); {
+	case value.Kind() == reflect.Slice && value.IsNil():
 		return []byte("[]")
+	case value.Kind() == reflect.Map && value.IsNil():
+		return []byte("{}")
 	}
 	// Facts hold only plain values and types of the Kubernetes API, which always encode.
 	data, _ := json.Marshal(v.content)

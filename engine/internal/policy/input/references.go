@@ -34,7 +34,7 @@ type missingReference struct {
 
 // missing has one item, or none if the name is empty or the object exists.
 func (s *Step) missing(field string, key api.Key, why ...string) []missingReference {
-	if key.Name == "" || s.st.Object(key) != nil || s.st.WorkloadAt(key) != cluster.NoWorkload {
+	if key.Name == "" || s.Exists(key) {
 		return nil
 	}
 	var names []string

@@ -11,7 +11,9 @@ type resourceFacts struct {
 func (*resourceFacts) facts() table { return resourceTable }
 
 var resourceTable = storedTable[*resourceFacts](table{
-	"opaque":      define(func(r *resourceFacts) bool { return r.opaque }),
+	"opaque": define(func(r *resourceFacts) bool {
+		return r.opaque && len(r.step.program.Expansions.Of(r.object).Objects) == 0
+	}),
 	"spec_fields": define((*resourceFacts).specFields),
 	"unsimulated": define((*resourceFacts).unsimulated),
 })
@@ -73,7 +75,7 @@ func (s *Step) listScheduler(add func(member, bool)) {
 }
 
 func (f *schedulerFacts) subject(func(...string) bool) Subject {
-	about := objectSubject(f.object)
+	about := ObjectSubject(f.object)
 	about.kind, about.name, about.Place = "the scheduler", "", Place{Start: f.object.Pos}
 	return about
 }

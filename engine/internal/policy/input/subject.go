@@ -23,21 +23,10 @@ type Subject struct {
 	annotations [3]map[string]string
 }
 
-const ignoreAnnotation = "sched-test/ignore"
-
 // Ignores reports whether an annotation exempts it from a rule.
 func (s *Subject) Ignores(rule string) bool {
 	for _, annotations := range s.annotations {
-		if lists(annotations[ignoreAnnotation], rule) {
-			return true
-		}
-	}
-	return false
-}
-
-func lists(rules, rule string) bool {
-	for name := range strings.SplitSeq(rules, ",") {
-		if strings.ReplaceAll(strings.TrimSpace(name), "_", "-") == rule {
+		if api.Ignores(annotations, rule) {
 			return true
 		}
 	}
@@ -63,7 +52,8 @@ func (s Subject) At(field string) Subject {
 	return s
 }
 
-func objectSubject(o *api.Object) Subject {
+// ObjectSubject is an object as a whole.
+func ObjectSubject(o *api.Object) Subject {
 	return Subject{
 		kind: o.Kind, namespace: o.Namespace, name: o.Name, Place: Place{Start: o.Pos, object: o}, Live: o.Live,
 		annotations: [3]map[string]string{o.Typed.GetAnnotations()},
@@ -71,7 +61,7 @@ func objectSubject(o *api.Object) Subject {
 }
 
 func workloadSubject(w *cluster.Workload) Subject {
-	s := objectSubject(w.Object)
+	s := ObjectSubject(w.Object)
 	s.annotations[1] = w.PodTemplate.Annotations
 	return s
 }
@@ -111,9 +101,15 @@ func (s *Step) Find(object *ast.Term) Subject {
 		return workloadSubject(&s.st.Workloads[id])
 	}
 	if o := s.st.Object(key); o != nil {
-		return objectSubject(o)
+		return ObjectSubject(o)
 	}
 	return Subject{kind: key.Kind, namespace: key.Namespace, name: key.Name}
+}
+
+// Exists reports whether the cluster has the object of that key.
+func (s *Step) Exists(key api.Key) bool {
+	isNode := key.GroupKind() == schema.GroupKind{Kind: "Node"}
+	return s.st.Object(key) != nil || s.st.WorkloadAt(key) != cluster.NoWorkload || isNode && s.st.NodeNamed(key.Name) != cluster.NoNode
 }
 
 func (s *Step) podAt(key api.Key) *cluster.Pod {

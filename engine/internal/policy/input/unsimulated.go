@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -58,7 +59,15 @@ func (f *schedulerFacts) unsimulated() (found features) {
 
 func (r *resourceFacts) unsimulated() features {
 	found := r.step.autoscalerFeatures(r.object)
+	expansions := r.step.program.Expansions
+	for _, sentence := range expansions.Of(r.object).Unsimulated {
+		found = append(found, feature{Message: sentence})
+	}
 	switch typed := r.object.Typed.(type) {
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		if target := r.step.st.Object(targetKey(r.object, &typed.Spec.ScaleTargetRef)); len(expansions.Of(target).Objects) > 0 {
+			found.addf("spec.scaleTargetRef", "scaling a %s through its operator", target.Kind)
+		}
 	case *corev1.ResourceQuota:
 		// These counts would keep a workload, and so its pods, from being made.
 		for _, name := range slices.Sorted(maps.Keys(typed.Spec.Hard)) {

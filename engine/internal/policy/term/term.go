@@ -90,3 +90,22 @@ func Texts(term *ast.Term, path ...string) (texts []string) {
 	}
 	return texts
 }
+
+// WithoutNulls drops the keys whose value is null, at any depth, as the API server does.
+func WithoutNulls(term *ast.Term) *ast.Term {
+	switch value := term.Value.(type) {
+	case ast.Object:
+		kept := ast.NewObjectWithCapacity(value.Len())
+		value.Foreach(func(key, field *ast.Term) {
+			if _, null := field.Value.(ast.Null); !null {
+				kept.Insert(key, WithoutNulls(field))
+			}
+		})
+		return ast.NewTerm(kept)
+	case *ast.Array:
+		items := make([]*ast.Term, 0, value.Len())
+		value.Foreach(func(item *ast.Term) { items = append(items, WithoutNulls(item)) })
+		return ast.ArrayTerm(items...)
+	}
+	return term
+}

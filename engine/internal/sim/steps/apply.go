@@ -26,6 +26,8 @@ type Apply struct {
 	earlierNodes map[*api.Object]*corev1.Node
 	earlierPools map[*scenario.NodeGroup][]*scenario.NodeGroup
 	rolls        bool
+	// operated has the custom objects that expand, and so arrive as workloads do.
+	operated map[*api.Object]bool
 }
 
 func readApply(r scenario.Reader, n *document.Node, namespace string) action {
@@ -50,20 +52,25 @@ func (a *Apply) prepare(c *compiler) action {
 		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune,
 		earlierNodes: map[*api.Object]*corev1.Node{}, earlierPools: map[*scenario.NodeGroup][]*scenario.NodeGroup{},
 	}
+	prepared.operated = map[*api.Object]bool{}
 	for _, item := range a.Items {
+		var made []scenario.Item
 		if item.Object != nil {
 			o, errs := c.admit(item.Object)
 			if c.errs = append(c.errs, errs...); o == nil {
 				continue
 			}
 			item.Object, prepared.rolls = o, prepared.rolls || controller.KindOf(o).Traits().RollsOut
+			if made = c.expand(o); len(made) > 0 {
+				prepared.operated[o], prepared.rolls = true, true
+			}
 			if node, ok := o.Typed.(*corev1.Node); ok && !o.Live {
 				prepared.earlierNodes[o], c.lastNodes[o.Name] = c.lastNodes[o.Name], node
 			}
 		} else if g := item.Nodes; g.Count != nil {
 			prepared.earlierPools[g], c.poolForms[g.Name] = c.poolForms[g.Name], append(c.poolForms[g.Name], g)
 		}
-		prepared.Items = append(prepared.Items, item)
+		prepared.Items = append(append(prepared.Items, item), made...)
 	}
 	c.Items = append(c.Items, prepared.Items...)
 	return prepared
@@ -77,6 +84,10 @@ func (a *Apply) tasks() []sim.Task {
 	for _, item := range a.Items {
 		o := item.Object
 		switch {
+		case item.Expanded:
+			// It comes with its custom object.
+		case a.operated[o]:
+			later = append(later, o)
 		case o != nil && o.GroupKind() == cluster.Claims:
 			claims = append(claims, o)
 		case o == nil || controller.KindOf(o) == "":

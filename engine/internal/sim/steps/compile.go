@@ -7,10 +7,12 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/controller/restore"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/expansion"
 	"github.com/schedtest/sched-test/engine/internal/sim/revision"
 )
 
@@ -28,10 +30,12 @@ type compiler struct {
 type preparer interface{ prepare(c *compiler) action }
 
 // Compile checks every object of a scenario as the API server would, and plans its steps.
-func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin) (*sim.Program, diag.List) {
+func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin, expanders ...expansion.Expander) (*sim.Program, diag.List) {
 	sc := *written
 	c := &compiler{Program: &sim.Program{Scenario: &sc}, lastNodes: map[string]*corev1.Node{}, poolForms: map[string][]*scenario.NodeGroup{}}
 	c.Revisions = revision.NewHistory(c.admit)
+	c.Expansions = expansion.NewCache(expanders, c.admit)
+	c.Expansions.Snapshot = slices.ContainsFunc(sc.Start, func(item scenario.Item) bool { return item.Object != nil && restore.Shown(item.Object) })
 	c.Config, c.errs = scheduler.NewConfig(sc.Scheduler, plugins)
 
 	start := (&Apply{Items: sc.Start}).prepare(c)

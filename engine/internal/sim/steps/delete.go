@@ -60,6 +60,7 @@ func deleteObject(w *sim.World, key api.Key) {
 		emptyNamespace(w, key.Name)
 		st.RemoveObject(key)
 	default:
+		deleteOwned(w, st.Object(key))
 		st.RemoveObject(key)
 	}
 }

@@ -46,6 +46,7 @@ func put(w *sim.World, o *api.Object, replicas *int32) {
 	default:
 		if kind := controller.KindOf(o); kind == "" {
 			w.State.PutObject(o)
+			reconcile(w, old, o)
 			if o.GroupKind() == cluster.StorageClasses {
 				defaultClaims(w)
 			}

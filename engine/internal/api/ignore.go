@@ -1,0 +1,16 @@
+package api
+
+import "strings"
+
+// IgnoreAnnotation lists the rules that an object is exempt from.
+const IgnoreAnnotation = "sched-test/ignore"
+
+// Ignores reports whether those annotations exempt an object from a rule.
+func Ignores(annotations map[string]string, rule string) bool {
+	for name := range strings.SplitSeq(annotations[IgnoreAnnotation], ",") {
+		if strings.ReplaceAll(strings.TrimSpace(name), "_", "-") == rule {
+			return true
+		}
+	}
+	return false
+}
