@@ -24,16 +24,18 @@ func (q Query) internal() runner.Query { return runner.Query(q) }
 
 func publicResult(r runner.Result) Result {
 	return Result{
-		File:     r.File,
-		Name:     r.Name,
-		Cluster:  r.Cluster,
-		Status:   Status(r.Status),
-		Failures: publicFindings(r.Failures),
-		Warnings: publicFindings(r.Warnings),
-		Notes:    r.Notes,
-		Ties:     Ties(r.Ties),
-		Steps:    convertEach(r.Steps, publicStep),
-		Golden:   (*GoldenUpdate)(r.Golden),
+		File:      r.File,
+		Name:      r.Name,
+		Cluster:   r.Cluster,
+		Status:    Status(r.Status),
+		Failures:  publicFindings(r.Failures),
+		Warnings:  publicFindings(r.Warnings),
+		Unchecked: publicFindings(r.Unchecked),
+		Vacuous:   r.Vacuous,
+		Notes:     r.Notes,
+		Ties:      Ties(r.Ties),
+		Steps:     convertEach(r.Steps, publicStep),
+		Golden:    (*GoldenUpdate)(r.Golden),
 	}
 }
 

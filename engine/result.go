@@ -22,6 +22,11 @@ type Result struct {
 	// Failures says what did not hold or, with the status Error, what is wrong with the input.
 	Failures []Finding `json:"failures"`
 	Warnings []Finding `json:"warnings"`
+	// Unchecked lists what is under test, makes or steers pods, and was not simulated. The verdict
+	// does not cover it. Each is also among the warnings or the failures, where alike ones are folded.
+	Unchecked []Finding `json:"unchecked"`
+	// Vacuous means that a Check simulated no workload, so its pass proves nothing.
+	Vacuous bool `json:"vacuous,omitempty"`
 	// Notes are facts that neither fail nor warn, such as whom a change preempts.
 	Notes []string `json:"notes,omitempty"`
 	Ties  Ties     `json:"ties"`

@@ -14,10 +14,21 @@ import (
 
 // outcome is the full account of one run.
 type outcome struct {
-	failures, warnings []Finding
-	errors             diag.List
+	failures, warnings, unchecked []Finding
+	errors                        diag.List
 	// finished is whether every step settled.
 	finished bool
+}
+
+func (p *outcome) addWarning(warning Warning, fails bool) {
+	if fails {
+		p.failures = append(p.failures, warning.Finding)
+	} else {
+		p.warnings = append(p.warnings, warning.Finding)
+	}
+	if warning.Unchecked {
+		p.unchecked = append(p.unchecked, warning.Finding)
+	}
 }
 
 // runOnce makes one run and checks every step in full. With no observer, only a failure is of interest,
@@ -27,6 +38,7 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 	var blames []blame
 	var violations []policy.Violation
 	var domains []string
+	warned := map[[2]string]bool{}
 	// domainsAt tells, by a step's name, which domains were picked before the rules saw it.
 	domainsAt := map[string]string{}
 	chooser := picks()
@@ -64,6 +76,12 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 			f.Message += when
 			p.failures = append(p.failures, r.findingOf(f, w.Step))
 		}
+		for _, warning := range r.ownWarnings(w) {
+			if key := [2]string{warning.File, warning.Message}; !warned[key] {
+				warned[key], warning.Step = true, step
+				p.addWarning(warning, r.fails(warning))
+			}
+		}
 		if observe != nil {
 			observe(w, reported)
 		}
@@ -73,6 +91,7 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 		return outcome{errors: badQuery("--replay %s names a tie or an option that this run does not have; if the scenario has changed, run it with no --replay", r.options.Replay)}
 	}
 	r.assignBlame(ctx, picks, blames, p.failures, observe != nil)
+	p.unchecked = append(p.unchecked, FirstOfEach(uncheckedAmong(violations))...)
 	for _, v := range policy.Group(violations) {
 		if f := violationFinding(v); v.Deny {
 			f.Message += domainsAt[v.Step]
@@ -100,7 +119,9 @@ func (r *Runner) splitExpected(w *sim.World, reported []policy.Violation) (repor
 	if r.FilterViolations != nil {
 		reported = r.FilterViolations(w, reported)
 	}
-	for _, v := range reported {
+	for i := range reported {
+		v := &reported[i]
+		v.Deny = v.Deny || r.FailOnWarn
 		reports = append(reports, expect.Report{Rule: v.Rule, Message: v.Statement(), Owner: v.Owner(), Deny: v.Deny})
 	}
 	excused := r.Criteria.Excuse(w, reports)

@@ -11,16 +11,18 @@ const (
 )
 
 type Result struct {
-	File     string
-	Name     string
-	Cluster  string
-	Status   Status
-	Failures []Finding
-	Warnings []Finding
-	Notes    []string
-	Ties     Ties
-	Steps    []Step
-	Golden   *GoldenUpdate
+	File      string
+	Name      string
+	Cluster   string
+	Status    Status
+	Failures  []Finding
+	Warnings  []Finding
+	Unchecked []Finding
+	Vacuous   bool
+	Notes     []string
+	Ties      Ties
+	Steps     []Step
+	Golden    *GoldenUpdate
 }
 type Finding struct {
 	Rule           string

@@ -27,7 +27,7 @@ type Criteria interface {
 	Excuse(w *sim.World, reports []expect.Report) []string
 }
 
-// Hooks adapt a Runner to a scenario that was generated. Each may be nil.
+// Hooks adapt a Runner to a scenario that was generated. Each may be left unset.
 type Hooks struct {
 	// Criteria stand in for the scenario's expectations.
 	Criteria Criteria
@@ -35,6 +35,10 @@ type Hooks struct {
 	RulesApply func(step int) bool
 	// FilterViolations edits what the rules report after each step of every run.
 	FilterViolations func(*sim.World, []policy.Violation) []policy.Violation
+	// Warnings adds to the rules' findings after each step. It replaces UncheckedPods.
+	Warnings func(*sim.World) []Warning
+	// FailOnWarn turns the warnings of rules, and each Warning, into failures.
+	FailOnWarn bool
 	// AfterStep sees each settled step of the canonical run.
 	AfterStep func(*sim.World)
 }
@@ -142,6 +146,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 	result.Failures = append(result.Failures, run.failures...)
 	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Warnings), run.warnings)
+	result.Unchecked = run.unchecked
 	result.Notes = r.rules.Notes()
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))

@@ -46,6 +46,9 @@ func (r *Runner) breaks(ctx context.Context, w *sim.World) bool {
 	if len(w.Errors) > 0 || w.Loop != nil {
 		return true
 	}
+	if r.warningsMayFail() && slices.ContainsFunc(r.ownWarnings(w), r.fails) {
+		return true
+	}
 	reported, errs := r.evaluateRules(ctx, w, r.rules.Decide)
 	reports, unexpected := r.splitExpected(w, reported)
 	return len(errs) > 0 || slices.ContainsFunc(unexpected, denies) || !r.Criteria.Holds(w, reports)

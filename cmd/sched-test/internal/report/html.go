@@ -63,6 +63,9 @@ func (r *Report) writeHTML(w io.Writer) error {
 			Warnings: len(result.Warnings), Findings: htmlFindings(r.findingsOf(result)),
 			Notes: result.Notes,
 		}
+		if len(result.Unchecked) > 0 {
+			scenario.Certainty = "warning"
+		}
 		result.Steps, scenario.Drawn = r.runToDraw(result)
 		scenario.Steps = htmlSteps(result)
 		if result.Golden != nil {

@@ -25,6 +25,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 	for i, result := range r.Results {
 		result.Failures = orEmpty(result.Failures)
 		result.Warnings = orEmpty(result.Warnings)
+		result.Unchecked = orEmpty(result.Unchecked)
 		result.Steps = orEmpty(slices.Clone(result.Steps))
 		for j := range result.Steps {
 			step := &result.Steps[j]

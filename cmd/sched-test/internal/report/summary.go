@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,13 @@ func (r *Report) summary() string {
 	if n := r.count(engine.Error); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d with errors", n))
 	}
+	unchecked := 0
+	for _, result := range r.Results {
+		unchecked += countUnchecked(result)
+	}
+	if unchecked > 0 {
+		parts = append(parts, fmt.Sprintf("%d not checked", unchecked))
+	}
 	if n := len(r.warnings()); n > 0 {
 		parts = append(parts, plural(n, "warning"))
 	}
@@ -37,7 +45,7 @@ func (r *Report) summary() string {
 
 func (r *Report) provedAndSampled() string {
 	var parts []string
-	for _, word := range []string{proved, sampled, replayed} {
+	for _, word := range []string{proved, sampled, replayed, vacuous} {
 		n := 0
 		for _, result := range r.Results {
 			if r.certainty(result) == word {
@@ -58,6 +66,7 @@ const (
 	proved   = "proved"
 	sampled  = "sampled"
 	replayed = "replayed"
+	vacuous  = "vacuous"
 )
 
 // certainty says how far a pass can be trusted. It is empty for any other result.
@@ -65,6 +74,8 @@ func (r *Report) certainty(result engine.Result) string {
 	switch {
 	case result.Status != engine.Pass || r.Command == Validate:
 		return ""
+	case result.Vacuous:
+		return vacuous
 	case r.Options.Replay != "":
 		return replayed
 	case result.Ties.Exhaustive:
@@ -74,12 +85,32 @@ func (r *Report) certainty(result engine.Result) string {
 	}
 }
 
-// coverage is certainty with what it rests on.
+// countUnchecked counts objects, since one may have several parts that are not simulated.
+func countUnchecked(result engine.Result) int {
+	objects := map[string]bool{}
+	for _, f := range result.Unchecked {
+		objects[cmp.Or(f.Object, f.Message)] = true
+	}
+	return len(objects)
+}
+
+// coverage is what the verdict rests on, and what it leaves out.
 func (r *Report) coverage(result engine.Result) string {
+	text := r.searched(result)
+	if n := countUnchecked(result); n > 0 {
+		text = strings.TrimPrefix(fmt.Sprintf("%s; %d not checked", text, n), "; ")
+	}
+	return text
+}
+
+// searched is certainty with how far the search got.
+func (r *Report) searched(result engine.Result) string {
 	word := r.certainty(result)
 	switch {
 	case word == "" || word == replayed:
 		return word
+	case word == vacuous:
+		return "no workload was simulated"
 	case word == sampled && r.Options.Ties == engine.TiesFirst:
 		return word + ", first picks only"
 	default:

@@ -77,11 +77,11 @@ func (r *Report) printHeading(p *printer, result engine.Result) {
 	if result.File != "" && result.File != title(result) {
 		spans = append(spans, faint("  "+result.File))
 	}
-	switch coverage := "  (" + r.coverage(result) + ")"; r.certainty(result) {
-	case proved:
-		spans = append(spans, green(coverage))
-	case sampled, replayed:
-		spans = append(spans, yellow(coverage))
+	switch coverage := r.coverage(result); {
+	case r.certainty(result) == proved && len(result.Unchecked) == 0:
+		spans = append(spans, green("  ("+coverage+")"))
+	case coverage != "":
+		spans = append(spans, yellow("  ("+coverage+")"))
 	}
 	p.line(spans...)
 }
