@@ -1,0 +1,128 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+)
+
+const (
+	argoHook = "argocd.argoproj.io/hook"
+	argoWave = "argocd.argoproj.io/sync-wave"
+)
+
+// syncPhases are those of a sync that succeeds, in their order.
+var syncPhases = []string{"PreSync", "Sync", "PostSync"}
+
+const syncPhase = 1
+
+// slot is a wave within a phase.
+type slot struct{ phase, wave int }
+
+// isForArgo leaves out objects that have Helm's hook too: charts write both, to serve either tool.
+func isForArgo(o *api.Object) bool {
+	return annotation(o, helmHook) == "" && (annotation(o, argoHook) != "" || annotation(o, argoWave) != "") ||
+		hasSyncOption(o, "Prune=false")
+}
+
+// argoSync follows Sync and getSyncTasks in gitops-engine's pkg/sync/sync_context.go.
+func argoSync(r *release) (s sequence) {
+	waves := map[slot]*Wave{}
+	at := func(where slot) *Wave {
+		if waves[where] == nil {
+			waves[where] = &Wave{Name: r.title(fmt.Sprintf("%s wave %d", syncPhases[where.phase], where.wave))}
+		}
+		return waves[where]
+	}
+	lastWave := 0
+	for _, o := range r.objects {
+		for _, phase := range phasesOf(o) {
+			w := at(slot{phase, waveOf(o)})
+			if w.Objects = append(w.Objects, o); phase == syncPhase {
+				lastWave = max(lastWave, waveOf(o))
+			}
+		}
+	}
+	// Pruning goes through its own waves backwards.
+	var pruneWaves []int
+	for _, o := range r.prune {
+		pruneWaves, lastWave = append(pruneWaves, waveOf(o)), max(lastWave, waveOf(o))
+	}
+	slices.Sort(pruneWaves)
+	pruneWaves = slices.Compact(pruneWaves)
+	for _, o := range r.prune {
+		wave := pruneWaves[len(pruneWaves)-1-slices.Index(pruneWaves, waveOf(o))]
+		if hasSyncOption(o, "PruneLast=true") {
+			wave = lastWave + 1
+		}
+		w := at(slot{syncPhase, wave})
+		w.Prune = append(w.Prune, o.Key)
+	}
+
+	var deleted []api.Key
+	order := slices.SortedFunc(maps.Keys(waves), func(a, b slot) int { return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(a.wave, b.wave)) })
+	for i, where := range order {
+		w, more := waves[where], i < len(order)-1
+		var finish []api.Key
+		for _, o := range w.Objects {
+			// A Job is healthy once it has completed.
+			ends := IsHook(o) && runsToCompletion(o) || more && isJob(o)
+			if ends {
+				finish = append(finish, o.Key)
+			} else if IsHook(o) && argoDeletesOnSuccess(o) {
+				deleted = append(deleted, o.Key)
+			}
+			if more || ends {
+				w.WaitsFor = append(w.WaitsFor, o.Key)
+			}
+		}
+		s.add(*w)
+		s.finish = finish
+	}
+	s.finish = append(s.finish, deleted...)
+	return s
+}
+
+// phasesOf follows syncPhases in pkg/sync/sync_phase.go, and Types in pkg/sync/hook/hook.go.
+func phasesOf(o *api.Object) (phases []int) {
+	if !IsHook(o) {
+		return []int{syncPhase}
+	}
+	types := annotationList(o, argoHook)
+	if len(types) == 0 {
+		for _, event := range annotationList(o, helmHook) {
+			types = append(types, helmEventPhases[event])
+		}
+	}
+	for phase, name := range syncPhases {
+		if slices.Contains(types, name) {
+			phases = append(phases, phase)
+		}
+	}
+	return phases
+}
+
+var helmEventPhases = map[string]string{
+	"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync", "post-upgrade": "PostSync",
+}
+
+// waveOf follows Wave in pkg/sync/syncwaves/waves.go.
+func waveOf(o *api.Object) int {
+	wave, err := strconv.Atoi(annotation(o, argoWave))
+	if err != nil {
+		return helmWeight(o)
+	}
+	return wave
+}
+
+func argoDeletesOnSuccess(o *api.Object) bool {
+	return slices.Contains(annotationList(o, "argocd.argoproj.io/hook-delete-policy"), "HookSucceeded") || helmDeletesOnSuccess(o)
+}
+
+func hasSyncOption(o *api.Object, option string) bool {
+	return slices.Contains(annotationList(o, "argocd.argoproj.io/sync-options"), option)
+}
