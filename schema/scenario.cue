@@ -118,6 +118,8 @@ _setting: {
 	// Image name → size.
 	images?:        #Quantities
 	unschedulable?: bool
+	// Per node and hour.
+	price?: #Price
 	// Start from a copy of the first of these nodes.
 	like?: #Selector
 	// Bounds for the whole pool.
@@ -256,7 +258,7 @@ _podSpec: {
 #Usage: {[string]: #Quantity | #Quantities}
 
 #Expectations: null | #Expectation | [...#Expectation]
-#Expectation:  #PodsExpectation | #NodesExpectation | #BlockedExpectation | #ViolationExpectation
+#Expectation:  #PodsExpectation | #NodesExpectation | #BlockedExpectation | #ViolationExpectation | #CostExpectation
 
 #PodsExpectation: {
 	pods!:      #Selector
@@ -340,6 +342,14 @@ _podSpec: {
 	name?:      string
 	namespace?: string
 }
+
+#CostExpectation: {
+	// The price of all nodes per hour. A comparison will do.
+	cost!: #Price
+	name?: string
+}
+
+#Price: number | string @want(#"an amount of money, such as 0.096"#)
 
 // A name, KIND/NAME or a label selector. * is a wildcard, and a list is the union.
 #Selector: #Term | [...#Term]

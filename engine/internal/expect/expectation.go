@@ -18,6 +18,7 @@ var subjects = []struct {
 	{"nodes", readNodeCount},
 	{"blocked", readBlocked},
 	{"violation", readViolation},
+	{"cost", readCost},
 }
 
 // podChecks are the keys that go with `pods`, in the order in which their failures are reported.

@@ -27,6 +27,8 @@ type Failure struct {
 	Misplaced *Misplacement
 	// Idle marks no failure but a warning: the expectation held, with nothing to judge. Only Failures gives these.
 	Idle bool
+	// Invalid means that the expectation cannot be evaluated, which is an error in the input.
+	Invalid bool
 }
 
 // Report is what a rule said of the settled cluster.

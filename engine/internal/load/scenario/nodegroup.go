@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 func (g *NodeGroup) size() int {
@@ -64,7 +66,7 @@ func (g *NodeGroup) Node(name string, index int, like *corev1.Node) *corev1.Node
 	}
 	return &corev1.Node{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Node"},
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: g.labels(name, index, like.Labels)},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: g.labels(name, index, like.Labels), Annotations: g.annotations(like)},
 		Spec:       spec,
 		Status: corev1.NodeStatus{
 			Capacity:         allocatable,
@@ -85,6 +87,18 @@ func (g *NodeGroup) Twin(made *corev1.Node, name string) *corev1.Node {
 		twin.Labels[corev1.LabelHostname] = name
 	}
 	return &twin
+}
+
+// annotations holds the price, the group's own or else that of its model.
+func (g *NodeGroup) annotations(like *corev1.Node) map[string]string {
+	price, known := like.Annotations[cluster.PriceAnnotation]
+	if g.Price != nil {
+		price, known = g.Price.String(), true
+	}
+	if !known {
+		return nil
+	}
+	return map[string]string{cluster.PriceAnnotation: price}
 }
 
 func (g *NodeGroup) hasImage(image corev1.ContainerImage) bool {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -44,6 +45,12 @@ func (l *loader) nodeGroup(n *document.Node) *NodeGroup {
 	for _, image := range n.Get("images").Fields() {
 		size := l.Quantity(image)
 		g.Images = append(g.Images, corev1.ContainerImage{Names: []string{imageName(image.Key)}, SizeBytes: size.Value()})
+	}
+	if written := n.Get("price"); written != nil {
+		price, valid := cluster.ParsePrice(strings.TrimSpace(written.Text))
+		if g.Price = &price; !valid {
+			l.Errs.Addf(written.Pos(), "price: want the price of one node for one hour, as a plain number such as 0.096, and not %s", written.Describe())
+		}
 	}
 	if bounds := n.Get("autoscale"); bounds != nil {
 		l.autoscale(g, bounds)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
@@ -66,6 +67,7 @@ type NodeGroup struct {
 	Unschedulable *bool
 	Like          selector.Selector
 	Autoscale     *Autoscale
+	Price         *cluster.Price
 }
 
 // Autoscale bounds a whole pool.

@@ -23,6 +23,8 @@ type Step struct {
 	// WaitUntilStable lets time pass after the action, in periods of this length, for as long as
 	// that brings pods closer to running. Only `check` sets it.
 	WaitUntilStable time.Duration
+	// Continues makes the step answer for the rollouts that the one before began. Only `check` sets it.
+	Continues bool
 }
 
 // Action is what a step does. Package steps defines each one, and all others know it by its Footprint.
