@@ -13,6 +13,12 @@ func Check(ctx context.Context, change Change, options Options) Result {
 
 // Capacity tells how many more replicas of each workload in the manifests fit. The findings are errors in the input.
 func Capacity(ctx context.Context, change Change, options Options) ([]Headroom, []Finding) {
-	rooms, errs := check.Capacity(ctx, check.Request(change), options.internal())
-	return convertEach(rooms, func(room check.Headroom) Headroom { return Headroom(room) }), inputErrors(errs)
+	rooms, problems := check.Capacity(ctx, check.Request(change), options.internal())
+	return convertEach(rooms, func(room check.Headroom) Headroom { return Headroom(room) }), publicFindings(problems)
+}
+
+// ExplainCheck is Explain for a pod of a Check, under the first entry of Change.Survive.
+func ExplainCheck(ctx context.Context, change Change, query Query, options Options) (Explanation, []Finding) {
+	explanation, problems := check.Explain(ctx, check.Request(change), query.internal(), options.internal())
+	return publicExplanation(explanation), publicFindings(problems)
 }

@@ -17,6 +17,7 @@ func (o Options) internal() runner.Options {
 		Policies:  o.Policies,
 		Update:    o.Update,
 		OmitSteps: o.OmitSteps,
+		OnInput:   o.OnInput,
 	}
 }
 
@@ -24,18 +25,21 @@ func (q Query) internal() runner.Query { return runner.Query(q) }
 
 func publicResult(r runner.Result) Result {
 	return Result{
-		File:      r.File,
-		Name:      r.Name,
-		Cluster:   r.Cluster,
-		Status:    Status(r.Status),
-		Failures:  publicFindings(r.Failures),
-		Warnings:  publicFindings(r.Warnings),
-		Unchecked: publicFindings(r.Unchecked),
-		Vacuous:   r.Vacuous,
-		Notes:     r.Notes,
-		Ties:      Ties(r.Ties),
-		Steps:     convertEach(r.Steps, publicStep),
-		Golden:    (*GoldenUpdate)(r.Golden),
+		File:        r.File,
+		Name:        r.Name,
+		Cluster:     r.Cluster,
+		Status:      Status(r.Status),
+		Failures:    publicFindings(r.Failures),
+		Warnings:    publicFindings(r.Warnings),
+		Unchecked:   publicFindings(r.Unchecked),
+		Vacuous:     r.Vacuous,
+		Notes:       r.Notes,
+		Ties:        Ties(r.Ties),
+		Impact:      (*Impact)(r.Impact),
+		FewestNodes: r.FewestNodes,
+		Steps:       convertEach(r.Steps, publicStep),
+		Timeline:    convertEach(r.Timeline, publicSeries),
+		Golden:      (*GoldenUpdate)(r.Golden),
 	}
 }
 
@@ -69,6 +73,10 @@ func publicStep(s runner.Step) Step {
 		Events:    s.Events,
 		Requested: s.Requested,
 	}
+}
+
+func publicSeries(s runner.Series) Series {
+	return Series{Measure: s.Measure, Workload: s.Workload, Points: convertEach(s.Points, func(p runner.Point) Point { return Point(p) })}
 }
 
 func publicExplanation(e runner.Explanation) Explanation {

@@ -37,6 +37,7 @@ func fill(v reflect.Value, path string) {
 		v.SetInt(number)
 	case reflect.Float64:
 		v.SetFloat(float64(number))
+	case reflect.Func: // no two are equal, so the commands' tests cover these
 	default:
 		panic(fmt.Sprintf("%s: fill does not know the kind %s", path, v.Kind()))
 	}

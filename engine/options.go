@@ -29,6 +29,8 @@ type Options struct {
 	Update bool
 	// OmitSteps leaves Result.Steps empty, which saves time and memory on large clusters.
 	OmitSteps bool
+	// OnInput, if set, is told of each file and folder that the result depends on.
+	OnInput func(path string)
 }
 
 // Query says which scheduling attempt to explain.
@@ -47,6 +49,9 @@ type Change struct {
 	Cluster, Manifests []string
 	// Base and BaseCluster are the same before the change. With either, only what is new or worse counts.
 	Base, BaseCluster []string
+	// BaseRef is a git revision to take the base of the manifests, the values and the cluster from.
+	// BaseFolder is the same as a folder: the root of another checkout of the repository.
+	BaseRef, BaseFolder string
 	// Namespace fills in where a manifest has none.
 	Namespace string
 	// Release is the name under which charts are installed. Empty means "release".
@@ -56,10 +61,13 @@ type Change struct {
 	// BaseValues are those for the charts of Base. Nil means Values.
 	BaseValues []string
 	Stdin      io.Reader
-	// Survive lists topologies, "node" or "zone", of which any one domain may be lost.
+	// Survive lists what the workloads must outlive, one at a time: the loss of any "node" or "zone",
+	// the "drain" of any node, the loss of any one domain of a node label KEY, or of all nodes with KEY=VALUE.
 	Survive []string
 	// AtMax scales every HPA's target to its maximum.
 	AtMax bool
+	// FewestNodes names a pool, to find the smallest size of it with which the check passes.
+	FewestNodes string
 	// FailOnWarn makes warnings fail.
 	FailOnWarn bool
 }

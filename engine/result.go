@@ -30,8 +30,14 @@ type Result struct {
 	// Notes are facts that neither fail nor warn, such as whom a change preempts.
 	Notes []string `json:"notes,omitempty"`
 	Ties  Ties     `json:"ties"`
+	// Impact is set for a Check that ran.
+	Impact *Impact `json:"impact,omitempty"`
+	// FewestNodes answers Change.FewestNodes. The rest of the result is that of a pool of this size.
+	FewestNodes *int `json:"fewestNodes,omitempty"`
 	// Steps is the canonical run, beginning with "start".
 	Steps []Step `json:"steps"`
+	// Timeline is the canonical run through virtual time. It is left out with Steps.
+	Timeline []Series `json:"-"`
 	// Golden is set when Options.Update created or changed the golden file.
 	Golden *GoldenUpdate `json:"golden,omitempty"`
 }
@@ -77,6 +83,19 @@ type Ties struct {
 	States     int  `json:"states"`
 }
 
+// Impact is what a change adds to its cluster, in the canonical run. What it takes away is negative.
+type Impact struct {
+	Pods int `json:"pods"`
+	// MilliCPU and Memory, in bytes, are what the pods request.
+	MilliCPU int64 `json:"milliCPU"`
+	Memory   int64 `json:"memory"`
+	Nodes    int   `json:"nodes"`
+	// CostPerMonth is nil unless the prices of the nodes that come or go are known.
+	CostPerMonth *float64 `json:"costPerMonth,omitempty"`
+	// Estimated means that some price comes from the built-in table of instance types.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
 // Step is the cluster once a step has settled.
 type Step struct {
 	Name string `json:"name"`
@@ -113,6 +132,25 @@ type Node struct {
 	Pool     string `json:"pool,omitempty"`
 	Cordoned bool   `json:"cordoned,omitempty"`
 	Failed   bool   `json:"failed,omitempty"`
+	// CPUPercent and MemoryPercent are the shares of its allocatable amounts that its pods request.
+	CPUPercent    int `json:"cpuPercent,omitempty"`
+	MemoryPercent int `json:"memoryPercent,omitempty"`
+}
+
+// Series is one measure of a run through virtual time.
+type Series struct {
+	// Measure is "replicas", "pending", "nodes", or "cost" per hour.
+	Measure string
+	// Workload is whose replicas they are, as "shop/deployment/web".
+	Workload string
+	// Points has one for each change.
+	Points []Point
+}
+
+// Point is the value of a Series from some time on.
+type Point struct {
+	Seconds int64
+	Value   float64
 }
 
 // GoldenUpdate says what Options.Update did to a golden file.

@@ -21,6 +21,7 @@ with no preemption, and what stops the next. Each workload is counted as if it a
 			if err := completeChange(cmd, &change, manifests); err != nil {
 				return err
 			}
+			options.OnInput = outputs.inputs.add
 			stop := showProgress(func() string { return "placing replicas" })
 			workloads, problems := engine.Capacity(cmd.Context(), change, options)
 			stop()

@@ -28,7 +28,7 @@ func completeChange(cmd *cobra.Command, change *engine.Change, manifests []strin
 	switch {
 	case len(change.Cluster) == 0:
 		return usageError(cmd, cmd.Name()+` needs --cluster SOURCE, such as a file that "sched-test snapshot" wrote`)
-	case len(manifests) == 0 && len(change.BaseCluster) == 0:
+	case len(manifests) == 0 && len(change.BaseCluster) == 0 && change.BaseRef+change.BaseFolder == "":
 		return usageError(cmd, cmd.Name()+" needs manifests: files, folders, a chart, a kustomization, or - for standard input")
 	case piped >= 0 && slices.Contains(sources[piped+1:], standardInput):
 		return usageError(cmd, "standard input (-) can be read only once")

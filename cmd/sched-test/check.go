@@ -13,6 +13,7 @@ func newCheckCommand() *cobra.Command {
 	var change engine.Change
 	var options engine.Options
 	var outputs outputs
+	var explained string
 	failOn := "deny"
 	cmd := &cobra.Command{
 		Use:   "check --cluster SOURCE MANIFEST...",
@@ -21,16 +22,20 @@ func newCheckCommand() *cobra.Command {
 would get stuck, or if a rule denies.
 
 A SOURCE or a MANIFEST is a file, a folder, a glob, a chart, a kustomization, or - for standard input.
-With --base or --base-cluster, only what is new or worse fails.`,
+With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 		Example: `  sched-test check --cluster cluster.yaml deploy/
   sched-test check --cluster cluster.yaml -n shop --values prod.yaml chart/ --survive zone
-  sched-test check --cluster cluster.yaml --base ../main/deploy deploy/
+  sched-test check --cluster cluster.yaml --base-ref origin/main deploy/
   helm template chart/ | sched-test check --cluster cluster.yaml -`,
 		RunE: func(cmd *cobra.Command, manifests []string) error {
 			if err := completeChange(cmd, &change, manifests); err != nil {
 				return err
 			}
 			change.FailOnWarn, options.OmitSteps = failOn == "warn", !outputs.showSteps()
+			options.OnInput = outputs.inputs.add
+			if explained != "" {
+				return explainCheck(cmd, change, explained, options, &outputs)
+			}
 			stop := showProgress(func() string { return "checking" })
 			result := engine.Check(cmd.Context(), change, options)
 			stop()
@@ -39,32 +44,50 @@ With --base or --base-cluster, only what is new or worse fails.`,
 			}
 			return outputs.deliver(&report.Report{
 				Command: report.Check, Options: options, Results: []engine.Result{result},
-				Replay: func(_ engine.Result, token string) []engine.Step {
-					if slices.ContainsFunc(sourcesOf(change), isPiped) {
-						return nil // it has been read
+				Replay: func(_ engine.Result, token string) engine.Result {
+					if slices.ContainsFunc(sourcesOf(change), isPiped) || change.FewestNodes != "" {
+						return engine.Result{} // the input is gone, or the token is for another size of pool
 					}
-					return engine.Check(cmd.Context(), change, replayOptions(options, token)).Steps
+					return engine.Check(cmd.Context(), change, replayOptions(options, token))
 				},
 			})
 		},
 	}
 	addChangeFlags(cmd, &change)
+	addTextFlag(cmd, &change.BaseRef, "base-ref", "REV", "the git revision that has the manifests, values and cluster before the change")
+	addTextFlag(cmd, &change.BaseFolder, "base-folder", "DIR", "like --base-ref, for a checkout of that revision")
 	addListFlag(cmd, &change.Base, "base", "SOURCE", "the manifests before the change")
 	addListFlag(cmd, &change.BaseValues, "base-values", "FILE", "Helm values for --base, in place of --values")
 	addListFlag(cmd, &change.BaseCluster, "base-cluster", "SOURCE", "the cluster before the change")
 	addChoiceFlag(cmd, &failOn, "fail-on", "LEVEL", "deny, or warn to fail on warnings too", "deny", "warn")
-	domains := []string{"node", "zone"}
-	addFlag(cmd, "survive", "DOMAIN", "node or zone: the workloads must outlive the loss of any one; may repeat", func(domain string) error {
-		if !slices.Contains(change.Survive, domain) {
-			change.Survive = append(change.Survive, domain)
+	addFlag(cmd, "survive", "WHAT", "the loss of any one node, zone or value of a node label KEY, of the nodes with KEY=VALUE, or any node's drain; may repeat", func(what string) error {
+		if !slices.Contains(change.Survive, what) {
+			change.Survive = append(change.Survive, what)
 		}
-		return oneOf(domain, domains)
+		return nil
 	})
-	completeWith(cmd, "survive", domains)
+	completeWith(cmd, "survive", []string{"node", "zone", "drain"})
+	addTextFlag(cmd, &change.FewestNodes, "fewest-nodes", "POOL", "find the smallest size of a pool with which the check passes")
+	addTextFlag(cmd, &explained, "explain", "POD", "show every node's verdict and scores for one pod, in place of the report")
 	cmd.Flags().BoolVar(&change.AtMax, "at-max", false, "scale the target of every HPA to its maximum")
 	addPolicyFlag(cmd, &options)
 	addSearchFlags(cmd, &options)
 	outputs.addFlags(cmd, report.Formats()...)
 	outputs.addVerboseFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("fewest-nodes", "explain")
+	cmd.MarkFlagsMutuallyExclusive("fewest-nodes", "replay")
 	return cmd
+}
+
+func explainCheck(cmd *cobra.Command, change engine.Change, pod string, options engine.Options, outputs *outputs) error {
+	for _, file := range append(slices.Clone(outputs.files), outputFile{format: outputs.format}) {
+		if file.format != report.Text && file.format != report.JSON {
+			return usageError(cmd, "--explain writes text or json, and not "+string(file.format))
+		}
+	}
+	explanation, problems := engine.ExplainCheck(cmd.Context(), change, engine.Query{Pod: pod}, options)
+	if err := stopped(cmd.Context(), problems); err != nil {
+		return err
+	}
+	return outputs.write(report.Explanation(explanation))
 }

@@ -17,7 +17,7 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain SCENARIO POD",
 		Short: "Show every node's verdict and scores for one pod",
 		Long: `Show every node's verdict and weighted scores at a pod's last scheduling attempt.
-POD is NAME or NAMESPACE/NAME.`,
+POD is NAME or NAMESPACE/NAME. For a pod of a check, add --explain POD to the check.`,
 		Example: `  sched-test explain scenarios/zones.yaml web-0
   sched-test explain scenarios/zones.yaml shop/web-3 --step 1`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +34,7 @@ POD is NAME or NAMESPACE/NAME.`,
 			if len(suite.Scenarios) != 1 {
 				return fmt.Errorf("%s holds %d scenarios: name the file of one", args[0], len(suite.Scenarios))
 			}
-			query.Pod = args[1]
+			query.Pod, options.OnInput = args[1], outputs.inputs.add
 			explanation, problems := engine.Explain(cmd.Context(), suite.Scenarios[0], query, options)
 			if err := stopped(cmd.Context(), problems); err != nil {
 				return err

@@ -28,6 +28,8 @@ type outputs struct {
 	format  report.Format
 	files   []outputFile
 	verbose bool
+	// inputs are never written to.
+	inputs inputs
 }
 
 type outputFile struct {
@@ -67,6 +69,10 @@ func (o *outputs) showSteps() bool {
 func (o *outputs) write(doc document) error {
 	var problems []error
 	for _, file := range o.files {
+		if err := o.inputs.protect(file.path); err != nil {
+			problems = append(problems, err)
+			continue
+		}
 		var content bytes.Buffer
 		if err := doc.Write(&content, file.format, false); err != nil {
 			return err
@@ -83,6 +89,13 @@ func (o *outputs) write(doc document) error {
 // deliver completes a report, writes it, and gives its exit status.
 func (o *outputs) deliver(r *report.Report) error {
 	r.Version, r.Rules, r.Root, r.Verbose = buildVersion(), engine.Rules, repositoryRoot(), o.verbose
+	for _, result := range r.Results {
+		o.inputs.add(result.File)
+		for _, f := range result.Failures {
+			o.inputs.add(f.File)
+		}
+	}
+	r.Anchor = o.inputs.anchor(r.Root)
 	if err := o.write(r); err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ A pass is "proved" if it holds for every tie-break, and "sampled" if the search'
 				return err
 			}
 			r.options.OmitSteps = !r.outputs.showSteps()
+			r.options.OnInput = r.outputs.inputs.add
 			if watch {
 				return r.watch(cmd.Context(), paths)
 			}
@@ -57,6 +58,9 @@ A pass is "proved" if it holds for every tie-break, and "sampled" if the search'
 
 func (r *runner) run(ctx context.Context, suite *engine.Suite) error {
 	problems := suite.Problems
+	for _, scenario := range suite.Scenarios {
+		r.outputs.inputs.add(scenario.File)
+	}
 	scenarios, err := r.selection.of(ctx, suite.Scenarios)
 	if err == nil && r.options.Replay != "" && len(scenarios) > 1 {
 		scenarios, err = nil, fmt.Errorf("--replay repeats a run of one scenario, but %d were found: name its file", len(scenarios))
@@ -88,14 +92,14 @@ func (r *runner) run(ctx context.Context, suite *engine.Suite) error {
 		Results:       append(slices.Concat(results...), problemResults(problems)...),
 		OrphanGoldens: suite.OrphanGoldens,
 		LeftOut:       len(suite.Scenarios) - len(scenarios),
-		Replay: func(result engine.Result, token string) []engine.Step {
+		Replay: func(result engine.Result, token string) engine.Result {
 			scenario := scenarios[slices.IndexFunc(scenarios, func(s *engine.Scenario) bool { return s.File == result.File })]
 			for _, again := range engine.Run(ctx, scenario, replayOptions(r.options, token)) {
 				if again.Cluster == result.Cluster {
-					return again.Steps
+					return again
 				}
 			}
-			return nil
+			return engine.Result{}
 		},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +27,8 @@ standard input, it reads what "kubectl get -o yaml" or "-o json" wrote instead.`
   sched-test snapshot - < dump.json > cluster.yaml`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			var read inputs
+			read.addAll(append(filepath.SplitList(os.Getenv("KUBECONFIG")), source.Kubeconfig)...)
 			switch {
 			case len(args) == 0:
 			case source.Kubeconfig != "" || source.Context != "":
@@ -38,7 +41,11 @@ standard input, it reads what "kubectl get -o yaml" or "-o json" wrote instead.`
 					return err
 				}
 				defer dump.Close()
+				read.add(args[0])
 				source.Dump, source.DumpName = dump, args[0]
+			}
+			if err := read.protect(file); err != nil {
+				return err
 			}
 			os.Stderr = stderr // a kubeconfig's credential plugin prompts there
 			// Nothing is written until all of it has been read: half a cluster would look like a whole one.

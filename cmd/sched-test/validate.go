@@ -18,6 +18,7 @@ func newValidateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			options.OnInput = outputs.inputs.add
 			suite := engine.Load(paths...)
 			results, err := inParallel(cmd.Context(), suite.Scenarios, func(scenario *engine.Scenario) engine.Result {
 				problems := engine.Validate(scenario, options)

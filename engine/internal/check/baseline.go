@@ -1,11 +1,10 @@
 package check
 
 import (
-	"regexp"
-	"slices"
+	"context"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/runner"
@@ -18,8 +17,10 @@ type baseline struct {
 	runner     *runner.Runner
 	shortfalls map[workloadInPhase]shortfall
 	violations map[violationKey]int
-	// layout is that of the first run.
-	layout layout
+	// blocksDrain has the workloads that some drain could not evict.
+	blocksDrain map[api.Key]bool
+	// rolledOut is the canonical run, before any stress.
+	rolledOut *sim.World
 }
 
 type workloadInPhase struct {
@@ -28,103 +29,62 @@ type workloadInPhase struct {
 }
 
 func newBaseline(start *scenario.Scenario) *baseline {
-	return &baseline{script: newScript(start), shortfalls: map[workloadInPhase]shortfall{}, violations: map[violationKey]int{}}
+	return &baseline{
+		script: newScript(start), shortfalls: map[workloadInPhase]shortfall{}, violations: map[violationKey]int{},
+		blocksDrain: map[api.Key]bool{},
+	}
+}
+
+// run records the canonical run, and the loss of each domain.
+func (b *baseline) run(ctx context.Context, options runner.Options, scope policy.Options) (errs diag.List) {
+	if b.runner, errs = runner.New(b.scenario, options, scope); len(errs) > 0 {
+		return errs
+	}
+	b.runner.RulesApply = b.rulesApply
+	errs = b.runner.ObserveCanonical(ctx, func(w *sim.World, reported []policy.Violation) {
+		if b.record(w, reported); b.phase(w) == rolledOut && w.Loop == nil {
+			b.rolledOut = w.Unwatched()
+		}
+	})
+	if b.rolledOut == nil {
+		return errs
+	}
+	// An error under stress, such as a label that only the change brings, just leaves no excuse.
+	if len(errs) == 0 && b.scenario.Steps[len(b.scenario.Steps)-1].PicksDomain() {
+		b.explore(ctx, true)
+	}
+	return nil
+}
+
+// explore records other runs, and reports whether one was worse than those before.
+func (b *baseline) explore(ctx context.Context, onlyDomains bool) (worse bool) {
+	b.runner.ObserveAll(ctx, onlyDomains, func(w *sim.World, reported []policy.Violation) {
+		worse = b.record(w, reported) || worse
+	})
+	return worse
 }
 
 // record takes in a settled step of a run of the baseline's scenario, with what the rules report of it.
 // It reports whether something was worse than in any run before.
 func (b *baseline) record(w *sim.World, reported []policy.Violation) (worse bool) {
-	if b.phase(w) == settingUp {
+	if b.phase(w) == settingUp || w.Broken() {
 		return false
 	}
-	if b.layout == nil {
-		b.layout = layoutOf(w.State)
-	}
-	for id, workload := range topLevel(w.State) {
-		key, now := workloadInPhase{workload.Key, b.phase(w)}, measure(w.State, id)
-		if known := b.shortfalls[key]; now.missing > known.missing || now.outdated > known.outdated {
-			b.shortfalls[key], worse = shortfall{missing: max(now.missing, known.missing), outdated: max(now.outdated, known.outdated)}, true
+	for id, workload := range b.checked(w) {
+		key := workloadInPhase{workload.Key, b.phase(w)}
+		known := b.shortfalls[key]
+		if now := measure(w, id); now.placed.worseThan(known.placed) || now.updated.worseThan(known.updated) {
+			b.shortfalls[key], worse = known.orWorse(now), true
 		}
 	}
-	for c, count := range countEach(violationKeys(w.State, reported)) {
-		if count > b.violations[c] {
-			b.violations[c], worse = count, true
+	for _, id := range drainBlockers(w) {
+		key := w.State.Workloads[id].Key
+		b.blocksDrain[key], worse = true, worse || !b.blocksDrain[key]
+	}
+	for key, count := range countEach(violationKeys(w.State, b.aboutThisStep(w, reported))) {
+		if count > b.violations[key] {
+			b.violations[key], worse = count, true
 		}
 	}
 	return worse
-}
-
-// filterViolations edits what the rules report: it drops what was so before the change, and applies failOnWarn.
-func (g *gate) filterViolations(w *sim.World, reported []policy.Violation) []policy.Violation {
-	if g.baseline != nil {
-		reported = g.baseline.newAmong(w.State, reported)
-	}
-	for i := range reported {
-		reported[i].Deny = reported[i].Deny || g.failOnWarn
-	}
-	return reported
-}
-
-// newAmong keeps the violations that are new, or are reported more often than before.
-func (b *baseline) newAmong(st *cluster.State, reported []policy.Violation) (fresh []policy.Violation) {
-	all := violationKeys(st, reported)
-	counts := countEach(all)
-	for i, c := range all {
-		if counts[c] > b.violations[c] {
-			fresh = append(fresh, reported[i])
-		}
-	}
-	return fresh
-}
-
-// violationKey is a violation less what a rollout changes without making it another one.
-type violationKey struct {
-	rule, object, message string
-	deny                  bool
-}
-
-var word = regexp.MustCompile(`[a-z0-9]+([-.]+[a-z0-9]+)*`)
-
-func violationKeys(st *cluster.State, reported []policy.Violation) []violationKey {
-	var standIns map[string]string
-	if slices.ContainsFunc(reported, func(v policy.Violation) bool { return !v.Builtin }) {
-		standIns = transientNames(st)
-	}
-	nameless := func(text string) string {
-		return word.ReplaceAllStringFunc(text, func(name string) string {
-			if standIn, transient := standIns[name]; transient {
-				return standIn
-			}
-			return name
-		})
-	}
-	all := make([]violationKey, len(reported))
-	for i, v := range reported {
-		// A built-in rule names the workload as its object, and only counts and places in its message.
-		if all[i] = (violationKey{rule: v.Rule, object: v.Object, deny: v.Deny}); !v.Builtin {
-			all[i].object, all[i].message = nameless(v.Object), nameless(v.Message)
-		}
-	}
-	return all
-}
-
-// transientNames has a stand-in for each name that a rollout can change in a message.
-func transientNames(st *cluster.State) map[string]string {
-	standIns := map[string]string{}
-	for _, p := range st.AllPods() {
-		top := &st.Workloads[st.Top(p.Owner)]
-		standIns[p.Name], standIns[st.Workloads[p.Owner].Name] = top.Name, top.Name
-	}
-	for _, n := range st.AllNodes() {
-		standIns[n.Name] = "NODE"
-	}
-	return standIns
-}
-
-func countEach(all []violationKey) map[violationKey]int {
-	counts := map[violationKey]int{}
-	for _, c := range all {
-		counts[c]++
-	}
-	return counts
 }

@@ -2,11 +2,12 @@ package check
 
 import (
 	"context"
-	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
@@ -21,23 +22,21 @@ type Headroom struct {
 }
 
 // Capacity measures the headroom of each workload in the manifests, once they have rolled out.
-func Capacity(ctx context.Context, request Request, options runner.Options) ([]Headroom, diag.List) {
-	var rooms []Headroom
-	var errs diag.List
-	crash := runner.Guard("", func() { rooms, errs = capacity(ctx, request, options) })
-	if errs = slices.Concat(crash, errs, runner.Interrupted(ctx)); len(errs) > 0 {
-		return nil, errs
+// The findings are errors in the input.
+func Capacity(ctx context.Context, request Request, options runner.Options) (rooms []Headroom, problems []runner.Finding) {
+	_, problems = withChange(ctx, request, options, func(c *change) (errs diag.List) {
+		rooms, errs = c.capacity(ctx, stress{atMax: request.AtMax}, options)
+		return errs
+	})
+	if len(problems) > 0 {
+		return nil, problems
 	}
 	return rooms, nil
 }
 
-func capacity(ctx context.Context, request Request, options runner.Options) ([]Headroom, diag.List) {
-	c, errs := read(request)
-	if len(errs) > 0 {
-		return nil, errs
-	}
-	g := c.gate(stress{atMax: request.AtMax})
-	r, errs := runner.New(g.scenario, options, onlyUnderTest)
+func (c *change) capacity(ctx context.Context, under stress, options runner.Options) ([]Headroom, diag.List) {
+	g := c.gate(under)
+	r, errs := runner.New(g.scenario, options, policy.Options{OnlyUnderTest: true})
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -57,10 +56,10 @@ func capacity(ctx context.Context, request Request, options runner.Options) ([]H
 	return rooms, errs
 }
 
-// headroom leaves out DaemonSets, which have no replicas to add.
+// headroom leaves out DaemonSets, which have no replicas to add, and hooks.
 func (g *gate) headroom(w *sim.World) (rooms []Headroom) {
 	for id, workload := range topLevel(w.State) {
-		if !g.owns(w.State, id) || workload.ControllerKind == cluster.DaemonSet {
+		if !g.owns(w.State, id) || workload.Traits().PerNode || delivery.IsHook(workload.Object) {
 			continue
 		}
 		room := Headroom{Namespace: workload.Namespace, Workload: workload.Ref()}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/sim"
-	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 )
 
 // mostFailures bounds a report, since each failure asks the scheduler for its reasons.
@@ -30,10 +28,11 @@ func (g *gate) Holds(w *sim.World, _ []expect.Report) bool {
 	for range g.failing(w) {
 		return false
 	}
-	return true
+	return g.newDrainBlocker(w) == cluster.NoWorkload
 }
 
-// Failures is Holds in full, with the manifests' own workloads first.
+// Failures is Holds in full, with the manifests' own workloads first. It adds the templates that
+// fit nowhere, which no tie-break changes.
 func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Failure) {
 	failing := slices.Collect(g.failing(w))
 	others := slices.DeleteFunc(slices.Clone(failing), func(f failingWorkload) bool { return g.owns(w.State, f.id) })
@@ -44,14 +43,38 @@ func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Fail
 	if more := len(failing) - len(failures); more > 0 {
 		failures = append(failures, expect.Failure{Message: fmt.Sprintf("%d more workloads fail", more)})
 	}
+	if id := g.newDrainBlocker(w); id != cluster.NoWorkload {
+		failures = append(failures, describeDrain(w, id))
+	}
+	if g.phase(w) == rolledOut {
+		failures = append(failures, g.templateFailures(w)...)
+	}
 	return failures
 }
 
 // Excuse names no rule: a check expects no denial.
 func (*gate) Excuse(*sim.World, []expect.Report) []string { return nil }
 
+// owns reports whether a workload is in the manifests, or was made of something in them.
 func (g *gate) owns(st *cluster.State, id cluster.WorkloadID) bool {
-	return g.underTest[st.Workloads[id].Key]
+	return !st.Workloads[id].Live || g.underTest[st.Workloads[id].Key] != nil
+}
+
+// checked yields the workloads that a step is checked on.
+func (s *script) checked(w *sim.World) iter.Seq2[cluster.WorkloadID, *cluster.Workload] {
+	return func(yield func(cluster.WorkloadID, *cluster.Workload) bool) {
+		switch p := &s.purposes[w.Step]; p.phase {
+		case settingUp:
+		case midRollout:
+			for _, key := range p.waitsFor {
+				if id := w.State.WorkloadAt(key); id != cluster.NoWorkload && !yield(id, &w.State.Workloads[id]) {
+					return
+				}
+			}
+		default:
+			topLevel(w.State)(yield)
+		}
+	}
 }
 
 func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
@@ -64,17 +87,17 @@ func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
 		for _, b := range w.Blocked() {
 			stuck[b.Workload] = &b
 		}
-		for id := range topLevel(st) {
+		for id, workload := range g.checked(w) {
 			if !g.answersFor(w, id) {
 				continue
 			}
-			f, excused := failingWorkload{id, measure(st, id), stuck[id]}, g.excused(w, id)
-			if excused.outdated > 0 && f.outdated <= excused.outdated {
-				// It gets as far as it did before.
+			f, excused := failingWorkload{id, measure(w, id), stuck[id]}, g.excused(w, id)
+			if f.unchecked || excused.updated.lack > 0 && !f.updated.worseThan(excused.updated) {
+				// It may get further than the simulation can tell, or it gets as far as it did before.
 				f.stuck = nil
 			}
-			blamed := f.pending > 0 || st.Refusal(id) != "" || g.owns(st, id) && isLost(&st.Workloads[id])
-			if (f.stuck != nil || blamed && f.missing > excused.missing) && !yield(f) {
+			blamed := f.pending > 0 || st.Refusal(id) != "" || g.owns(st, id) && isLost(workload)
+			if (f.stuck != nil || blamed && f.placed.worseThan(excused.placed)) && !yield(f) {
 				return
 			}
 		}
@@ -91,7 +114,7 @@ func (g *gate) answersFor(w *sim.World, id cluster.WorkloadID) bool {
 	switch {
 	case g.owns(w.State, id):
 		return true
-	case g.phase(w) == rollingOut || len(g.underTest) == 0:
+	case g.phase(w) <= rolledOut || g.strict || len(g.underTest) == 0:
 		return !isPlaceholder(w.State, id)
 	default:
 		return g.scales(w.State, w.State.Workloads[id].Key)
@@ -112,62 +135,51 @@ func isPlaceholder(st *cluster.State, id cluster.WorkloadID) bool {
 func (g *gate) scales(st *cluster.State, key api.Key) bool {
 	return slices.ContainsFunc(st.ObjectsIn(cluster.HPAs, key.Namespace), func(o *api.Object) bool {
 		target := o.Typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec.ScaleTargetRef
-		return g.underTest[o.Key] && target.Kind == key.Kind && target.Name == key.Name
+		return g.underTest[o.Key] != nil && target.Kind == key.Kind && target.Name == key.Name
 	})
 }
 
 // excused is the shortfall that is not this step's doing.
 func (g *gate) excused(w *sim.World, id cluster.WorkloadID) (s shortfall) {
-	if g.baseline != nil {
-		s = g.baseline.shortfalls[workloadInPhase{w.State.Workloads[id].Key, g.phase(w)}]
+	if g.strict {
+		return s
 	}
-	if g.phase(w) != rollingOut || g.baseline == nil && !g.owns(w.State, id) {
-		s.missing = max(s.missing, watcherOf(w).missingBefore(id))
+	key, phase := w.State.Workloads[id].Key, g.phase(w)
+	if g.baseline != nil {
+		s = g.baseline.shortfalls[workloadInPhase{key, phase}]
+		if phase == midRollout {
+			s = s.orWorse(g.baseline.shortfalls[workloadInPhase{key, rolledOut}])
+		}
+	}
+	if phase > rolledOut || g.baseline == nil && !g.owns(w.State, id) {
+		s.placed = s.placed.orWorse(watcherOf(w).short[id])
 	}
 	return s
 }
 
-func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
-	st, workload := w.State, &w.State.Workloads[f.id]
-	failure := expect.Failure{Pos: workload.Pos, Object: expect.Object(st, f.id)}
-	if f.stuck != nil {
-		failure.Message = strings.Replace(f.stuck.Message, workload.Ref(), failure.Object, 1)
-		failure.Why, failure.Fix = f.stuck.Why, advice.ForBlockage(w, *f.stuck)
-		return failure
+// drainBlockers lists the workloads that keep a drain from finishing.
+func drainBlockers(w *sim.World) (ids []cluster.WorkloadID) {
+	if !w.DrainStuck {
+		return nil
 	}
-	failure.Why = w.WhyMissing(f.id)
-	failure.Fix = advice.ForWorkload(w, f.id)
-	fate := "would stay Pending"
-	switch {
-	case f.pending > 0:
-	case st.Refusal(f.id) != "":
-		fate = "would be refused"
-	default:
-		fate, failure.Fix = "would be gone for good", "run it under a Deployment, a StatefulSet or a Job"
-		failure.Why = []string{"it has no controller to make it again"}
+	for _, pod := range w.Listed() {
+		ids = append(ids, w.State.Top(w.State.Pods[pod].Owner))
 	}
-	pods := fmt.Sprintf("%d of %d pods", f.missing, st.Wanted(f.id))
-	if st.Wanted(f.id) == 1 {
-		pods = "its pod"
-	}
-	switch failure.Message = fmt.Sprintf("%s: %s %s", failure.Object, pods, fate); g.phase(w) {
-	case atMax:
-		failure.Message += " with every HPA at its maximum"
-	case afterLoss:
-		failure.Message += " if a " + w.Footprint().Any.Text + " is lost"
-	default:
-	}
-	if before := g.excused(w, f.id).missing; before > 0 {
-		failure.Message += fmt.Sprintf(", up from %d", before)
-	}
-	for _, v := range watcherOf(w).victims {
-		if v.owner == f.id && v.by != cluster.NoWorkload {
-			failure.Why = slices.Insert(failure.Why, 0, v.describe(st))
-			if !g.owns(st, f.id) {
-				failure.Pos = st.Workloads[v.by].Pos
-			}
-			break
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// newDrainBlocker is one that blocked no drain before the change, from the manifests if possible.
+func (g *gate) newDrainBlocker(w *sim.World) cluster.WorkloadID {
+	found := cluster.NoWorkload
+	for _, id := range drainBlockers(w) {
+		switch {
+		case g.baseline != nil && !g.strict && g.baseline.blocksDrain[w.State.Workloads[id].Key]:
+		case g.owns(w.State, id):
+			return id
+		case found == cluster.NoWorkload:
+			found = id
 		}
 	}
-	return failure
+	return found
 }

@@ -2,99 +2,113 @@ package check
 
 import (
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
-	"github.com/schedtest/sched-test/engine/internal/selector"
+	"github.com/schedtest/sched-test/engine/internal/check/delivery"
+	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
 
-// stress is what the manifests must bear once they have rolled out, in this order.
-type stress struct {
-	atMax bool
-	// lose is a topology of which any one domain goes, or empty.
-	lose string
-}
-
-// phase is what a step of a gate is for.
-type phase uint8
-
-const (
-	settingUp phase = iota
-	rollingOut
-	atMax
-	afterLoss
-)
-
-// script is a scenario with the phase of each of its steps, the start included.
-type script struct {
-	scenario *scenario.Scenario
-	phases   []phase
-}
-
-func (s *script) phase(w *sim.World) phase { return s.phases[w.Step] }
-
-// rulesApply reports whether the rules have a say after a step. They see the change as it lands,
-// not the cluster before it or under stress.
-func (s *script) rulesApply(step int) bool { return s.phases[step] == rollingOut }
-
 // gate is one scenario of a check, and what it must meet.
 type gate struct {
 	script
+	change *change
 	// baseline is the same gate before the change, or nil. It has to be run first.
 	baseline *baseline
-	// failOnWarn raises warnings to denials.
-	failOnWarn bool
+	// strict makes every workload of the cluster count, and excuses none.
+	strict bool
 
-	underTest map[api.Key]bool
-	notes     []string
+	// underTest has the objects of the manifests, and edited those that the change adds or edits.
+	underTest, edited map[api.Key]*api.Object
+	// inputWarnings are those that need no run.
+	inputWarnings []runner.Warning
+
+	// The rest is what the canonical run has shown so far.
+	beforeChange *sim.World
+	unfit        map[api.Key]*unfitTemplate
+	notes        []string
+	simulated    bool
+	impact       *runner.Impact
 }
 
 // gate plans the change under some stress.
 func (c *change) gate(under stress) *gate {
-	g := &gate{script: newScript(c.after.start(c.pos)), underTest: keysOf(c.after.manifests)}
-	rollout := &steps.Apply{Items: c.after.manifests.Start}
-	if c.hasBase {
-		g.add(settingUp, "apply the base", &steps.Apply{Items: c.before.manifests.Start})
-		rollout.Prune = c.dropped()
-	}
-	g.addRollout(rollout, under)
+	objects := objectsOf(c.after.manifests)
+	g := &gate{script: newScript(c.after.start(c.pos)), change: c, underTest: byKey(objects), edited: map[api.Key]*api.Object{}}
+	previous := map[api.Key]*api.Object{}
 	if c.before != nil {
 		g.baseline = newBaseline(c.before.start(c.pos))
-		g.baseline.addRollout(&steps.Apply{Items: c.before.manifests.Start}, under)
+		g.baseline.addWaves(c.before.waves(nil, true))
+		g.baseline.addStress(under)
+		previous = byKey(objectsOf(c.before.manifests))
 	}
+	for key, o := range g.underTest {
+		if was := previous[key]; was == nil || !was.SameAs(o) {
+			g.edited[key] = o
+		}
+	}
+	g.scenario.Unchecked = slices.DeleteFunc(slices.Clone(c.after.manifests.Unchecked), func(u api.Unchecked) bool {
+		return c.before != nil && slices.ContainsFunc(c.before.manifests.Unchecked, func(was api.Unchecked) bool { return was.Key == u.Key && was.Digest == u.Digest })
+	})
+
+	waves := c.after.waves(c.base(), !c.hasBase || c.changesCluster())
+	if c.hasBase {
+		installed, completed := delivery.Delivered(c.before.waves(nil, true))
+		g.add(purpose{phase: settingUp}, "apply the base", &steps.Apply{Items: itemsOf(installed)})
+		if len(completed) > 0 {
+			g.add(purpose{phase: settingUp}, "finish the base's Jobs", &steps.Apply{Finish: completed})
+		}
+	}
+	g.addWaves(waves)
+	g.addStress(under)
+	g.inputWarnings = slices.Concat(c.baseWarnings(), c.duplicates())
 	return g
 }
 
-func newScript(start *scenario.Scenario) script { return script{start, []phase{settingUp}} }
+// waves plans how the side's manifests replace a base.
+func (s side) waves(base []*api.Object, allHooks bool) []delivery.Wave {
+	live := sync.OnceValue(func() map[api.Key]*api.Object { return byKey(objectsOf(s.cluster)) })
+	inCluster := func(key api.Key) bool { return live()[key] != nil }
+	return delivery.Change{Objects: objectsOf(s.manifests), Base: base, InCluster: inCluster, AllHooks: allHooks}.Waves()
+}
 
-func (s *script) addRollout(manifests *steps.Apply, under stress) {
-	s.add(rollingOut, "apply the manifests", manifests)
-	pos := s.scenario.Pos
-	if under.atMax {
-		everything := selector.Term{Text: "*", Name: "*", Pos: pos}
-		s.add(atMax, "scale every HPA to its maximum", &steps.Scale{Targets: []scenario.Scale{{Target: everything, Max: true}}})
-	}
-	if under.lose != "" {
-		s.add(afterLoss, "lose any "+under.lose, steps.Remove{Nodes: steps.Nodes{Any: &selector.Topology{Text: under.lose}}})
+func (g *gate) hooks(failOnWarn bool) runner.Hooks {
+	return runner.Hooks{
+		Criteria: g, RulesApply: g.rulesApply, FilterViolations: g.filterViolations, Warnings: g.warnings,
+		FailOnWarn: failOnWarn, AfterStep: g.observe,
 	}
 }
 
-func (s *script) add(p phase, name string, action scenario.Action) {
-	step := scenario.Step{Pos: s.scenario.Pos, Name: name, Action: action, WaitUntilStable: stableFor(s.scenario)}
-	s.scenario.Steps, s.phases = append(slices.Clip(s.scenario.Steps), step), append(s.phases, p)
+// observe sees each settled step of the canonical run.
+func (g *gate) observe(w *sim.World) {
+	switch phase := g.phase(w); {
+	case w.Step == g.firstWave-1:
+		g.beforeChange = w.Unwatched()
+	case phase != settingUp:
+		g.simulated = g.simulated || g.simulates(w)
+		g.takeNotes(w)
+	}
+	if g.phase(w) == rolledOut {
+		g.impact = impactOf(g.previous(), w, stableFor(g.scenario) > hpaPeriod)
+	}
 }
 
-// stableFor is how long nothing may happen before a pod is said to stay Pending: one period of
-// the HPA, or what it takes a pool to notice the pod and boot a node.
-func stableFor(sc *scenario.Scenario) time.Duration {
-	longest := 15 * time.Second
-	for _, item := range sc.Start {
-		if item.Nodes != nil && item.Nodes.Autoscale != nil {
-			longest = max(longest, item.Nodes.Autoscale.BootTime+time.Minute)
+// previous is the cluster as it was without the change.
+func (g *gate) previous() *sim.World {
+	if g.baseline != nil {
+		return g.baseline.rolledOut
+	}
+	return g.beforeChange
+}
+
+// simulates reports whether a step had some workload to check.
+func (g *gate) simulates(w *sim.World) bool {
+	for id := range topLevel(w.State) {
+		if g.owns(w.State, id) || g.change.changesCluster() || g.phase(w) > rolledOut {
+			return true
 		}
 	}
-	return longest
+	return watcherOf(w).podsChanged
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/sim"
-	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
@@ -18,15 +17,14 @@ const (
 	mostNames = 6
 )
 
-// takeNotes sees each settled step of the canonical run, and notes what the change does besides
-// passing or failing.
+// takeNotes notes what the change does besides passing or failing.
 func (g *gate) takeNotes(w *sim.World) {
 	st := w.State
 	switch g.phase(w) {
-	case rollingOut:
-		g.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), g.unschedulableCronJobs(w), alreadyPending(st))
+	case rolledOut:
+		g.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), g.idleWorkloads(w), alreadyPending(st))
 		if g.baseline != nil {
-			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(g.baseline.layout, layoutOf(st)), "workloads move"))
+			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(layoutOf(g.baseline.rolledOut.State), layoutOf(st)), "workloads move"))
 		}
 	case atMax:
 		if len(st.Objects(cluster.HPAs)) == 0 {
@@ -67,18 +65,20 @@ func (v victim) describe(st *cluster.State) string {
 
 func heldRollouts(w *sim.World) (lines []string) {
 	for _, b := range w.Held() {
-		lines = append(lines, fmt.Sprintf("%s, since %s; the rest of it was not checked", b.Message, strings.Join(b.Why, ", ")))
+		lines = append(lines, fmt.Sprintf("%s, since %s; the rest of it was not rolled out", b.Message, strings.Join(b.Why, ", ")))
 	}
 	return lines
 }
 
-// unschedulableCronJobs fail nothing: the cluster may look different when their time comes.
-func (g *gate) unschedulableCronJobs(w *sim.World) (lines []string) {
+// idleWorkloads tells of the manifests' workloads that have no pod for want of a node, and yet fail
+// nothing: the cluster may look different when a CronJob's time comes.
+func (g *gate) idleWorkloads(w *sim.World) (lines []string) {
 	for id, workload := range topLevel(w.State) {
-		if workload.ControllerKind == cluster.CronJob && g.owns(w.State, id) {
-			if room, stop := whatif.Headroom(w, []cluster.WorkloadID{id}, 1); room == 0 {
-				lines = append(lines, fmt.Sprintf("%s would find no room if it ran now: %s", expect.Object(w.State, id), stop))
-			}
+		switch template := g.tryTemplates(w)[workload.Key]; {
+		case template != nil && template.crowded != "" && workload.Traits().StartsJobs:
+			lines = append(lines, fmt.Sprintf("%s would find no room if it ran now: %s", expect.Object(w.State, id), template.crowded))
+		case workload.Traits().PerNode && workload.Replicas == 0 && g.edited[workload.Key] != nil && g.previous().State.WorkloadAt(workload.Key) == cluster.NoWorkload:
+			lines = append(lines, expect.Object(w.State, id)+" runs on no node of this cluster")
 		}
 	}
 	return lines

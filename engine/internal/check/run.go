@@ -3,46 +3,71 @@ package check
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/runner"
-	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 const resultName = "check"
 
-var onlyUnderTest = policy.Options{OnlyUnderTest: true}
-
 // Run tells whether a change rolls out and runs on its cluster, and whether the rules hold.
 func Run(ctx context.Context, request Request, options runner.Options) runner.Result {
 	result := runner.Result{Name: resultName}
-	if crash := runner.Guard("", func() { result = runGates(ctx, request, options) }); crash != nil {
-		return runner.WithErrors(result, crash)
+	c, problems := withChange(ctx, request, options, func(c *change) diag.List {
+		if request.FewestNodes != "" {
+			result = c.fewestNodes(ctx, request, options)
+		} else {
+			result = c.runGates(ctx, request, options, false)
+		}
+		return nil
+	})
+	if len(problems) > 0 {
+		return runner.Result{Name: resultName, Status: runner.Error, Failures: problems}
+	}
+	result.Notes = slices.Concat(c.notes, c.baseNotes(), result.Notes)
+	for i, note := range result.Notes {
+		result.Notes[i] = c.hide(note, request.BaseRef+":")
+	}
+	for _, findings := range [][]runner.Finding{result.Failures, result.Warnings, result.Unchecked} {
+		c.hideTree(request.BaseRef, findings)
 	}
 	return result
 }
 
-// runGates runs one gate for each topology to survive, so that a node and a zone are not lost together.
-func runGates(ctx context.Context, request Request, options runner.Options) (all runner.Result) {
-	c, errs := read(request)
-	if len(errs) > 0 {
-		return runner.WithErrors(runner.Result{Name: resultName}, errs)
-	}
-	losses := request.Survive
-	if len(losses) == 0 {
-		losses = []string{""}
-	}
-	for i, loss := range losses {
-		g := c.gate(stress{atMax: request.AtMax, lose: loss})
-		g.failOnWarn = request.FailOnWarn
-		result := g.run(ctx, options)
+// withChange reads a change and does some work on it. The findings are errors.
+func withChange(ctx context.Context, request Request, options runner.Options, work func(*change) diag.List) (*change, []runner.Finding) {
+	c := &change{}
+	defer func() { c.close() }()
+	_, errs := stresses(request)
+	crash := runner.Guard("", func() {
+		if len(errs) == 0 {
+			c, errs = read(ctx, request, options)
+		}
+		if len(errs) == 0 {
+			errs = work(c)
+		}
+	})
+	problems := runner.InputErrors(slices.Concat(errs, crash, runner.Interrupted(ctx)))
+	c.hideTree(request.BaseRef, problems)
+	return c, problems
+}
+
+// runGates runs the gate of each stress, up to the first that does not pass.
+func (c *change) runGates(ctx context.Context, request Request, options runner.Options, strict bool) (all runner.Result) {
+	list, options := replayed(request, options)
+	for i, under := range list {
+		result := c.runGate(ctx, under, options, request.FailOnWarn, strict)
+		for _, f := range result.Failures {
+			if f.Counterexample != nil && len(request.Survive) > 1 {
+				f.Counterexample.Replay = under.survive + "@" + f.Counterexample.Replay
+			}
+		}
 		if i == 0 || result.Status == runner.Error {
 			all = result
 		} else {
-			all.Status, all.Failures = result.Status, result.Failures
-			all.Ties = runner.Ties{Exhaustive: all.Ties.Exhaustive && result.Ties.Exhaustive, States: all.Ties.States + result.Ties.States}
-			all.Steps = append(all.Steps, result.Steps[max(len(result.Steps)-1, 0):]...)
+			all = combine(all, result)
 		}
 		if all.Status != runner.Pass {
 			break
@@ -51,42 +76,62 @@ func runGates(ctx context.Context, request Request, options runner.Options) (all
 	return all
 }
 
-func (g *gate) run(ctx context.Context, options runner.Options) runner.Result {
-	r, errs := runner.New(g.scenario, options, onlyUnderTest)
-	if len(errs) == 0 && g.baseline != nil {
-		errs = g.baseline.run(ctx, options)
+// replayed lists the stresses to run: all, or the one that a counterexample was found under.
+func replayed(request Request, options runner.Options) ([]stress, runner.Options) {
+	all, _ := stresses(request)
+	for _, under := range all {
+		if token, found := strings.CutPrefix(options.Replay, under.survive+"@"); found {
+			options.Replay = token
+			return []stress{under}, options
+		}
 	}
+	return all, options
+}
+
+// combine adds the result of one more stress to a pass. Both had the same rollout.
+func combine(all, next runner.Result) runner.Result {
+	all.Status, all.Failures = next.Status, next.Failures
+	all.Warnings = runner.FirstOfEach(slices.Concat(all.Warnings, next.Warnings))
+	all.Unchecked = runner.FirstOfEach(slices.Concat(all.Unchecked, next.Unchecked))
+	all.Ties = runner.Ties{Exhaustive: all.Ties.Exhaustive && next.Ties.Exhaustive, States: all.Ties.States + next.Ties.States}
+	all.Steps = append(all.Steps, next.Steps[max(len(next.Steps)-1, 0):]...)
+	return all
+}
+
+func (c *change) runGate(ctx context.Context, under stress, options runner.Options, failOnWarn, strict bool) runner.Result {
+	g, r, errs := c.prepare(ctx, under, options, failOnWarn)
 	if len(errs) > 0 {
 		return runner.WithErrors(runner.ResultOf(g.scenario), errs)
 	}
-	r.Hooks = runner.Hooks{Criteria: g, RulesApply: g.rulesApply, FilterViolations: g.filterViolations, AfterStep: g.takeNotes}
+	g.strict = strict
 	result := r.Run(ctx)
 	// What breaks only under some tie-breaks is not new if some tie-break broke it before.
 	needsTies := slices.ContainsFunc(result.Failures, func(f runner.Finding) bool { return f.Counterexample != nil })
 	if needsTies && g.baseline != nil && g.baseline.explore(ctx, options.Ties == runner.TiesFirst) {
 		result = r.Run(ctx)
 	}
-	result.Notes = slices.Concat(g.notes, result.Notes)
+	if result.Status != runner.Error {
+		result.Failures = runner.FirstOfEach(result.Failures)
+		result.Notes, result.Impact, result.Vacuous = slices.Concat(g.notes, result.Notes), g.impact, !g.simulated
+	}
 	return result
 }
 
-// run records the canonical run, and the loss of each domain.
-func (b *baseline) run(ctx context.Context, options runner.Options) (errs diag.List) {
-	if b.runner, errs = runner.New(b.scenario, options, onlyUnderTest); len(errs) > 0 {
-		return errs
+// prepare compiles a gate and runs its baseline, with as much of the base as is sound.
+func (c *change) prepare(ctx context.Context, under stress, options runner.Options, failOnWarn bool) (*gate, *runner.Runner, diag.List) {
+	scope := policy.Options{OnlyUnderTest: true, WarningsDecide: failOnWarn}
+	for {
+		g := c.gate(under)
+		if g.baseline != nil {
+			if errs := g.baseline.run(ctx, options, scope); len(errs) > 0 && ctx.Err() == nil {
+				c.shrinkBase(errs)
+				continue
+			}
+		}
+		r, errs := runner.New(g.scenario, options, scope)
+		if len(errs) == 0 {
+			r.Hooks = g.hooks(failOnWarn)
+		}
+		return g, r, errs
 	}
-	b.runner.RulesApply = b.rulesApply
-	errs = b.runner.ObserveCanonical(ctx, func(w *sim.World, reported []policy.Violation) { b.record(w, reported) })
-	if len(errs) == 0 && slices.Contains(b.phases, afterLoss) {
-		b.explore(ctx, true)
-	}
-	return errs
-}
-
-// explore records other runs, and reports whether one was worse than those before.
-func (b *baseline) explore(ctx context.Context, onlyDomains bool) (worse bool) {
-	b.runner.ObserveAll(ctx, onlyDomains, func(w *sim.World, reported []policy.Violation) {
-		worse = b.record(w, reported) || worse
-	})
-	return worse
 }

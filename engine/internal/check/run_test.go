@@ -26,10 +26,10 @@ var checkCases = []checkCase{
 		want: runner.Fail, says: []string{"manifests.yaml:2: the rollout of deployment/web is stuck", "anti-affinity"}},
 	{name: "stuck after minReadySeconds", cluster: oneNode + controllerOf("StatefulSet", "db", "1", "replicas: 3", ""),
 		manifests: controllerOf("StatefulSet", "db", "1500m", "replicas: 3, minReadySeconds: 90", ""), want: runner.Fail, says: []string{"is stuck: 2 of 3"}},
-	{name: "paused", cluster: oneNode + small, manifests: controllerOf("Deployment", "web", "9", "paused: true", ""), want: runner.Pass, says: []string{"it is paused"}},
-	{name: "a CronJob", cluster: oneNode, want: runner.Pass, says: []string{"cronjob/nightly would find no room if it ran now: 0/1 nodes"},
+	{name: "paused", cluster: oneNode + small, manifests: controllerOf("Deployment", "web", "4", "paused: true", ""), want: runner.Pass, says: []string{"it is paused"}},
+	{name: "a CronJob", cluster: oneNode + small, want: runner.Pass, says: []string{"cronjob/nightly would find no room if it ran now: 0/1 nodes"},
 		manifests: "{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: '@daily', jobTemplate: {spec: {template: " +
-			"{spec: {restartPolicy: Never, containers: [{name: main, resources: {requests: {cpu: 9}}}]}}}}}}"},
+			"{spec: {restartPolicy: Never, containers: [{name: main, resources: {requests: {cpu: 3}}}]}}}}}}"},
 	{name: "a pool grows", cluster: clusterFile("nodes: {name: pool, autoscale: {min: 0, max: 4, bootTime: 3m}}"),
 		manifests: controllerOf("StatefulSet", "db", "3", "replicas: 4", ""), want: runner.Pass},
 	{name: "an HPA's minimum", cluster: oneNode, manifests: hpaOf("web", 5, 9) + controllerOf("Deployment", "web", "1", "paused: false", ""), want: runner.Fail, says: []string{"1 of 5 pods"}},

@@ -4,34 +4,63 @@ import (
 	"iter"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// shortfall is how far a workload is from what it asks for. A pod that a snapshot shows Pending
-// is nobody's fault, and counts as if it had a node.
+// shortfall is how far a workload is from what it asks for.
 type shortfall struct {
-	// missing counts the wanted pods that are not on a healthy node, and outdated those that are
-	// not there with the newest template.
-	missing, outdated int
-	pending           int
+	// placed is about the pods on healthy nodes, and updated about those that have the newest template.
+	placed, updated progress
+	pending         int
+	// unchecked means that the simulation cannot tell whether some pod would get a node.
+	unchecked bool
 }
 
-func measure(st *cluster.State, id cluster.WorkloadID) shortfall {
-	wanted := st.Wanted(id)
-	s := shortfall{missing: wanted, outdated: wanted}
-	for _, p := range st.PodsUnder(id) {
+type progress struct{ have, lack int }
+
+// worseThan takes both counts in: from 3 of 4 to 0 of 1 is worse, though one pod is lacking in each.
+func (p progress) worseThan(before progress) bool {
+	return p.lack > before.lack || p.lack > 0 && p.have < before.have
+}
+
+// orWorse is the worst of two runs. One that lacks nothing excuses nothing.
+func (p progress) orWorse(other progress) progress {
+	switch {
+	case p.lack == 0:
+		return other
+	case other.lack == 0:
+		return p
+	default:
+		return progress{have: min(p.have, other.have), lack: max(p.lack, other.lack)}
+	}
+}
+
+func (s shortfall) orWorse(other shortfall) shortfall {
+	return shortfall{placed: s.placed.orWorse(other.placed), updated: s.updated.orWorse(other.updated)}
+}
+
+// measure counts a Pending pod as placed if it is nobody's fault: the snapshot shows it Pending,
+// or the simulation cannot tell whether it would get a node.
+func measure(w *sim.World, id cluster.WorkloadID) (s shortfall) {
+	st := w.State
+	for pod, p := range st.PodsUnder(id) {
 		switch {
-		case p.Pending() && p.Origin == nil:
+		case p.Pending() && p.Origin != nil:
+			s.placed.have++
+		case p.Pending() && w.WhyUnchecked(pod) == "":
 			s.pending++
 		case p.Pending():
-			s.missing--
+			s.placed.have++
+			s.unchecked = true
 		case !p.Terminating && !st.Nodes[p.Node].Failed:
-			s.missing--
+			s.placed.have++
 			if p.Revision == st.Workloads[id].Revision {
-				s.outdated--
+				s.updated.have++
 			}
 		}
 	}
-	s.missing = max(s.missing, 0)
+	wanted := st.Wanted(id)
+	s.placed.lack, s.updated.lack = max(wanted-s.placed.have, 0), max(wanted-s.updated.have, 0)
 	return s
 }
 

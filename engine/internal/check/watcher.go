@@ -8,12 +8,14 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// watcher remembers what was missing as a step began, and whom the step preempted.
+// watcher remembers what was missing as a step began, and whom the step preempted. The waves of
+// a rollout count as one step.
 type watcher struct {
-	// missing is by WorkloadID, and key the same for the search. Neither changes during a step.
-	missing []int    `state:"derived"`
-	key     []byte   `state:"keyed"`
-	victims []victim `state:"derived"`
+	// short has the workloads that lacked pods, and key the same for the search. Neither changes during a step.
+	short       map[cluster.WorkloadID]progress `state:"derived"`
+	key         []byte                          `state:"keyed"`
+	victims     []victim                        `state:"derived"`
+	podsChanged bool                            `state:"derived"`
 }
 
 type victim struct {
@@ -28,25 +30,26 @@ func (*gate) Watcher() sim.Watcher { return &watcher{} }
 func watcherOf(w *sim.World) *watcher { return w.Watcher.(*watcher) }
 
 func (h *watcher) Begin(w *sim.World) {
-	*h = watcher{missing: make([]int, len(w.State.Workloads))}
+	if w.Step > 0 && w.Program.Scenario.Steps[w.Step-1].Continues {
+		return
+	}
+	*h = watcher{short: map[cluster.WorkloadID]progress{}}
 	for id := range topLevel(w.State) {
-		if h.missing[id] = measure(w.State, id).missing; h.missing[id] > 0 {
-			h.key = binary.AppendVarint(binary.AppendVarint(h.key, int64(id)), int64(h.missing[id]))
+		if placed := measure(w, id).placed; placed.lack > 0 {
+			h.short[id] = placed
+			for _, n := range []int{int(id), placed.have, placed.lack} {
+				h.key = binary.AppendVarint(h.key, int64(n))
+			}
 		}
 	}
-}
-
-func (h *watcher) missingBefore(id cluster.WorkloadID) int {
-	if int(id) < len(h.missing) {
-		return h.missing[id]
-	}
-	return 0
 }
 
 func (h *watcher) Observe(st *cluster.State, changes []cluster.Change) {
 	first := len(h.victims)
 	for i := range changes {
-		switch c := &changes[i]; {
+		c := &changes[i]
+		h.podsChanged = h.podsChanged || c.Kind == cluster.PodCreated || c.Kind == cluster.PodRemoved
+		switch {
 		case c.Cause == cluster.Preempted:
 			h.victims = append(h.victims, victim{c.Name, c.Node, st.Top(c.Owner), cluster.NoWorkload})
 		case c.Kind == cluster.PodNominated:
@@ -59,8 +62,10 @@ func (h *watcher) Observe(st *cluster.State, changes []cluster.Change) {
 }
 
 func (h *watcher) Clone() sim.Watcher {
-	return &watcher{h.missing, h.key, slices.Clip(h.victims)}
+	c := *h
+	c.victims = slices.Clip(h.victims)
+	return &c
 }
 
-// AppendKey leaves out the victims, who only help to explain a failure.
+// AppendKey leaves out what only helps to word the report.
 func (h *watcher) AppendKey(key []byte) []byte { return append(append(key, h.key...), 1) }

@@ -24,7 +24,7 @@ type Query struct {
 // Explain shows a pod's last scheduling attempt. The findings are errors in the input or the query.
 func (f File) Explain(ctx context.Context, query Query, options Options) (Explanation, []Finding) {
 	var explanation Explanation
-	variants, errs := f.read()
+	variants, errs := f.read(options)
 	if len(errs) == 0 && options.Replay != "" && query.Cluster == "" {
 		variants, errs = replayed(f.Path, variants, options.Replay)
 	}
@@ -58,18 +58,23 @@ func explain(ctx context.Context, variants []*scenario.Scenario, query Query, op
 	if len(errs) > 0 {
 		return Explanation{}, errs
 	}
-	lastStep := len(sc.Steps)
+	r, errs := New(sc, options, policy.Options{})
+	if len(errs) > 0 {
+		return Explanation{}, errs
+	}
+	return r.Explain(ctx, query)
+}
+
+// Explain shows a pod's last scheduling attempt.
+func (r *Runner) Explain(ctx context.Context, query Query) (Explanation, diag.List) {
+	lastStep := len(r.program.Scenario.Steps)
 	if query.Step != nil {
 		if *query.Step < 0 || *query.Step > lastStep {
 			return Explanation{}, badQuery("there is no step %d: the start is 0, and the last is %d", *query.Step, lastStep)
 		}
 		lastStep = *query.Step
 	}
-	r, errs := New(sc, options, policy.Options{})
-	if len(errs) > 0 {
-		return Explanation{}, errs
-	}
-	picks, errs := r.picks(options.Replay)
+	picks, errs := r.picks(r.options.Replay)
 	if len(errs) > 0 {
 		return Explanation{}, errs
 	}

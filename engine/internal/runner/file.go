@@ -12,7 +12,7 @@ import (
 
 // Run gives one Result, or one for each entry of `clusters`.
 func (f File) Run(ctx context.Context, options Options) []Result {
-	variants, errs := f.read()
+	variants, errs := f.read(options)
 	if len(errs) == 0 && options.Replay != "" {
 		variants, errs = replayed(f.Path, variants, options.Replay)
 	}
@@ -82,7 +82,7 @@ func replayed(file string, variants []*scenario.Scenario, token string) ([]*scen
 
 // Validate reports what is wrong with a scenario's input, with no simulation.
 func (f File) Validate(options Options) []Finding {
-	variants, errs := f.read()
+	variants, errs := f.read(options)
 	if len(errs) > 0 {
 		return InputErrors(errs)
 	}

@@ -29,6 +29,7 @@ func (r *Runner) openGolden() diag.List {
 	if err != nil {
 		return diag.List{diag.Errorf(sc.Pos, "%v", err)}
 	}
+	r.options.Read(file.Path)
 	required, forbidden := sc.Golden != nil && *sc.Golden, sc.Golden != nil && !*sc.Golden
 	if write := r.options.Update && !forbidden; write || required || file.Exists {
 		// Errors in these policies were reported when they were loaded with the others.

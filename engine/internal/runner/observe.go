@@ -22,7 +22,7 @@ func (r *Runner) Settle(ctx context.Context) *sim.World {
 	return w
 }
 
-// ObserveCanonical shows the canonical run. Nothing fails it but an error.
+// ObserveCanonical shows the canonical run. Nothing fails it but an error, or a cluster that never settles.
 func (r *Runner) ObserveCanonical(ctx context.Context, observe Observer) diag.List {
 	w := r.program.Start(sim.Options{Stop: ctx.Done()})
 	for w.RunStep(choice.First{}) && len(w.Errors) == 0 {
@@ -31,6 +31,9 @@ func (r *Runner) ObserveCanonical(ctx context.Context, observe Observer) diag.Li
 			return errs
 		}
 		observe(w, reported)
+	}
+	if w.Loop != nil {
+		w.Errors.Addf(w.Loop.Pos, "%s", w.Loop.Message)
 	}
 	return w.Errors
 }

@@ -44,7 +44,11 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 	chooser := picks()
 	w := r.start(ctx, r.records())
 	for !p.finished && (observe != nil || len(p.failures) == 0 && !slices.ContainsFunc(violations, denies)) {
-		w.RunStep(chooser)
+		if observe != nil && r.timeline != nil {
+			r.timeline.runStep(w, chooser)
+		} else {
+			w.RunStep(chooser)
+		}
 		if p.errors = w.Errors; len(p.errors) > 0 {
 			return p
 		}
@@ -66,6 +70,9 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 			domainsAt[step] = when
 		}
 		for _, f := range r.Criteria.Failures(w, reports) {
+			if f.Invalid {
+				return outcome{errors: diag.List{diag.Errorf(f.Pos, "%s", f.Message)}}
+			}
 			if f.Idle {
 				p.warnings = append(p.warnings, noEffect(r.findingOf(f, w.Step)))
 				continue

@@ -17,4 +17,14 @@ type Options struct {
 	Policies  []string
 	Update    bool
 	OmitSteps bool
+	OnInput   func(path string)
+}
+
+// Read tells OnInput of some paths.
+func (o Options) Read(paths ...string) {
+	for _, path := range paths {
+		if o.OnInput != nil {
+			o.OnInput(path)
+		}
+	}
 }

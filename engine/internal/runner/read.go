@@ -37,9 +37,10 @@ func (f File) Inputs() []string {
 }
 
 // read gives the scenario once for each entry of `clusters`.
-func (f File) read() ([]*scenario.Scenario, diag.List) {
+func (f File) read(options Options) ([]*scenario.Scenario, diag.List) {
 	variants, errs := f.parse()
 	f.Summary.remembered.Do(func() { f.remember(variants, errs) })
+	options.Read(f.Summary.inputs...)
 	return variants, errs
 }
 

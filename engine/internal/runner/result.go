@@ -11,18 +11,21 @@ const (
 )
 
 type Result struct {
-	File      string
-	Name      string
-	Cluster   string
-	Status    Status
-	Failures  []Finding
-	Warnings  []Finding
-	Unchecked []Finding
-	Vacuous   bool
-	Notes     []string
-	Ties      Ties
-	Steps     []Step
-	Golden    *GoldenUpdate
+	File        string
+	Name        string
+	Cluster     string
+	Status      Status
+	Failures    []Finding
+	Warnings    []Finding
+	Unchecked   []Finding
+	Vacuous     bool
+	Notes       []string
+	Ties        Ties
+	Impact      *Impact
+	FewestNodes *int
+	Steps       []Step
+	Timeline    []Series
+	Golden      *GoldenUpdate
 }
 type Finding struct {
 	Rule           string
@@ -46,6 +49,15 @@ type Ties struct {
 	Exhaustive bool
 	States     int
 }
+type Impact struct {
+	Pods         int
+	MilliCPU     int64
+	Memory       int64
+	Nodes        int
+	CostPerMonth *float64
+	Estimated    bool
+}
+
 type Step struct {
 	Name      string
 	Seconds   int64
@@ -63,11 +75,24 @@ type Pod struct {
 	Running   bool
 }
 type Node struct {
-	Name     string
-	Zone     string
-	Pool     string
-	Cordoned bool
-	Failed   bool
+	Name          string
+	Zone          string
+	Pool          string
+	Cordoned      bool
+	Failed        bool
+	CPUPercent    int
+	MemoryPercent int
+}
+
+type Series struct {
+	Measure  string
+	Workload string
+	Points   []Point
+}
+
+type Point struct {
+	Seconds int64
+	Value   float64
 }
 type GoldenUpdate struct {
 	File    string

@@ -53,6 +53,8 @@ type Runner struct {
 	references reference.Report
 	// golden is nil unless there is a golden file to compare or write.
 	golden *goldenRun
+	// timeline is nil unless the result tells what happened in each step.
+	timeline *timeline
 	// loaded is the world that all runs begin as.
 	loaded *sim.World
 }
@@ -64,6 +66,7 @@ func New(sc *scenario.Scenario, options Options, scope policy.Options) (*Runner,
 		paths = append(paths, scenario.Path{Path: path})
 	}
 	policies, errs := policy.Load(paths)
+	options.Read(policies.Inputs()...)
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -128,6 +131,9 @@ func (r *Runner) Run(ctx context.Context) Result {
 	if len(errs) > 0 {
 		return WithErrors(result, errs)
 	}
+	if !r.options.OmitSteps {
+		r.timeline = &timeline{index: map[[2]string]int{}}
+	}
 	mostNodes := 0
 	run := r.runOnce(ctx, picks, func(w *sim.World, violations []policy.Violation) {
 		mostNodes = max(mostNodes, w.State.NodeCount())
@@ -146,6 +152,9 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 	result.Failures = append(result.Failures, run.failures...)
 	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Warnings), run.warnings)
+	if r.timeline != nil {
+		result.Timeline = r.timeline.finished()
+	}
 	result.Unchecked = run.unchecked
 	result.Notes = r.rules.Notes()
 	for _, e := range r.references.Absent {

@@ -34,10 +34,17 @@ func stepOf(name string, w *sim.World) Step {
 	}
 	slices.SortFunc(step.Pods, func(a, b Pod) int { return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name)) })
 	for _, n := range st.AllNodes() {
-		step.Nodes = append(step.Nodes, Node{Name: n.Name, Zone: n.Zone(), Pool: n.Pool, Cordoned: n.Object.Spec.Unschedulable, Failed: n.Failed})
+		step.Nodes = append(step.Nodes, Node{
+			Name: n.Name, Zone: n.Zone(), Pool: n.Pool, Cordoned: n.Object.Spec.Unschedulable, Failed: n.Failed,
+			CPUPercent: requestedShare(n, corev1.ResourceCPU), MemoryPercent: requestedShare(n, corev1.ResourceMemory),
+		})
 	}
 	slices.SortFunc(step.Nodes, func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })
 	return step
+}
+
+func requestedShare(n *cluster.Node, name corev1.ResourceName) int {
+	return int(100 * float64(n.Requested.Of(name)) / float64(max(n.Allocatable.Of(name), 1)))
 }
 
 // requestedShares covers CPU, memory and the extended resources, of the nodes that are up.

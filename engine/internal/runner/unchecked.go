@@ -10,10 +10,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// RuleUnsimulated is the built-in rule whose findings about objects under test are "not checked".
-// What the loaders could not read and the loops cannot tell is reported under the same name.
-const RuleUnsimulated = "unsimulated"
-
 // Warning is a finding that no Rego rule made.
 type Warning struct {
 	Finding
@@ -27,9 +23,9 @@ func WarningAbout(key api.Key, pos diag.Pos, rule, message, fix string) Warning 
 	return Warning{Finding: at(pos, Finding{Rule: rule, Object: object, Message: object + ": " + message, Fix: fix})}
 }
 
-// UncheckedWarning reports what was not simulated.
+// UncheckedWarning reports what was not simulated, as the rule of that name would.
 func UncheckedWarning(u api.Unchecked) Warning {
-	warning := WarningAbout(u.Key, u.Pos, RuleUnsimulated, u.Reason, u.Remedy)
+	warning := WarningAbout(u.Key, u.Pos, policy.Unsimulated, u.Reason, u.Remedy)
 	warning.Unchecked = true
 	return warning
 }
@@ -81,14 +77,14 @@ func (r *Runner) level(rule string) string {
 func (r *Runner) fails(warning Warning) bool { return r.FailOnWarn || r.level(warning.Rule) == "deny" }
 
 // warningsMayFail reports whether the search has to look at ownWarnings.
-func (r *Runner) warningsMayFail() bool { return r.FailOnWarn || r.level(RuleUnsimulated) == "deny" }
+func (r *Runner) warningsMayFail() bool { return r.FailOnWarn || r.level(policy.Unsimulated) == "deny" }
 
 // uncheckedAmong picks what was not simulated out of the rules' findings.
 func uncheckedAmong(violations []policy.Violation) (unchecked []Finding) {
 	for _, v := range violations {
-		if v.Rule == RuleUnsimulated && !v.Live {
+		if v.Rule == policy.Unsimulated && !v.Live {
 			f := violationFinding(v)
-			f.Message = statement(v)
+			f.Message = v.Statement()
 			unchecked = append(unchecked, f)
 		}
 	}

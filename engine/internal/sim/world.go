@@ -198,7 +198,9 @@ func (w *World) begin() {
 	}
 	w.Step++
 	w.progress, w.Events = progress{open: true}, nil
-	w.inheritRollouts()
+	if w.Step == 0 || !w.Program.Scenario.Steps[w.Step-1].Continues {
+		w.inheritRollouts()
+	}
 	if w.Watcher != nil {
 		w.Watcher.Begin(w)
 	}

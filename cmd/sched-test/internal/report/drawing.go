@@ -58,16 +58,18 @@ func placements(pods []engine.Pod) map[placement]bool {
 type colors map[string]int
 
 func (c colors) of(pod engine.Pod) int {
-	workload := pod.Namespace + "/" + cmp.Or(pod.Workload, pod.Name)
+	return c.named(pod.Namespace + "/" + cmp.Or(pod.Workload, pod.Name))
+}
+
+func (c colors) named(workload string) int {
 	if _, ok := c[workload]; !ok {
 		c[workload] = len(c) % palette
 	}
 	return c[workload]
 }
 
-func draw(steps []engine.Step) []drawing {
+func draw(steps []engine.Step, colors colors) []drawing {
 	drawings := make([]drawing, len(steps))
-	colors := colors{}
 	for i, step := range steps {
 		drawings[i] = drawStep(step, steps[max(i-1, 0)], colors)
 	}

@@ -14,7 +14,7 @@ func TestDrawingShowsWhatMoved(t *testing.T) {
 	old := engine.Pod{Name: "web-0", Node: "n1", Workload: "deployment/web"}
 	moved := engine.Pod{Name: "web-1", Node: "n2", Workload: "deployment/web"}
 	pending := engine.Pod{Name: "web-2", Workload: "deployment/web"}
-	got := draw([]engine.Step{{Nodes: nodes, Pods: []engine.Pod{db, old}}, {Nodes: nodes, Pods: []engine.Pod{moved, pending, db}}})[1]
+	got := draw([]engine.Step{{Nodes: nodes, Pods: []engine.Pod{db, old}}, {Nodes: nodes, Pods: []engine.Pod{moved, pending, db}}}, colors{})[1]
 	want := drawing{
 		Zones: []drawnZone{
 			{Name: "a", Nodes: []*drawnNode{{Node: nodes[1], changed: true, Pods: []drawnPod{{Pod: moved, Color: 1, Arrived: true}}}}},
@@ -33,7 +33,7 @@ func TestDrawingOfALargeClusterKeepsTheNodesThatMatter(t *testing.T) {
 		step.Nodes = append(step.Nodes, engine.Node{Name: fmt.Sprint("n", i), Failed: i == 499})
 		step.Pods = append(step.Pods, engine.Pod{Name: fmt.Sprint("p", i)})
 	}
-	d := draw([]engine.Step{step})[0]
+	d := draw([]engine.Step{step}, colors{})[0]
 	if zone := d.Zones[0]; zone.Nodes[0].Name != "n499" || zone.Nodes[3].Name != "n2" || len(zone.Nodes) != nodesDrawnPerZone || zone.MoreNodes != 500-nodesDrawnPerZone {
 		t.Errorf("drew %d nodes from %s, and counted %d more", len(zone.Nodes), zone.Nodes[0].Name, zone.MoreNodes)
 	}

@@ -171,8 +171,8 @@ type detail struct {
 	Lines []string
 }
 
-// obviousSteps are the first of a scenario and of a check: to name them says nothing.
-var obviousSteps = []string{"start", "apply the manifests"}
+// obviousSteps are the first of a scenario and the last of a rollout: to name them says nothing.
+var obviousSteps = []string{"start", "apply the manifests", "finish the hooks"}
 
 func (f finding) details() []detail {
 	var details []detail

@@ -31,6 +31,8 @@ type htmlScenario struct {
 	Golden                                 string
 	GoldenDiff                             []diffLine
 	Steps                                  []htmlStep
+	Charts                                 []chart
+	Impact                                 string
 	// Drawn says which run the steps are of, where that matters.
 	Drawn string
 }
@@ -66,8 +68,14 @@ func (r *Report) writeHTML(w io.Writer) error {
 		if len(result.Unchecked) > 0 {
 			scenario.Certainty = "warning"
 		}
-		result.Steps, scenario.Drawn = r.runToDraw(result)
-		scenario.Steps = htmlSteps(result)
+		drawn, caption := r.runToDraw(result)
+		result.Steps, result.Timeline, scenario.Drawn = drawn.Steps, drawn.Timeline, caption
+		colors := colors{}
+		scenario.Steps, scenario.Impact = htmlSteps(result, colors), impactLine(result.Impact)
+		// A check lets time pass only to see whether pods get a node.
+		if r.Command != Check {
+			scenario.Charts = charts(result, colors)
+		}
 		if result.Golden != nil {
 			scenario.Golden, scenario.GoldenDiff = goldenChange(result.Golden), diffLines(result.Golden.Diff)
 		}
@@ -86,24 +94,24 @@ func htmlFindings(findings []finding) []htmlFinding {
 }
 
 // runToDraw prefers a counterexample to the canonical run, in which nothing would look wrong.
-func (r *Report) runToDraw(result engine.Result) (steps []engine.Step, caption string) {
+func (r *Report) runToDraw(result engine.Result) (drawn engine.Result, caption string) {
 	i := slices.IndexFunc(result.Failures, func(f engine.Finding) bool { return f.Counterexample != nil })
 	if i < 0 || r.Options.Replay != "" {
-		return result.Steps, ""
+		return result, ""
 	}
 	if r.Replay != nil {
-		if steps := r.Replay(result, result.Failures[i].Counterexample.Replay); len(steps) > 0 {
-			return steps, "Below is the run that fails, with the picks above."
+		if again := r.Replay(result, result.Failures[i].Counterexample.Replay); len(again.Steps) > 0 {
+			return again, "Below is the run that fails, with the picks above."
 		}
 	}
-	return result.Steps, "Below is the canonical run. To draw the one that fails, replay it with --format html."
+	return result, "Below is the canonical run. To draw the one that fails, replay it with --format html."
 }
 
 // fewSteps is how many steps are all shown unfolded.
 const fewSteps = 4
 
-func htmlSteps(result engine.Result) []htmlStep {
-	drawings := draw(result.Steps)
+func htmlSteps(result engine.Result, colors colors) []htmlStep {
+	drawings := draw(result.Steps, colors)
 	steps := make([]htmlStep, len(result.Steps))
 	for i, step := range result.Steps {
 		failed := slices.ContainsFunc(result.Failures, func(f engine.Finding) bool { return f.Step == step.Name })

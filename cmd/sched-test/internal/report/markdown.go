@@ -37,6 +37,9 @@ func (r *Report) markdownBlocks() []string {
 	blocks := []string{fmt.Sprintf("## %s sched-test %s\n\n%s\n", statusMarks[r.Status()], r.Command, r.summary())}
 	results := r.worstFirst()
 	for _, result := range results {
+		if result.Impact != nil {
+			blocks = append(blocks, "\n"+impactLine(result.Impact)+"\n")
+		}
 		if result.Status == engine.Pass && len(result.Notes) == 0 && result.Golden == nil {
 			continue
 		}

@@ -35,8 +35,10 @@ type Report struct {
 	Rules func() []engine.Rule
 	// Root is the absolute path of the repository. Annotations and SARIF name files relative to it.
 	Root string
-	// Replay gives the steps of a result's counterexample, for HTML to draw. It may be nil, or give none.
-	Replay func(result engine.Result, token string) []engine.Step
+	// Anchor is a file in the repository, for SARIF to attach the findings to that lie in none.
+	Anchor string
+	// Replay repeats a result's counterexample, for HTML to draw. It may be nil, or give no steps.
+	Replay func(result engine.Result, token string) engine.Result
 	// Verbose adds each step, and the details of every warning, to the text report.
 	Verbose bool
 }

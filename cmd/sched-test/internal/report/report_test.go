@@ -140,14 +140,19 @@ func TestFingerprints(t *testing.T) {
 }
 
 func TestSARIFPathsStartAtTheRepository(t *testing.T) {
-	r := reportOf(t, failing("a", engine.Finding{File: "dé ploy/a#1.yaml"}, engine.Finding{File: "../../outside.yaml"}))
-	r.Root = filepath.Dir(r.Root)
+	r := reportOf(t, failing("a", engine.Finding{File: "dé ploy/a#1.yaml"}, engine.Finding{File: "../../outside.yaml"}, engine.Finding{File: "<stdin>"}, engine.Finding{}))
+	r.Root, r.Command, r.Anchor = filepath.Dir(r.Root), Check, "cluster.yaml"
 	results := sarifResults(t, r)
 	if got := results[0].Locations[0].Physical.Artifact.URI; got != "report/d%C3%A9%20ploy/a%231.yaml" {
 		t.Errorf("inside: %s", got)
 	}
-	if got := results[1].Locations[0].Physical.Artifact.URI; !strings.HasPrefix(got, "file:///") || strings.Contains(got, "..") {
-		t.Errorf("outside: %s", got)
+	for _, result := range results[1:] {
+		if got := result.Locations[0].Physical.Artifact.URI; got != "report/cluster.yaml" {
+			t.Errorf("%q is at %s", result.Message.Text, got)
+		}
+	}
+	if got := results[1].Message.Text; !strings.HasPrefix(got, "../../outside.yaml:1:1: ") {
+		t.Errorf("the message has lost its place: %s", got)
 	}
 }
 

@@ -65,7 +65,7 @@ type sarifResult struct {
 	RuleIndex           int               `json:"ruleIndex"`
 	Level               string            `json:"level"`
 	Message             sarifText         `json:"message"`
-	Locations           []sarifLocation   `json:"locations,omitempty"`
+	Locations           []sarifLocation   `json:"locations"`
 	PartialFingerprints map[string]string `json:"partialFingerprints"`
 }
 
@@ -86,6 +86,10 @@ var ownRules = []engine.Rule{
 	{Name: ruleInvalidInput, Title: "The input is wrong", Reason: "A scenario, manifest or policy cannot be used as it is written.", Fix: "Mend the line that the message names."},
 	{Name: ruleExpectation, Title: "Something did not hold", Reason: "The simulated cluster did not do what was expected of it.", Fix: "Read the causes in the message; sched-test explain shows each node's verdict."},
 	{Name: ruleGoldenFile, Title: "The run differs from its golden file", Reason: "Pods are placed otherwise than the golden file records.", Fix: "If the change is meant, run with --update and commit the file."},
+	{Name: "duplicate-object", Title: "Two sources define one object differently", Reason: "The one that is applied last wins, and only that one was checked.", Fix: "Remove or rename one of the two."},
+	{Name: "daemonset-on-no-node", Title: "A DaemonSet leaves every node", Reason: "After the change, no node is eligible for its pods.", Fix: "Check its nodeSelector, affinity and tolerations against the nodes."},
+	{Name: "replicas-removed", Title: "The change removes spec.replicas", Reason: "The apply resets the workload to one pod.", Fix: "Keep the field, or first take it out of what was last applied."},
+	{Name: "unread-base", Title: "The base could not be read", Reason: "The rollout from it was not checked.", Fix: "Check the base out, prepare it, and name it with --base-folder."},
 	{Name: ruleOrphanGolden, Title: "A golden file has no scenario", Reason: "Nothing compares this file, so it guards nothing.", Fix: "Rename it after its scenario, or delete it."},
 }
 
@@ -112,6 +116,7 @@ func (r *Report) writeSARIF(w io.Writer) error {
 		}
 		identity := r.identity(f)
 		occurrences[identity]++
+		f = r.anchored(f)
 		run.Results = append(run.Results, sarifResult{
 			RuleID:              f.ruleID(),
 			RuleIndex:           index,
@@ -151,15 +156,25 @@ func (r *Report) identity(f finding) string {
 	return fmt.Sprintf("%x", sum[:16])
 }
 
+// anchored gives a finding a place inside the repository, without which GitHub rejects the whole
+// file. The message keeps a place that had to go.
+func (r *Report) anchored(f finding) finding {
+	if _, inside := r.repositoryPath(f.File); inside && f.File != "" && !isStream(f.File) {
+		return f
+	}
+	if f.File != "" {
+		f.Message = f.place() + ": " + f.Message
+	}
+	f.File, f.Line, f.Column = cmp.Or(r.Anchor, r.Root), 1, 0
+	return f
+}
+
+// isStream reports the names that stand for standard input.
+func isStream(file string) bool { return file == "-" || file == "<stdin>" }
+
 func (r *Report) sarifLocations(f finding) []sarifLocation {
-	if f.File == "" {
-		return nil
-	}
-	path, inside := r.repositoryPath(f.File)
+	path, _ := r.repositoryPath(f.File)
 	uri := url.URL{Path: path}
-	if !inside {
-		uri = url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}
-	}
 	var location sarifLocation
 	location.Physical.Artifact.URI = uri.String()
 	location.Physical.Region.StartLine = max(f.Line, 1)

@@ -54,6 +54,11 @@ func (r *Report) writeText(w io.Writer, colored bool) error {
 			}
 		}
 	}
+	for _, result := range r.Results {
+		if result.Impact != nil {
+			p.line(plain(impactLine(result.Impact)))
+		}
+	}
 	p.line(statusSpan(r.Status(), r.summary()))
 	return p.flush(w)
 }

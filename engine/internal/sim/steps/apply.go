@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/job"
 	"github.com/schedtest/sched-test/engine/internal/controller/restore"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -21,6 +22,9 @@ type Apply struct {
 	Items []scenario.Item
 	// Prune lists objects to delete once the items have arrived. Only `check` sets it.
 	Prune []api.Key
+	// Finish lists hooks that end before the items arrive: a Job completes, and any other object
+	// is deleted. Only `check` sets it.
+	Finish []api.Key
 
 	// earlierNodes and earlierPools have what an update of a node or a pool comes after.
 	earlierNodes map[*api.Object]*corev1.Node
@@ -49,7 +53,7 @@ func (a *Apply) Footprint() scenario.Footprint {
 
 func (a *Apply) prepare(c *compiler) action {
 	prepared := &Apply{
-		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune,
+		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune, Finish: a.Finish,
 		earlierNodes: map[*api.Object]*corev1.Node{}, earlierPools: map[*scenario.NodeGroup][]*scenario.NodeGroup{},
 	}
 	prepared.operated = map[*api.Object]bool{}
@@ -122,7 +126,16 @@ func (a *Apply) tasks() []sim.Task {
 			deleteObject(w, key)
 		}
 	})
-	return slices.Concat([]sim.Task{first}, each(later, apply), []sim.Task{last})
+	return slices.Concat(each(a.Finish, finish), []sim.Task{first}, each(later, apply), []sim.Task{last})
+}
+
+func finish(w *sim.World, key api.Key) {
+	switch id := w.State.WorkloadAt(key); {
+	case id == cluster.NoWorkload || !w.State.Workloads[id].Traits().Completes:
+		deleteObject(w, key)
+	case !w.State.Workloads[id].Status.Done:
+		job.Complete(w.Controllers, id)
+	}
 }
 
 func (a *Apply) applySetting(w *sim.World, item scenario.Item) {

@@ -1,6 +1,8 @@
 package steps
 
 import (
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -24,4 +26,20 @@ func (a trigger) tasks() []sim.Task {
 		}
 		return isCronJob
 	})
+}
+
+// TriggerAll starts one run of every CronJob that is not suspended. Only `check` uses it.
+type TriggerAll struct{}
+
+// Footprint implements scenario.Action.
+func (TriggerAll) Footprint() scenario.Footprint { return scenario.Footprint{} }
+
+func (TriggerAll) tasks() []sim.Task {
+	return []sim.Task{once(func(w *sim.World) {
+		for id, workload := range w.State.AllWorkloads() {
+			if cron, ok := workload.Typed.(*batchv1.CronJob); ok && (cron.Spec.Suspend == nil || !*cron.Spec.Suspend) {
+				cronjob.Trigger(w.Controllers, id)
+			}
+		}
+	})}
 }

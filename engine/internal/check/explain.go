@@ -1,0 +1,22 @@
+package check
+
+import (
+	"context"
+
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/runner"
+)
+
+// Explain shows a pod's last scheduling attempt in a check, under the first thing to survive.
+// The findings are errors in the input or the query.
+func Explain(ctx context.Context, request Request, query runner.Query, options runner.Options) (explanation runner.Explanation, problems []runner.Finding) {
+	_, problems = withChange(ctx, request, options, func(c *change) diag.List {
+		list, options := replayed(request, options)
+		_, r, errs := c.prepare(ctx, list[0], options, false)
+		if len(errs) == 0 {
+			explanation, errs = r.Explain(ctx, query)
+		}
+		return errs
+	})
+	return explanation, problems
+}

@@ -1,0 +1,88 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/check/delivery"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/steps"
+)
+
+// phase is what a step of a gate is for.
+type phase uint8
+
+const (
+	// settingUp steps are not checked.
+	settingUp phase = iota
+	// midRollout is a wave that others follow. Only what they wait for is checked.
+	midRollout
+	rolledOut
+	atMax
+	afterLoss
+)
+
+// script is a scenario with the purpose of each of its steps, the start included.
+type script struct {
+	scenario *scenario.Scenario
+	purposes []purpose
+	// firstWave is the number of the step that begins to apply the manifests.
+	firstWave int
+}
+
+type purpose struct {
+	phase    phase
+	waitsFor []api.Key
+	// hooks are the step's objects that are finished after it.
+	hooks []api.Key
+	// condition ends the message of a failure: " if a zone is lost".
+	condition string
+}
+
+func newScript(start *scenario.Scenario) script {
+	return script{scenario: start, purposes: []purpose{{phase: settingUp}}}
+}
+
+func (s *script) phase(w *sim.World) phase { return s.purposes[w.Step].phase }
+
+// rulesApply reports whether the rules have a say after a step. They see the change as it lands,
+// and each hook while it runs, but not the cluster before the change or under stress.
+func (s *script) rulesApply(step int) bool {
+	return s.purposes[step].phase == rolledOut || len(s.purposes[step].hooks) > 0
+}
+
+func (s *script) add(p purpose, name string, action scenario.Action) {
+	step := scenario.Step{
+		Pos: s.scenario.Pos, Name: name, Action: action, WaitUntilStable: stableFor(s.scenario),
+		Continues: s.purposes[len(s.purposes)-1].phase == midRollout,
+	}
+	s.scenario.Steps, s.purposes = append(slices.Clip(s.scenario.Steps), step), append(s.purposes, p)
+}
+
+func (s *script) addWaves(waves []delivery.Wave) {
+	s.firstWave = len(s.purposes)
+	for i, wave := range waves {
+		p := purpose{phase: rolledOut}
+		if i < len(waves)-1 {
+			p = purpose{phase: midRollout, waitsFor: wave.WaitsFor}
+			p.hooks = slices.DeleteFunc(slices.Clone(wave.WaitsFor), func(key api.Key) bool { return !slices.Contains(waves[i+1].Finish, key) })
+		}
+		s.add(p, wave.Name, &steps.Apply{Finish: wave.Finish, Items: itemsOf(wave.Objects), Prune: wave.Prune})
+	}
+}
+
+const hpaPeriod = 15 * time.Second
+
+// stableFor is how long nothing may happen before a pod is said to stay Pending: one period of
+// the HPA, or what it takes a pool to notice the pod and boot a node.
+func stableFor(sc *scenario.Scenario) time.Duration {
+	longest := hpaPeriod
+	for _, item := range sc.Start {
+		if item.Nodes != nil && item.Nodes.Autoscale != nil {
+			longest = max(longest, item.Nodes.Autoscale.BootTime+time.Minute)
+		}
+	}
+	return longest
+}

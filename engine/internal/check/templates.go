@@ -1,0 +1,113 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/sim/advice"
+	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
+)
+
+// unfitTemplate is a template that no pod has yet, and whose first pod would find no room.
+type unfitTemplate struct {
+	// crowded is why it does not fit now, if it would in an emptier cluster.
+	crowded string
+	// unchecked is why the simulation cannot tell.
+	unchecked string
+	// failure is set if it fits nowhere at all, and that is new.
+	failure *expect.Failure
+}
+
+// tryTemplates tries the templates of the manifests that the rollout did not: those of CronJobs,
+// and of workloads that are paused, partitioned, OnDelete, suspended or scaled to zero.
+// It goes by the canonical run, which is the first to call it.
+func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
+	if g.unfit != nil {
+		return g.unfit
+	}
+	g.unfit = map[api.Key]*unfitTemplate{}
+	for id, workload := range topLevel(w.State) {
+		if !g.owns(w.State, id) || !isUntried(w.State, id) {
+			continue
+		}
+		room, crowded := whatif.Headroom(w, []cluster.WorkloadID{id}, 1)
+		if room > 0 {
+			continue
+		}
+		unfit := &unfitTemplate{}
+		alone := whatif.Alone(w, id, stableFor(g.scenario))
+		switch why := whyUnchecked(alone, id); {
+		case whatif.Placed(alone, id) || len(alone.WhyMissing(id)) == 0:
+			unfit.crowded = crowded
+		case why != "":
+			unfit.unchecked = why
+		case g.wasUnfit(workload):
+			unfit.crowded = crowded
+		default:
+			unfit.failure = describeUnfit(alone, id)
+		}
+		g.unfit[workload.Key] = unfit
+	}
+	return g.unfit
+}
+
+// isUntried reports whether a workload has made no pod of its template, and has not tried to.
+func isUntried(st *cluster.State, id cluster.WorkloadID) bool {
+	workload := &st.Workloads[id]
+	for _, p := range st.PodsUnder(id) {
+		if p.Revision == workload.Revision || workload.Traits().StartsJobs {
+			return false
+		}
+	}
+	return !workload.Status.Done && st.Refusal(id) == "" && !workload.Traits().Bare && (!workload.Traits().PerNode || workload.Replicas > 0)
+}
+
+// wasUnfit reports whether a workload fitted nowhere before the change either.
+func (g *gate) wasUnfit(now *cluster.Workload) bool {
+	before := g.previous()
+	id := before.State.WorkloadAt(now.Key)
+	if id == cluster.NoWorkload || g.strict {
+		return false
+	}
+	if g.baseline == nil {
+		return before.State.Workloads[id].Revision == now.Revision
+	}
+	alone := whatif.Alone(before, id, stableFor(g.baseline.scenario))
+	return !whatif.Placed(alone, id) && whyUnchecked(alone, id) == ""
+}
+
+func whyUnchecked(w *sim.World, id cluster.WorkloadID) string {
+	for pod, p := range w.State.PodsUnder(id) {
+		if p.Pending() {
+			return w.WhyUnchecked(pod)
+		}
+	}
+	return ""
+}
+
+func describeUnfit(alone *sim.World, id cluster.WorkloadID) *expect.Failure {
+	st := alone.State
+	fate := "would fit on no node, even an empty one"
+	if st.Refusal(id) != "" {
+		fate = "would be refused"
+	}
+	failure := &expect.Failure{Pos: st.Workloads[id].Pos, Object: expect.Object(st, id), Why: alone.WhyMissing(id)}
+	failure.Message = failure.Object + ": its next pod " + fate
+	failure.Fix = advice.ForWorkload(alone, id)
+	return failure
+}
+
+func (g *gate) templateFailures(w *sim.World) (failures []expect.Failure) {
+	unfit := g.tryTemplates(w)
+	for _, workload := range topLevel(w.State) {
+		if template := unfit[workload.Key]; template != nil && template.failure != nil {
+			failure := *template.failure
+			failure.Why = slices.Clone(failure.Why)
+			failures = append(failures, failure)
+		}
+	}
+	return failures
+}
