@@ -15,6 +15,10 @@ package schema
 	steps?: null | #Step | [...#Step]
 	// true: the golden file must exist. false: never write one.
 	golden?: bool
+	// What a failure that needs a race does. Defaults to warn.
+	races?: "deny" | "warn" | "off"
+	// together: the order in which the workloads of the start, or of one step, arrive is a race.
+	arrival?: "in-order" | "together"
 }
 
 // A cluster that scenarios share, by naming its file under cluster.
@@ -44,6 +48,8 @@ _setting: {
 	workloads?: {[string]: "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "Job" | "CronJob"}
 	// What admission webhooks would do to each new pod.
 	mutate?: null | #Mutation | [...#Mutation]
+	// How long pods take to start, to stop and to do a Job's work.
+	timing?: null | #Timing | [...#Timing]
 	// Rego files or folders.
 	policies?: null | string | [...string]
 	// What a finding of each rule does.
@@ -96,6 +102,18 @@ _setting: {
 	namespace?: string
 	// A strategic merge patch on a Pod.
 	patch!: {[string]: _}
+}
+
+// Pods that arrive before the first step start and stop in no time.
+#Timing: {
+	pods!:      #Selector
+	namespace?: string
+	// From placement to ready.
+	start?: #Duration
+	// From deletion to gone.
+	stop?: #Duration
+	// For a Job's pod, from ready to success.
+	run?: #Duration
 }
 
 // A node or, with count, a pool. Amounts are allocatable amounts.

@@ -43,7 +43,7 @@ func usedByPods(st *cluster.State, quota *corev1.ResourceQuota) corev1.ResourceL
 		var all, active int64
 		for _, pod := range st.PodsWith(t) {
 			all++
-			if !pod.Terminating {
+			if !pod.Terminating || st.InTransit(pod) {
 				active++
 			}
 		}

@@ -61,6 +61,8 @@ func (h *watcher) Observe(st *cluster.State, changes []cluster.Change) {
 	}
 }
 
+func (*watcher) CountsRunning(*cluster.State, *cluster.Pod) bool { return false }
+
 func (h *watcher) Clone() sim.Watcher {
 	c := *h
 	c.victims = slices.Clip(h.victims)

@@ -28,11 +28,13 @@ const (
 // Cause is why a pod was deleted.
 type Cause uint8
 
-// Evicted covers taints, drains and autoscalers. Deleted is any other cause.
+// Evicted covers taints, drains and autoscalers. Succeeded is the end of a Job's pod, and Deleted is
+// any other cause.
 const (
 	Deleted Cause = iota
 	Evicted
 	Preempted
+	Succeeded
 )
 
 // Change is one entry of the journal. It carries what it needs of the pod, whose slot may be

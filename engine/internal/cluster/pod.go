@@ -39,6 +39,10 @@ type Pod struct {
 	Created, Started, ReadySince time.Duration `state:"keyed"`
 	// EvictAt is the taint eviction controller's timer, which it sets directly.
 	EvictAt time.Duration `state:"keyed"`
+	// Due is when its kubelet will have started it or, if it is terminating, stopped it. Else it is Never.
+	Due time.Duration `state:"keyed"`
+	// Preempted means that the scheduler made it terminate.
+	Preempted bool `state:"keyed"`
 
 	links [lists]link `state:"derived"`
 }
@@ -47,7 +51,7 @@ type Pod struct {
 func (s *State) NewPod(name string, t *Template, owner WorkloadID) Pod {
 	return Pod{
 		Name: name, Template: t, Owner: owner, Node: NoNode, Nominated: NoNode, Pinned: NoNode,
-		Created: s.Now, Started: s.Now, ReadySince: s.Now, EvictAt: Never,
+		Created: s.Now, Started: s.Now, ReadySince: s.Now, EvictAt: Never, Due: Never,
 	}
 }
 
@@ -120,12 +124,16 @@ func (s *State) AddPod(pod Pod) PodID {
 	return id
 }
 
-// Bind puts a pending pod on a node, where it is ready at once unless the node has failed.
+// Bind puts a pending pod on a node, where it starts at the Pace unless the node has failed.
 func (s *State) Bind(id PodID, node NodeID) {
 	p, n := &s.Pods[id], &s.Nodes[node]
 	s.swapTemplate(id, s.shared.boundTo(p.Template, n.Object))
 	p.Started, p.ReadySince = s.Now, s.Now
-	s.place(id, node, !n.Failed)
+	delay := s.startDelay(p)
+	if delay != AtOnce {
+		p.Due = s.Now + delay
+	}
+	s.place(id, node, delay == AtOnce && !n.Failed)
 }
 
 func (s *State) place(id PodID, node NodeID, ready bool) {
@@ -162,7 +170,9 @@ func (s *State) recordStatus(c Change, ready, terminating bool) {
 // SetReady marks a placed pod ready, or not.
 func (s *State) SetReady(id PodID, ready bool) {
 	if p := &s.Pods[id]; p.Ready != ready {
-		p.ReadySince = s.Now
+		if p.ReadySince = s.Now; p.Starting() {
+			p.Due = Never
+		}
 		s.recordStatus(s.podChange(PodReadinessChanged, id), ready, p.Terminating)
 	}
 }
@@ -221,19 +231,26 @@ func (s *State) swapTemplate(id PodID, t *Template) {
 	}
 }
 
-// DeletePod deletes a pod as the API does. It is gone at once, unless its node has failed: then
-// no kubelet confirms it, and the pod stays there, terminating.
+// DeletePod deletes a pod as the API does. It terminates at the Pace, unless its node has failed:
+// then no kubelet confirms it, and the pod stays there.
 func (s *State) DeletePod(id PodID, cause Cause) {
 	p := &s.Pods[id]
-	switch {
-	case p.Node == NoNode || !s.Nodes[p.Node].Failed:
-		s.RemovePod(id, cause)
-	case !p.Terminating:
-		c := s.podChange(PodTerminating, id)
-		c.Cause = cause
-		p.EvictAt = Never
-		s.recordStatus(c, p.Ready, true)
+	if p.Terminating {
+		return
 	}
+	due := Never
+	if p.Pending() || !s.Nodes[p.Node].Failed {
+		delay := s.stopDelay(p)
+		if delay == AtOnce {
+			s.RemovePod(id, cause)
+			return
+		}
+		due = s.Now + delay
+	}
+	c := s.podChange(PodTerminating, id)
+	c.Cause = cause
+	p.EvictAt, p.Due, p.Preempted = Never, due, cause == Preempted
+	s.recordStatus(c, p.Ready, true)
 }
 
 // RemovePod removes a pod wherever it is.

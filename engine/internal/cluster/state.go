@@ -32,6 +32,8 @@ type State struct {
 	NodeVersion, ObjectVersion int64 `state:"cache"`
 	// Journal lists the changes since the state was made or cloned.
 	Journal []Change `state:"cache"`
+	// Pace is set during a transition. With none, as in a clone, pods start and stop at once.
+	Pace Pace `state:"derived"`
 
 	shared          *shared                     `state:"cache"`
 	nodeByName      cowMap[string, NodeID]      `state:"derived"`
@@ -55,7 +57,7 @@ func (s *State) Clone() *State {
 	s.workloadByKey.share()
 	s.catalog.share()
 	c := *s
-	c.Journal = nil
+	c.Journal, c.Pace = nil, nil
 	c.Nodes = slices.Clone(s.Nodes)
 	c.Pods = slices.Clone(s.Pods)
 	c.Workloads = slices.Clone(s.Workloads)

@@ -70,6 +70,8 @@ type Status struct {
 	// Since is when a Job last started, and Failed how many of its pods count against its backoffLimit.
 	Since  time.Duration `state:"keyed"`
 	Failed int32         `state:"keyed"`
+	// Succeeded counts the Job's pods that have done their work.
+	Succeeded int32 `state:"keyed"`
 	// Done marks a Job that has ended, and a bare pod that was created and is not made again.
 	Done bool `state:"keyed"`
 	// Rolling is set from a change of the template until every pod has it and is available.

@@ -156,14 +156,21 @@ func (m *Manager) Sync(ch choice.Chooser) bool {
 	case len(m.dirty) > 0:
 		m.SyncQueued(len(m.dirty)-1, ch)
 	case m.retryRefused:
-		for _, id := range m.refused {
-			m.Wake(id)
-		}
-		m.refused, m.retryRefused = nil, false
+		m.RetryRefused()
 	default:
 		return false
 	}
 	return true
+}
+
+// RetryRefused queues the workloads that lack a pod, if anything has changed since they last tried.
+func (m *Manager) RetryRefused() {
+	if m.retryRefused {
+		for _, id := range m.refused {
+			m.Wake(id)
+		}
+		m.refused, m.retryRefused = nil, false
+	}
 }
 
 // SyncQueued takes the workload at an index of Queued off the queue, and syncs it.

@@ -18,7 +18,7 @@ func Share(amount *intstr.IntOrString, replicas int32, roundUp bool) int32 {
 type Rollout struct {
 	// Updated counts the pods that have the new template and are available.
 	Updated, Wanted int
-	// Waiting means that it may go on once some pod has sat out its minReadySeconds.
+	// Waiting means that it may go on once some pod has started, stopped or sat out its minReadySeconds.
 	Waiting bool
 	// Held names the setting by which users stopped it on purpose, if they did.
 	Held string
@@ -42,7 +42,29 @@ func (m *Manager) Rollout(id cluster.WorkloadID) Rollout {
 		}
 	}
 	m.controllerOf(w.WorkloadSpec).DescribeRollout(m, id, &r)
+	r.Waiting = r.Waiting || m.waitsForKubelet(id)
 	return r
+}
+
+// waitsForKubelet reports whether a workload has a pod that is starting or stopping, or lacks one
+// while another pod does, which may bring it room.
+func (m *Manager) waitsForKubelet(id cluster.WorkloadID) bool {
+	st := m.State
+	lacks := st.Refusal(id) != ""
+	for _, p := range st.PodsUnder(id) {
+		if st.InTransit(p) {
+			return true
+		}
+		lacks = lacks || p.Pending()
+	}
+	if lacks {
+		for _, p := range st.AllPods() {
+			if st.InTransit(p) && (p.Terminating || st.Workloads[st.Top(p.Owner)].Status.Rolling) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // HeldOnDelete is Rollout.Held for a StatefulSet or a DaemonSet that replaces no pod by itself.

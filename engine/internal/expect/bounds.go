@@ -19,6 +19,8 @@ func readMinRunning(r scenario.Reader, n *document.Node) podCheck {
 	return minRunning{bound: *r.Whole(n, math.MaxInt32)}
 }
 
+func (minRunning) countsRunning() bool { return true }
+
 func (c minRunning) appendKey(key []byte, h *history) []byte {
 	return appendBool(key, h.fewest < c.bound)
 }
@@ -58,6 +60,8 @@ type maxRunning struct {
 func readMaxRunning(r scenario.Reader, n *document.Node) podCheck {
 	return maxRunning{bound: *r.Whole(n, math.MaxInt32)}
 }
+
+func (maxRunning) countsRunning() bool { return true }
 
 func (c maxRunning) appendKey(key []byte, h *history) []byte {
 	return appendBool(key, h.most > c.bound)

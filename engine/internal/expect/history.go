@@ -13,6 +13,8 @@ import (
 type historyCheck interface {
 	// appendKey adds what of a history can sway the check, for the search to tell states apart.
 	appendKey(key []byte, h *history) []byte
+	// countsRunning reports whether it depends on the order in which pods start and go.
+	countsRunning() bool
 }
 
 // history is what has happened to a group's pods during the step. The historyChecks put into the

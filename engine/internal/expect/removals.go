@@ -25,6 +25,8 @@ func readPreempted(r scenario.Reader, n *document.Node) podCheck {
 	return &removals{want: readCount(r, n), of: func(h *history) *losses { return &h.preempted }, how: "preempted"}
 }
 
+func (*removals) countsRunning() bool { return false }
+
 func (c *removals) appendKey(key []byte, h *history) []byte {
 	return binary.AppendUvarint(key, uint64(c.of(h).count))
 }

@@ -29,7 +29,14 @@ func (v *evaluator) podStatus(g *group) (why []string, fix string) {
 		}
 	}
 	unready := slices.DeleteFunc(slices.Clone(g.live), func(id cluster.PodID) bool { return v.Pods[id].Running() || v.Pods[id].Pending() })
-	if len(unready) > 0 {
+	inTransit := func(id cluster.PodID) bool { return v.InTransit(&v.Pods[id]) }
+	if starting := slices.DeleteFunc(slices.Clone(unready), func(id cluster.PodID) bool { return !inTransit(id) }); len(starting) > 0 {
+		why = append(why, "still starting: "+v.placements(starting))
+		if fix == "" {
+			fix = "these pods take the time that timing gives them: add a wait step"
+		}
+	}
+	if unready = slices.DeleteFunc(unready, inTransit); len(unready) > 0 {
 		why = append(why, "not ready, or on a node that is down: "+v.placements(unready))
 		if fix == "" {
 			fix = "pods leave a failed node only when their toleration ends, by default after 5m: add a wait step, or spread them wider"
@@ -54,7 +61,7 @@ func (v *evaluator) absences(id cluster.WorkloadID) []string {
 	w := &v.Workloads[id]
 	var terminating []cluster.PodID
 	for pod, p := range v.PodsUnder(id) {
-		if p.Terminating {
+		if p.Terminating && !v.InTransit(p) {
 			terminating = append(terminating, pod)
 		}
 	}

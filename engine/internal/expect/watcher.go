@@ -94,6 +94,13 @@ func (x *watch) observe(s match.Scope, c *cluster.Change) {
 	}
 }
 
+// CountsRunning implements sim.Watcher.
+func (w *watcher) CountsRunning(st *cluster.State, p *cluster.Pod) bool {
+	return slices.ContainsFunc(w.watches, func(x watch) bool {
+		return slices.ContainsFunc(x.watched, historyCheck.countsRunning) && match.Scope{State: st}.Pod(x.Pods, x.Namespace, p.Name, p.Template, p.Owner)
+	})
+}
+
 // Clone implements sim.Watcher.
 func (w *watcher) Clone() sim.Watcher {
 	c := *w

@@ -45,6 +45,11 @@ func Check(sc *scenario.Scenario) Report {
 			c.selector(c.pods, m.Pods, m.Namespace)
 		}
 	}
+	for _, t := range sc.Timing {
+		if !t.Optional {
+			c.selector(c.pods, t.Selector, t.Namespace)
+		}
+	}
 	c.expectations(sc.Expect)
 	for step, footprint := range sc.Footprints() {
 		errors := len(c.Errors)

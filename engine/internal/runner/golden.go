@@ -72,6 +72,8 @@ func factsOf(w *sim.World) []golden.Fact {
 			state = "pending: " + messages.Of(id)
 		case p.Terminating:
 			state = st.Nodes[p.Node].Name + ", terminating"
+		case st.InTransit(p):
+			state = st.Nodes[p.Node].Name + ", starting"
 		case !p.Ready:
 			state = st.Nodes[p.Node].Name + ", not ready"
 		default:

@@ -45,7 +45,7 @@ func (f *framework) whyIneligible() string {
 	st := f.s.st
 	if node := st.Pods[f.pod].Nominated; node != cluster.NoNode && f.evaluateNode(f.s.at(node)) != unresolvable {
 		for _, pod := range st.PodsOn(node) {
-			if pod.Terminating && pod.Template.Priority < f.template.Priority {
+			if pod.Preempted && pod.Template.Priority < f.template.Priority {
 				return "not eligible due to a terminating pod on the nominated node."
 			}
 		}

@@ -16,6 +16,8 @@ type checkpoint struct {
 	history history
 	// held is the size of this checkpoint and those before it.
 	held int64
+	// atRace means that the next decision is a race with more than one move to try.
+	atRace bool
 }
 
 // branch is a run yet to be made: from a checkpoint, with the ranks of its next decisions.
@@ -27,6 +29,7 @@ type branch struct {
 // dfs is a depth-first search that can be put aside and resumed.
 type dfs struct {
 	*explorer
+	keyer       *keyer
 	onlyDomains bool
 	open        []branch
 	seen        map[digest]struct{}
@@ -34,14 +37,18 @@ type dfs struct {
 
 	// The rest is about the current run.
 	branch
-	// made counts the decisions since the checkpoint.
+	picker *picker
+	// made counts the decisions since the checkpoint that had more than one option to try.
 	made int
+	// tied is set if one of them was a tie.
+	tied bool
 	// known is set once the run has reached a state that another run covers.
 	known bool
 }
 
 func (e *explorer) newDFS(onlyDomains bool) *dfs {
-	return &dfs{explorer: e, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: &checkpoint{world: e.start}}}}
+	root := &checkpoint{world: e.start, history: history{path: path{racing: e.racing}}}
+	return &dfs{explorer: e, keyer: e.keyer, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: root}}}
 }
 
 // resume goes on until the work reaches limit, and reports whether every run has been made.
@@ -55,38 +62,41 @@ func (k *dfs) resume(limit int64) bool {
 
 func (k *dfs) run(limit int64) {
 	w := k.clone(k.from.world)
-	ch := &picker{history: k.from.history, decide: k.decide, onlyDomains: k.onlyDomains, world: w}
-	k.made, k.known = 0, false
+	k.picker = &picker{history: k.from.history, decide: k.decide, onlyDomains: k.onlyDomains, world: w}
+	k.made, k.tied, k.known = 0, false, false
 	for {
 		k.keyer.world = w
-		settled, broke := k.advance(w, ch)
+		settled, broke := k.advance(w, k.picker)
 		switch {
 		case broke:
-			k.found, k.path = true, ch.path
+			k.found, k.path = true, k.picker.path
 			return
 		case k.known:
 			return
 		case w.Over():
 			k.states++
+			k.runs++
 			return
-		case !settled && k.made == 0:
-			if k.work >= limit {
-				// Nothing was decided since the checkpoint, so the same branch can be run again.
-				k.open = append(k.open, k.branch)
+		case settled || k.tied:
+			if !k.visit(k.keyer.state(nil)) {
 				return
 			}
-			continue
+			k.checkpoint(false)
 		}
-		if !k.visit(k.keyer.state(nil)) {
-			return
-		}
-		ch.path = slices.Clip(ch.path)
-		k.branch, k.made = branch{from: &checkpoint{k.clone(w), ch.history, k.from.held + size(w)}}, 0
-		if k.abandoned = k.from.held > maxHeld && !k.onlyDomains; k.abandoned || k.stopped(limit) {
+		if k.abandoned || k.stopped(limit) {
+			// No tie was met since the checkpoint, so the same branch can be run again.
 			k.open = append(k.open, k.branch)
 			return
 		}
 	}
+}
+
+// checkpoint makes the present state the start of the current branch.
+func (k *dfs) checkpoint(atRace bool) {
+	ch := k.picker
+	ch.deviations = slices.Clip(ch.deviations)
+	k.branch = branch{from: &checkpoint{k.clone(ch.world), ch.history, k.from.held + size(ch.world), atRace}}
+	k.made, k.tied, k.abandoned = 0, false, k.from.held > maxHeld && !k.onlyDomains
 }
 
 // visit reports whether a state is new.
@@ -103,6 +113,11 @@ func (k *dfs) visit(key digest) bool {
 // decide follows the branch's ranks. Past them it takes the first option, and opens a branch for
 // each other one that is symmetric to none before it.
 func (k *dfs) decide(d *decision) (index, rank int) {
+	if d.series == races {
+		rank = k.decideRace(d)
+		return rank, rank
+	}
+	k.tied = true
 	if k.made++; k.made <= len(k.ranks) {
 		rank = k.ranks[k.made-1]
 		return d.indexOf(rank), rank
@@ -112,10 +127,35 @@ func (k *dfs) decide(d *decision) (index, rank int) {
 	}
 	d.sort()
 	k.work += size(k.keyer.world)
-	for _, other := range slices.Backward(k.keyer.representatives(d)[1:]) {
+	k.fork(k.keyer.representatives(d))
+	return 0, 0
+}
+
+// decideRace tries only the moves of a persistent set. Where those are several, the state becomes
+// a checkpoint, so that a branch has a race only as its first decision.
+func (k *dfs) decideRace(d *decision) (rank int) {
+	if k.from.atRace && k.made == 0 {
+		k.made++
+		return k.ranks[0]
+	}
+	ranks := k.reducer.persistentSet(k.picker.world, d.moves)
+	if len(ranks) == 1 {
+		return ranks[0]
+	}
+	if k.known = !k.visit(k.keyer.state(d)); k.known {
+		return ranks[0]
+	}
+	k.checkpoint(true)
+	k.made++
+	k.fork(k.keyer.representativeMoves(d.moves, ranks))
+	return ranks[0]
+}
+
+// fork goes on with the first of some ranks, and opens a branch for each other one.
+func (k *dfs) fork(ranks []int) {
+	for _, other := range slices.Backward(ranks[1:]) {
 		k.work += int64(len(k.ranks)) / 8
 		k.open = append(k.open, branch{k.from, append(slices.Clip(k.ranks), other)})
 	}
-	k.ranks = append(k.ranks, 0)
-	return 0, 0
+	k.ranks = append(k.ranks, ranks[0])
 }

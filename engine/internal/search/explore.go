@@ -1,7 +1,7 @@
-// Package search tries the tie-breaks that the canonical run did not take.
+// Package search tries the tie-breaks that the canonical run did not take, and the races.
 //
 // It walks the tree of decisions depth first. Symmetric options are tried once, and a state that is
-// symmetric to a visited one is not expanded again.
+// symmetric to a visited one is not expanded again. Of the moves that commute, only one order is tried.
 package search
 
 import (
@@ -25,6 +25,8 @@ type Options struct {
 	Budget int
 	// OnlyDomains tries every domain of each `any`, and takes the first by name otherwise.
 	OnlyDomains bool
+	// Races searches the order of moves together with the ties.
+	Races bool
 	// NamesMatter says that a rule or a plugin reads names, so that no two nodes or pods are symmetric.
 	NamesMatter bool
 	// LabelsMatter says that they may read any label or field of a node, so that no two zones are symmetric.
@@ -35,10 +37,11 @@ type Options struct {
 
 // Verdict is what a search found.
 type Verdict struct {
-	// Exhaustive means that no tie-break breaks the scenario.
+	// Exhaustive means that no run breaks the scenario.
 	Exhaustive bool
-	States     int
-	Counter    *Counterexample
+	// Runs counts those that were followed to their end.
+	States, Runs int
+	Counter      *Counterexample
 }
 
 // Counterexample is a run that breaks the scenario.
@@ -51,13 +54,15 @@ type Counterexample struct {
 }
 
 type explorer struct {
-	ctx    context.Context
-	start  *sim.World
-	breaks func(*sim.World) bool
-	keyer  *keyer
+	ctx     context.Context
+	start   *sim.World
+	breaks  func(*sim.World) bool
+	keyer   *keyer
+	racing  bool
+	reducer reducer
 	// work counts visits to nodes and pods.
-	work   int64
-	states int
+	work         int64
+	states, runs int
 	// found is set with the path of a run that breaks.
 	found bool
 	path  path
@@ -83,36 +88,55 @@ func (e *explorer) explore(options Options) Verdict {
 	if budget <= 0 {
 		budget = DefaultBudget * visitsPerUnit
 	}
+	e.racing, e.reducer.work = options.Races, &e.work
 	e.skipSetup()
-	// Most scenarios are proved within the first part. For the others, random runs reach the
-	// early decisions, which a depth-first walk comes back to last.
-	all, exhaustive := e.newDFS(false), false
-	if !options.OnlyDomains {
-		exhaustive = all.resume(budget / 8)
+	var exhaustive bool
+	switch {
+	case options.OnlyDomains:
+		e.searchDomains()
+	case options.Races:
+		exhaustive = e.searchRaces(budget)
+	default:
+		exhaustive = e.searchTies(budget)
 	}
-	if !exhaustive && !e.found && slices.ContainsFunc(e.start.Program.Scenario.Steps, scenario.Step.PicksDomain) {
-		spent := e.work
-		e.newDFS(true).resume(unbounded)
-		e.work = spent
-	}
-	if !exhaustive && !options.OnlyDomains {
-		e.sample(budget * 3 / 8)
-		if exhaustive = all.resume(budget); !exhaustive {
-			e.sample(budget)
-		}
-	}
-	verdict := Verdict{Exhaustive: exhaustive && !e.found, States: max(e.states, 1)}
+	verdict := Verdict{Runs: e.runs, Exhaustive: exhaustive && !e.found, States: max(e.states, 1)}
 	if e.found {
 		verdict.Counter = e.trace(e.shrink(e.path))
 	}
 	return verdict
 }
 
+// searchTies reports whether it has covered every tie-break.
+func (e *explorer) searchTies(budget int64) (exhaustive bool) {
+	// Most scenarios are proved within the first part. For the others, random runs reach the
+	// early decisions, which a depth-first search comes back to last.
+	all := e.newDFS(false)
+	if all.resume(budget / 8) {
+		return true
+	}
+	e.searchDomains()
+	e.sample(budget * 3 / 8)
+	if all.resume(budget) {
+		return true
+	}
+	e.sample(budget)
+	return false
+}
+
+// searchDomains tries every domain of each `any`, whatever the budget.
+func (e *explorer) searchDomains() {
+	if !e.found && slices.ContainsFunc(e.start.Program.Scenario.Steps, scenario.Step.PicksDomain) {
+		spent := e.work
+		e.newDFS(true).resume(unbounded)
+		e.work = spent
+	}
+}
+
 // skipSetup makes the first transition once for all runs. It loads the nodes and a snapshot's pods.
 func (e *explorer) skipSetup() {
-	w, ch := e.start.Clone(), path(nil).follower(nil)
+	w, ch := e.start.Clone(), path{racing: e.racing}.follower(nil)
 	ch.onlyDomains = false
-	if settled := w.Advance(ch); !settled && ch.ties == 0 {
+	if settled := w.Advance(ch.chooser()); !settled && ch.made == [seriesCount]int{} {
 		e.start = w
 	}
 }
@@ -135,7 +159,12 @@ func (e *explorer) clone(w *sim.World) *sim.World {
 func (e *explorer) advance(w *sim.World, ch *picker) (settled, broke bool) {
 	scheduled, changes := w.Scheduler.Work(), len(w.State.Journal)
 	autoscaled := w.Autoscalers.Work()
-	settled = w.Advance(ch)
+	if settled = w.Advance(ch.chooser()); ch.recorder != nil {
+		ch.recorder.end(w)
+	}
+	if w.Racing() {
+		e.work += int64(w.Backlog()) / 8
+	}
 	if scheduled = w.Scheduler.Work() - scheduled; scheduled == 0 {
 		// A controller may have looked at everything, though only briefly.
 		scheduled = size(w) / 16

@@ -70,14 +70,14 @@ func (k *keyer) tagged(d digest, tag uint64) digest {
 }
 
 func (k *keyer) pod(p *cluster.Pod) digest {
-	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3
+	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3 | bit(p.Preempted)<<4
 	template := p.Template
 	if !k.symmetry.zones.all {
 		// No step changes a node's zone, so the labels that binding added follow from the node.
 		template = template.Unbound
 	}
 	k.numbers(uint64(template.ID)<<32|uint64(uint32(p.Owner)), uint64(p.Revision), uint64(p.Ordinal)<<8|flags,
-		uint64(p.Created), uint64(p.Started), uint64(p.ReadySince), uint64(p.EvictAt))
+		uint64(p.Created), uint64(p.Started), uint64(p.ReadySince), uint64(p.EvictAt), uint64(p.Due))
 	if p.Template.NamesClaims() {
 		k.texts(p.Name)
 	} else {
@@ -106,6 +106,11 @@ func (k *keyer) read(d *decision) {
 	var previous digest
 	place := uint64(0)
 	for id, list := range w.Queue() {
+		if w.Racing() {
+			// A race may take them in any order.
+			k.pods[id] = k.tagged(k.pods[id], uint64(list))
+			continue
+		}
 		p := &st.Pods[id]
 		apart := p.Nominated != cluster.NoNode || p.Pinned != cluster.NoNode && daemonset.Contends(st, &st.Workloads[p.Owner], p.Template, p.Pinned)
 		if own := k.tagged(k.pods[id], uint64(list)); own != previous || apart {
@@ -177,6 +182,17 @@ func (k *keyer) readZones(named bool) {
 // placed is a node's digest together with its zone's.
 func (k *keyer) placed(id cluster.NodeID) digest { return plus(k.nodes[id], k.zones[k.zoneOf[id]]) }
 
+// placedPod is a pod's digest together with those of the nodes that it is tied to.
+func (k *keyer) placedPod(id cluster.PodID) digest {
+	p, d := &k.world.State.Pods[id], k.pods[id]
+	for role, node := range []cluster.NodeID{p.Home(), p.Nominated} {
+		if node != cluster.NoNode {
+			d = plus(k.tagged(d, uint64(role)), k.placed(node))
+		}
+	}
+	return d
+}
+
 // state is the key of the world between two transitions or, with d, at that decision.
 func (k *keyer) state(d *decision) digest {
 	k.read(d)
@@ -190,7 +206,7 @@ func (k *keyer) state(d *decision) digest {
 		w := &k.world.State.Workloads[i]
 		s := &w.Status
 		k.texts(w.Name, w.Refusal)
-		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since),
+		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since), uint64(s.Succeeded),
 			uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
 		if s.Current != nil {
 			k.numbers(uint64(s.Current.Revision))
@@ -201,7 +217,7 @@ func (k *keyer) state(d *decision) digest {
 	}
 	if d != nil {
 		k.texts(d.What)
-		k.numbers(uint64(d.Kind), uint64(d.Left))
+		k.numbers(uint64(d.series), uint64(d.Kind), uint64(d.Left))
 	}
 	k.buffer = k.world.AppendKey(k.buffer, k.counters)
 	return k.sum()
@@ -219,14 +235,34 @@ func (k *keyer) representatives(d *decision) (ranks []int) {
 		if symmetric && d.nodes != nil {
 			kind = k.placed(d.nodes[rank])
 		} else if symmetric {
-			p := &d.st.Pods[d.pods[rank]]
-			if kind = k.pods[d.pods[rank]]; p.Home() != cluster.NoNode {
-				kind = plus(k.tagged(kind, 0), k.placed(p.Home()))
-			}
+			kind = k.placedPod(d.pods[rank])
 		}
 		if !seen[kind] {
 			seen[kind], ranks = true, append(ranks, rank)
 		}
 	}
 	return ranks
+}
+
+// representativeMoves keeps those of some ranks whose move is symmetric to no earlier one. The
+// state's key must have just been made.
+func (k *keyer) representativeMoves(moves []sim.Move, ranks []int) []int {
+	seen := map[digest]bool{}
+	return slices.DeleteFunc(ranks, func(rank int) bool {
+		m := moves[rank]
+		if m.Pod == cluster.NoPod {
+			return false
+		}
+		kind := k.tagged(k.placedPod(m.Pod), uint64(m.Kind))
+		symmetric := seen[kind]
+		seen[kind] = true
+		return symmetric
+	})
+}
+
+// blindToPodNames is a keyer that is unsound, since it takes no rule to read the names of pods.
+func (k *keyer) blindToPodNames() *keyer {
+	blind := *k.symmetry
+	blind.pods.all, blind.counters = false, false
+	return &keyer{symmetry: &blind, userPolicies: k.userPolicies, classes: map[*cluster.NodeSpec]nodeClass{}, objects: k.objects}
 }

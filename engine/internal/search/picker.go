@@ -9,29 +9,42 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// place is where a decision comes in a run. Domains are counted apart from other ties, since a run
-// that only tries domains is not asked about the others.
+// series is a sort of decision that is numbered by itself. A run that only tries domains is not
+// asked about ties, and one that does not race is not asked about moves.
+type series uint8
+
+const (
+	ties series = iota
+	domains
+	races
+	seriesCount
+)
+
+// place is where a decision comes in a run.
 type place struct {
-	domain bool
+	series series
 	index  int
 }
 
-// deviation is a decision that took another option than the first by name.
+// deviation is a decision that took another option than the first.
 type deviation struct {
 	place
 	rank int
 }
 
 // path is all that sets a run apart from the canonical one.
-type path []deviation
+type path struct {
+	racing     bool
+	deviations []deviation
+}
 
 // history counts the decisions that a run has made, and lists those that deviate.
 type history struct {
-	ties, domains int
-	path          path
+	made [seriesCount]int
+	path
 }
 
-// decision is a tie among at least two options. One of nodes, pods and names lists them.
+// decision is a choice among at least two options. One of nodes, pods, names and moves lists them.
 type decision struct {
 	place
 	choice.Tie
@@ -39,9 +52,13 @@ type decision struct {
 	nodes []cluster.NodeID
 	pods  []cluster.PodID
 	names []string
+	moves []sim.Move
 }
 
-func (d *decision) count() int { return len(d.nodes) + len(d.pods) + len(d.names) }
+func (d *decision) count() int { return len(d.nodes) + len(d.pods) + len(d.names) + len(d.moves) }
+
+// sorted reports whether the options came in the order of their ranks.
+func (d *decision) sorted() bool { return d.nodes == nil && d.pods == nil }
 
 // sort puts the options in the order of their ranks.
 func (d *decision) sort() {
@@ -53,7 +70,7 @@ func (d *decision) sort() {
 
 // rankOf is the rank of the option at some index.
 func (d *decision) rankOf(index int) (rank int) {
-	if d.names != nil {
+	if d.sorted() {
 		return index
 	}
 	for i := range d.count() {
@@ -68,7 +85,7 @@ func (d *decision) rankOf(index int) (rank int) {
 // indexOf is where the option of some rank is.
 func (d *decision) indexOf(rank int) int {
 	switch {
-	case rank > 0 || d.names != nil:
+	case rank > 0 || d.sorted():
 		d.sort()
 		return min(rank, d.count()-1)
 	case d.nodes != nil:
@@ -85,42 +102,60 @@ type picker struct {
 	decide      func(d *decision) (index, rank int)
 	onlyDomains bool
 	world       *sim.World
+	// recorder, if set, sees every move, even one that had no alternative.
+	recorder *recorder
 	// listed counts the options seen, as work.
 	listed int64
+}
+
+// chooser is the picker as a world must see it.
+func (p *picker) chooser() choice.Chooser {
+	if p.racing {
+		return racer{p}
+	}
+	return p
 }
 
 func (p *picker) Canonical() bool { return p.onlyDomains }
 
 func (p *picker) Node(st *cluster.State, tie choice.Tie, tied []cluster.NodeID) cluster.NodeID {
-	return tied[p.pick(&decision{Tie: tie, st: st, nodes: tied})]
+	return tied[p.pick(decision{Tie: tie, st: st, nodes: tied})]
 }
 
 func (p *picker) Pod(st *cluster.State, tie choice.Tie, tied []cluster.PodID) cluster.PodID {
-	return tied[p.pick(&decision{Tie: tie, st: st, pods: tied})]
+	return tied[p.pick(decision{Tie: tie, st: st, pods: tied})]
 }
 
 func (p *picker) Option(tie choice.Tie, names []string) int {
-	return p.pick(&decision{Tie: tie, names: names})
+	return p.pick(decision{Tie: tie, names: names})
 }
 
-func (p *picker) pick(d *decision) int {
-	d.domain = d.Kind == choice.Domain
-	if d.count() == 1 {
+// racer is a picker that is asked about the order of moves too.
+type racer struct{ *picker }
+
+func (r racer) Move(w *sim.World, moves []sim.Move) int {
+	index := r.pick(decision{place: place{series: races}, st: w.State, moves: moves})
+	if r.recorder != nil {
+		r.recorder.begin(w, moves, index)
+	}
+	return index
+}
+
+func (p *picker) pick(options decision) int {
+	if options.count() == 1 {
 		return 0
 	}
-	if p.onlyDomains && !d.domain {
+	d := new(options)
+	if d.Kind == choice.Domain {
+		d.series = domains
+	} else if p.onlyDomains {
 		return d.indexOf(0)
 	}
-	counter := &p.ties
-	if d.domain {
-		counter = &p.domains
-	}
-	d.index = *counter
-	*counter++
+	d.index = p.made[d.series]
 	p.listed += int64(d.count())
 	index, rank := p.decide(d)
-	if rank > 0 {
-		p.path = append(p.path, deviation{d.place, rank})
+	if p.made[d.series]++; rank > 0 {
+		p.deviations = append(p.deviations, deviation{d.place, rank})
 	}
 	return index
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,81 +11,83 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 )
 
-// canonicalToken is the token of the run with no deviation.
-const canonicalToken = "first"
+const (
+	// canonicalToken is the token of the run with no deviation.
+	canonicalToken = "first"
+	// racePart begins the token of a run with races.
+	racePart = "race"
+	// seriesLetters has a letter for each series.
+	seriesLetters = "tdr"
+)
 
-var tokenPart = regexp.MustCompile(`^([td])(\d{1,9})-(\d{1,9})$`)
+var tokenPart = regexp.MustCompile(`^([` + seriesLetters + `])(\d{1,9})-(\d{1,9})(?:x(\d{1,5}))?$`)
 
 // token spells a path as t3-1.d0-2: at the fourth tie the second option by name, and at the first
-// `any` the third domain.
+// `any` the third domain. In race.r5-1x3, the second move is taken at three races in a row.
 func (p path) token() string {
-	if len(p) == 0 {
-		return canonicalToken
+	var parts []string
+	rest := slices.Clone(p.deviations)
+	if p.racing {
+		parts = []string{racePart}
+		slices.SortStableFunc(rest, func(a, b deviation) int { return cmp.Compare(b.series, a.series) })
 	}
-	parts := make([]string, len(p))
-	for i, d := range p {
-		letter := 't'
-		if d.domain {
-			letter = 'd'
+	for len(rest) > 0 {
+		d, times := rest[0], 1
+		for d.series == races && times < len(rest) && rest[times] == (deviation{place{races, d.index + times}, d.rank}) {
+			times++
 		}
-		parts[i] = fmt.Sprintf("%c%d-%d", letter, d.index, d.rank)
+		part := fmt.Sprintf("%c%d-%d", seriesLetters[d.series], d.index, d.rank)
+		if times > 1 {
+			part += "x" + strconv.Itoa(times)
+		}
+		parts, rest = append(parts, part), rest[times:]
 	}
-	return strings.Join(parts, ".")
+	return cmp.Or(strings.Join(parts, "."), canonicalToken)
 }
 
 // Replay makes the chooser that repeats the run of a Counterexample.
 func Replay(token string) (choice.Chooser, error) {
 	var p path
-	for part := range strings.SplitSeq(token, ".") {
+	parts := strings.Split(token, ".")
+	if p.racing = parts[0] == racePart; p.racing || token == canonicalToken {
+		parts = parts[1:]
+	}
+	for _, part := range parts {
 		fields := tokenPart.FindStringSubmatch(part)
-		if fields == nil && token != canonicalToken {
+		if fields == nil {
 			return nil, fmt.Errorf("%q is not a replay token; copy the one that a counterexample prints, such as t0-1", token)
 		}
-		if fields != nil {
-			index, _ := strconv.Atoi(fields[2])
-			rank, _ := strconv.Atoi(fields[3])
-			p = append(p, deviation{place{fields[1] == "d", index}, rank})
+		index, _ := strconv.Atoi(fields[2])
+		rank, _ := strconv.Atoi(fields[3])
+		times, _ := strconv.Atoi(fields[4])
+		for i := range max(times, 1) {
+			p.deviations = append(p.deviations, deviation{place{series(strings.Index(seriesLetters, fields[1])), index + i}, rank})
 		}
 	}
-	return p.follower(nil), nil
+	return p.follower(nil).chooser(), nil
 }
 
 // Followed reports whether a chooser from Replay has met every pick that its token names.
-func Followed(ch choice.Chooser, token string) bool { return ch.(*picker).path.token() == token }
+func Followed(ch choice.Chooser, token string) bool {
+	return ch.(interface{ token() string }).token() == token
+}
 
-// follower is a chooser that takes a path, with no reduction of any kind. It shows each decision to watch.
+// follower is a chooser that takes a path, with no reduction of any kind. It shows each tie to watch.
 func (p path) follower(watch func(d *decision, index int)) *picker {
-	ranks := make(map[place]int, len(p))
-	for _, d := range p {
+	ranks := make(map[place]int, len(p.deviations))
+	for _, d := range p.deviations {
 		ranks[d.place] = d.rank
 	}
 	return &picker{
-		onlyDomains: !slices.ContainsFunc(p, func(d deviation) bool { return !d.domain }),
+		history:     history{path: path{racing: p.racing}},
+		onlyDomains: !p.racing && !slices.ContainsFunc(p.deviations, func(d deviation) bool { return d.series != domains }),
 		decide: func(d *decision) (index, rank int) {
 			rank = min(ranks[d.place], d.count()-1)
-			if watch != nil {
+			if watch != nil && d.series != races {
 				d.sort()
 				watch(d, rank)
 			}
 			return d.indexOf(rank), rank
 		},
 	}
-}
-
-// shrink drops the deviations that a run does not need in order to break, in ever smaller lots.
-func (e *explorer) shrink(p path) path {
-	limit := e.work + DefaultBudget*visitsPerUnit/2
-	for lot := len(p); lot > 0 && e.work < limit; {
-		before := len(p)
-		for end := len(p); end > 0 && e.work < limit; end = min(end-lot, len(p)) {
-			ch := slices.Concat(p[:max(end-lot, 0)], p[end:]).follower(nil)
-			if e.play(ch, limit) {
-				p = ch.path
-			}
-		}
-		if lot > 1 || len(p) == before {
-			lot /= 2
-		}
-	}
-	return p
 }

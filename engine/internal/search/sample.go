@@ -2,6 +2,8 @@ package search
 
 import (
 	"math/rand/v2"
+
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 // sample makes random runs until the work reaches limit. The seed is the work done so far, so
@@ -9,21 +11,39 @@ import (
 func (e *explorer) sample(limit int64) {
 	random := rand.New(rand.NewPCG(uint64(e.work), 0))
 	for !e.stopped(limit) {
-		// Even odds find what most runs do. Favouring rare kinds of node finds the one odd node
-		// among thousands.
-		byKind := random.IntN(2) == 0
-		ch := &picker{decide: func(d *decision) (int, int) {
-			index := random.IntN(d.count())
-			if byKind && d.nodes != nil {
-				index = e.randomKind(d, random)
-			}
-			return index, d.rankOf(index)
-		}}
-		if e.play(ch, limit) {
-			e.found, e.path = true, ch.path
-		}
-		e.states++
+		e.try(e.randomPicker(random), limit)
 	}
+}
+
+// try makes one run, and keeps its path if it breaks the scenario.
+func (e *explorer) try(ch *picker, limit int64) {
+	if e.play(ch, limit) {
+		e.found, e.path = true, ch.path
+	}
+	if e.states++; ch.world.Over() {
+		e.runs++
+	}
+}
+
+func (e *explorer) randomPicker(random *rand.Rand) *picker {
+	// Even odds find what most runs do. Favouring rare kinds of node finds the one odd node
+	// among thousands.
+	byKind := random.IntN(2) == 0
+	var order *randomOrder
+	if e.racing {
+		order = newRandomOrder(random)
+	}
+	return &picker{history: history{path: path{racing: e.racing}}, decide: func(d *decision) (int, int) {
+		if d.series == races {
+			rank := order.next(d.moves)
+			return rank, rank
+		}
+		index := random.IntN(d.count())
+		if byKind && d.nodes != nil {
+			index = e.randomKind(d, random)
+		}
+		return index, d.rankOf(index)
+	}}
 }
 
 // randomKind gives each kind of node among the options the same odds, whatever their order.
@@ -41,3 +61,47 @@ func (e *explorer) randomKind(d *decision, random *rand.Rand) (index int) {
 }
 
 func scramble(n uint64) uint64 { return rand.NewPCG(n, n).Uint64() }
+
+// randomOrder gives each move a random priority that lasts until it is made, as PCT does
+// (Burckhardt and others, 2010). A fresh draw at every decision would hardly ever delay one for long.
+// A priority is an imagined instant, so that a run looks like a cluster whose parts each have a speed.
+type randomOrder struct {
+	random  *rand.Rand
+	latency [sim.Proceed + 1]int64
+	due     map[sim.Move]int64
+	now     int64
+}
+
+func newRandomOrder(random *rand.Rand) *randomOrder {
+	o := &randomOrder{random: random, due: map[sim.Move]int64{}}
+	const fast, medium, slow = 100, 1_000, 30_000
+	usual := random.IntN(2) == 0
+	for kind := range o.latency {
+		switch kubelet := sim.MoveKind(kind) == sim.Start || sim.MoveKind(kind) == sim.Stop; {
+		case !usual:
+			o.latency[kind] = []int64{fast, medium, slow}[random.IntN(3)]
+		case kubelet:
+			o.latency[kind] = slow
+		default:
+			o.latency[kind] = fast
+		}
+	}
+	return o
+}
+
+func (o *randomOrder) next(moves []sim.Move) (first int) {
+	var earliest int64
+	for i, m := range moves {
+		due, drawn := o.due[m]
+		if !drawn {
+			due = o.now + o.random.Int64N(o.latency[m.Kind])
+			o.due[m] = due
+		}
+		if i == 0 || due < earliest {
+			first, earliest = i, due
+		}
+	}
+	o.now = max(o.now, earliest)
+	delete(o.due, moves[first])
+	return first
+}

@@ -27,6 +27,9 @@ func newSymmetry(p *sim.Program, options Options) *symmetry {
 	s := &symmetry{counters: names, nodes: newNameReader(names), pods: newNameReader(names), zones: newNameReader(names || options.LabelsMatter)}
 	sc := p.Scenario
 	s.readExpectations(sc.Expect)
+	for _, timing := range sc.Timing {
+		s.readPods(timing.Selector)
+	}
 	for _, mutation := range sc.Mutations {
 		s.readPods(mutation.Pods)
 		s.readJSON(mutation.Patch)

@@ -19,21 +19,27 @@ const (
 	maxAlternatives = 3
 )
 
-// trace runs a path once more, and puts its deviations and its domains into words.
+// trace runs a path once more, and puts its deviations, its delays and its domains into words.
 func (e *explorer) trace(p path) *Counterexample {
 	trace := &Counterexample{Replay: p.token()}
-	var fixes []string
-	var ch *picker
-	ch = p.follower(func(d *decision, index int) {
-		if !d.domain && !slices.ContainsFunc(p, func(taken deviation) bool { return taken.place == d.place }) {
-			return
+	var fixes, raceFixes []string
+	log := e.record(p)
+	for _, n := range log.notable {
+		if n.isTie {
+			trace.Picks, fixes = append(trace.Picks, n.text), addFix(fixes, n.fix)
 		}
-		trace.Picks = append(trace.Picks, when(ch.world)+", "+sentence(ch.world.State, d, index))
-		if fix := fixFor(ch.world.State, d); fix != "" && !slices.Contains(fixes, fix) {
-			fixes = append(fixes, fix)
+		for _, d := range n.overtook {
+			if log.waitedFor(d.event, n.event) {
+				trace.Picks, raceFixes = append(trace.Picks, d.text+" when "+n.text), addFix(raceFixes, d.fix)
+			}
 		}
-	})
-	e.play(ch, unbounded)
+	}
+	if len(raceFixes) > 0 {
+		fixes = raceFixes
+	}
+	if p.racing && len(trace.Picks) == 0 {
+		trace.Picks = []string{"the controllers and the scheduler work side by side, and do not take turns"}
+	}
 	if more := len(trace.Picks) - maxPicks; more > 0 {
 		trace.Picks = append(trace.Picks[:maxPicks], fmt.Sprintf("and %d more picks", more))
 	}
@@ -42,6 +48,13 @@ func (e *explorer) trace(p path) *Counterexample {
 	}
 	trace.Fix = strings.Join(fixes, "; ")
 	return trace
+}
+
+func addFix(fixes []string, fix string) []string {
+	if fix == "" || slices.Contains(fixes, fix) {
+		return fixes
+	}
+	return append(fixes, fix)
 }
 
 func when(w *sim.World) string {

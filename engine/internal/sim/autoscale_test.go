@@ -59,9 +59,10 @@ func playAutoscaling(t testing.TB, sc *scenario.Scenario, options sim.Options) (
 // timeline notes every change with its time.
 type timeline struct{ lines []string }
 
-func (*timeline) Begin(*sim.World)            {}
-func (l *timeline) Clone() sim.Watcher        { return &timeline{slices.Clone(l.lines)} }
-func (*timeline) AppendKey(key []byte) []byte { return key }
+func (*timeline) Begin(*sim.World)                                {}
+func (l *timeline) Clone() sim.Watcher                            { return &timeline{slices.Clone(l.lines)} }
+func (*timeline) CountsRunning(*cluster.State, *cluster.Pod) bool { return true }
+func (*timeline) AppendKey(key []byte) []byte                     { return key }
 
 func (l *timeline) Observe(st *cluster.State, changes []cluster.Change) {
 	for _, c := range changes {

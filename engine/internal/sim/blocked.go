@@ -163,6 +163,10 @@ func (w *World) trouble(pod cluster.PodID) string {
 	switch p := &w.State.Pods[pod]; {
 	case p.Pending():
 		return "is Pending: " + w.Scheduler.Message(w.State, pod)
+	case w.State.InTransit(p) && p.Terminating:
+		return "is still terminating on " + w.State.Nodes[p.Node].Name
+	case w.State.InTransit(p):
+		return "is still starting on " + w.State.Nodes[p.Node].Name
 	case p.Terminating:
 		return "stays Terminating on " + w.State.Nodes[p.Node].Name + ", which is unreachable"
 	default:

@@ -7,22 +7,16 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/limits"
 )
 
-// The stages of a wait.
-const (
-	waitBegins = iota
-	timePasses
-)
-
 // Wait jumps from one timer to the next. At each instant the controllers settle before the
 // autoscalers look, and again after each one that acts.
 func (w *World) Wait(duration time.Duration, ch choice.Chooser) (done bool) {
 	now := w.State.Now
-	if w.Stage == waitBegins {
+	if !w.waiting {
 		if duration > limits.VirtualTime-now {
 			w.Errors.Addf(w.StepPos(), "the waits add up to more than the limit of %d days", limits.VirtualTime/(24*time.Hour))
 			return true
 		}
-		w.until, w.Stage = now+duration, timePasses
+		w.until, w.waiting = now+duration, true
 		w.Autoscalers.Wake()
 	}
 	if w.Autoscalers.Tick(ch) {
@@ -30,6 +24,7 @@ func (w *World) Wait(duration time.Duration, ch choice.Chooser) (done bool) {
 	}
 	if now == w.until {
 		w.Autoscalers.Conclude()
+		w.waiting = false
 		return true
 	}
 	timer := w.NextTimer()

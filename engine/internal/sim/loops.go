@@ -32,7 +32,7 @@ func newControllers(h host, declared []*api.Object) []loop.Loop {
 	return []loop.Loop{
 		nodelifecycle.New(h),
 		tainteviction.New(h),
-		kubelet.New(h),
+		kubelet.New(h, timingOf(h.w.Program.Scenario)),
 		claims.New(h),
 		controller.New(h, h.w.Program.Scenario.Mutations, declared,
 			barepod.Controller{},
@@ -63,7 +63,7 @@ func (w *World) startLoops(declared []*api.Object) {
 	for _, l := range newPeriodic(host{w}) {
 		w.Loops = append(w.Loops, l)
 	}
-	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+	w.Controllers, w.kubelets = loop.Find[*controller.Manager](w.Loops), loop.Find[*kubelet.Loop](w.Loops)
 	w.Autoscalers = w.Autoscalers.In(host{w})
 }
 
@@ -72,7 +72,7 @@ func (w *World) cloneLoops(from []loop.Loop) {
 	for i, l := range from {
 		w.Loops[i] = l.Clone(host{w})
 	}
-	w.Controllers = loop.Find[*controller.Manager](w.Loops)
+	w.Controllers, w.kubelets = loop.Find[*controller.Manager](w.Loops), loop.Find[*kubelet.Loop](w.Loops)
 	w.Autoscalers = w.Autoscalers.In(host{w})
 }
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -37,6 +38,8 @@ type queue struct {
 	// tickets has, for each pod's slot, its ticket or zero.
 	tickets    []int32 `state:"derived"`
 	lastTicket int32   `state:"derived"`
+	// settledTicket was the last when the cluster last settled. The pods up to it have waited.
+	settledTicket int32 `state:"derived"`
 	// failed is the template that last found no node, when the journal had failedAt entries.
 	failed   *cluster.Template `state:"cache"`
 	failedAt int               `state:"cache"`
@@ -62,6 +65,7 @@ func (q *queue) observe(st *cluster.State, c *cluster.Change) {
 		q.tickets[c.Pod], q.placed = 0, true
 	case cluster.PodRemoved:
 		q.tickets[c.Pod], q.freed = 0, q.freed || c.Node != cluster.NoNode
+	case cluster.PodReadinessChanged:
 	default:
 		q.freed = true
 	}
@@ -93,6 +97,44 @@ func (q *queue) pop() (waiting, bool) {
 	return waiting{}, false
 }
 
+func (q *queue) settled() { q.settledTicket = q.lastTicket }
+
+// candidates yields the pods that a race may try next: one of each run of like pods. A new pod may
+// be overtaken by any other, since it might as well have been made later. One that has waited is
+// in the queue for certain, so it keeps its place ahead of lower priorities.
+func (q *queue) candidates(st *cluster.State) iter.Seq[cluster.PodID] {
+	return func(yield func(cluster.PodID) bool) {
+		q.refill()
+		var seen []*cluster.Template
+		floor := int32(math.MinInt32)
+		for _, next := range slices.Backward(q.active) {
+			if next.priority < floor {
+				return
+			}
+			if next.ticket <= q.settledTicket {
+				floor = next.priority
+			}
+			if p := &st.Pods[next.pod]; plain(p) {
+				if len(seen) > 0 && seen[len(seen)-1] == p.Template || slices.Contains(seen, p.Template) {
+					continue
+				}
+				seen = append(seen, p.Template)
+			}
+			if !yield(next.pod) {
+				return
+			}
+		}
+	}
+}
+
+// take removes one of the candidates.
+func (q *queue) take(pod cluster.PodID) waiting {
+	i := slices.IndexFunc(q.active, func(w waiting) bool { return w.pod == pod })
+	taken := q.active[i]
+	q.active = slices.Delete(q.active, i, i+1)
+	return taken
+}
+
 func (q *queue) retry(w waiting) { q.active = append(q.active, w) }
 
 func (q *queue) addUnschedulable(w waiting, retryable bool) {
@@ -120,7 +162,7 @@ func (q *queue) failsLikeLast(st *cluster.State, p *cluster.Pod) bool {
 }
 
 // Queue yields the pending pods in the order in which they are tried, each with a number for the
-// list that it is on.
+// list that it is on and, in a race, for whether it has waited.
 func (w *World) Queue() iter.Seq2[cluster.PodID, int] {
 	type listed struct {
 		waiting
@@ -130,7 +172,11 @@ func (w *World) Queue() iter.Seq2[cluster.PodID, int] {
 	for list, pods := range [][]waiting{w.queue.active, w.queue.unschedulable, w.queue.retryable} {
 		for _, pod := range pods {
 			if !w.queue.stale(pod) {
-				all = append(all, listed{pod, list})
+				entry := listed{pod, 2 * list}
+				if w.racing && pod.ticket <= w.queue.settledTicket {
+					entry.list++
+				}
+				all = append(all, entry)
 			}
 		}
 	}
@@ -143,3 +189,6 @@ func (w *World) Queue() iter.Seq2[cluster.PodID, int] {
 		}
 	}
 }
+
+// Backlog is how many pods the scheduler has yet to try, at most.
+func (w *World) Backlog() int { return len(w.queue.active) }

@@ -32,10 +32,15 @@ func (w *World) settleOnce(ch choice.Chooser) bool {
 		w.scheduling = false
 		return true
 	}
-	if id := w.Controllers.Rejected(); id != cluster.NoWorkload {
+	w.checkRejections()
+	return false
+}
+
+// checkRejections ends the run if a kubelet keeps rejecting a controller's pods, and no pod is about to make room.
+func (w *World) checkRejections() {
+	if id := w.Controllers.Rejected(); id != cluster.NoWorkload && len(w.kubelets.InTransit()) == 0 {
 		w.Loop = w.loop(id, w.State.Workloads[id].Refusal, "remove nodeName, so that the scheduler picks a node, or make the pod acceptable to that node")
 	}
-	return false
 }
 
 // Settle runs the controllers and the scheduler until neither has work.

@@ -16,17 +16,16 @@ func WaitUntilStable(period time.Duration) Task {
 		if !w.Wait(period, ch) {
 			return false
 		}
-		w.Stage = waitBegins
 		return w.Broken() || !w.waitingHelps(period)
 	}
 }
 
-// waitingHelps reports whether a pod has minReadySeconds to sit out, or the last period placed
-// some pods and left others Pending.
+// waitingHelps reports whether a pod has yet to start, stop or sit out its minReadySeconds, or the last
+// period placed some pods and left others Pending.
 func (w *World) waitingHelps(period time.Duration) bool {
 	st := w.State
 	for id, workload := range st.AllWorkloads() {
-		if workload.MinReady > 0 && workload.Parent == cluster.NoWorkload && w.Controllers.Rollout(id).Waiting {
+		if (workload.MinReady > 0 || workload.Status.Rolling) && workload.Parent == cluster.NoWorkload && w.Controllers.Rollout(id).Waiting {
 			return true
 		}
 	}
@@ -35,5 +34,5 @@ func (w *World) waitingHelps(period time.Duration) bool {
 		pending = pending || p.Pending()
 		placed = placed || !p.Pending() && p.Started > st.Now-period
 	}
-	return placed && pending && st.Now < maxWait
+	return (placed && pending || w.nextStartOrStop() != cluster.Never) && st.Now < maxWait
 }

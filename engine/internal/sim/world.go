@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/kubelet"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
@@ -24,6 +25,9 @@ type Watcher interface {
 	// Begin is called as each step starts, and Observe with every change after that.
 	Begin(w *World)
 	Observe(st *cluster.State, changes []cluster.Change)
+	// CountsRunning reports whether it can matter to the watcher if a pod becomes ready before or
+	// after another is deleted.
+	CountsRunning(st *cluster.State, p *cluster.Pod) bool
 	Clone() Watcher
 	// AppendKey adds what it remembers, for the search to tell states apart.
 	AppendKey(key []byte) []byte
@@ -72,17 +76,27 @@ type World struct {
 	churn      churn              `state:"keyed"`
 	inherited  []inheritedRollout `state:"keyed"`
 	scheduling bool               `state:"keyed"`
+	// kubelets is one of the Loops.
+	kubelets *kubelet.Loop `state:"derived"`
+	// racing means that a Racer made the last transition. lastMove decides only the order in which
+	// it is offered the moves.
+	racing   bool     `state:"derived"`
+	lastMove MoveKind `state:"derived"`
 }
 
 // progress is how far the current step has got.
 type progress struct {
 	open bool `state:"keyed"`
 	task int  `state:"keyed"`
-	// Stage and until are the current task's own.
-	Stage int           `state:"keyed"`
-	until time.Duration `state:"keyed"`
-	// DrainStuck means that the pods still Listed could not be evicted.
-	DrainStuck bool `state:"keyed"`
+	// Stage is the current task's own, and so are the time that it is waiting until and ignoresPods.
+	Stage                int           `state:"keyed"`
+	until                time.Duration `state:"keyed"`
+	waiting, ignoresPods bool          `state:"keyed"`
+	// joined means that, in a race, the current task does not wait for the cluster to settle.
+	joined bool `state:"keyed"`
+	// Draining means that the step has Listed some pods, and DrainStuck that those that are left
+	// could not be evicted.
+	Draining, DrainStuck bool `state:"keyed"`
 }
 
 // Start makes a world in which nothing has happened yet.
@@ -175,21 +189,39 @@ func (w *World) Advance(ch choice.Chooser) bool {
 	if !w.open {
 		w.begin()
 	}
-	if !w.settleOnce(ch) && !w.Broken() {
-		if tasks := w.Program.Plan[w.Step]; w.task == len(tasks) {
-			w.open = false
-		} else if w.churn = (churn{}); tasks[w.task](w, ch) {
-			w.progress = progress{open: true, task: w.task + 1, DrainStuck: w.DrainStuck}
-		}
-		w.Autoscalers.Follow()
+	racer, racing := ch.(Racer)
+	w.racing = racing && w.Step >= w.Program.Scenario.SetupSteps
+	w.State.Pace = w.kubelets.Pace(w.racing, w.warm())
+	var moved bool
+	if w.racing {
+		moved = w.race(racer)
+	} else {
+		moved = w.settleOnce(ch)
+	}
+	if !moved && !w.Broken() {
+		w.runTask(ch)
 	}
 	w.CatchUp()
+	w.State.Pace = nil
 	select {
 	case <-w.options.Stop:
 		w.Errors.Addf(w.StepPos(), "interrupted")
 	default:
 	}
 	return !w.open || w.Broken()
+}
+
+func (w *World) runTask(ch choice.Chooser) {
+	if !w.racing || !w.joined {
+		w.queue.settled()
+	}
+	w.joined, w.churn, w.lastMove = false, churn{}, Proceed
+	if tasks := w.Program.Plan[w.Step]; w.task == len(tasks) {
+		w.open = false
+	} else if tasks[w.task](w, ch) {
+		w.progress = progress{open: true, task: w.task + 1, joined: w.joined, Draining: w.Draining, DrainStuck: w.DrainStuck}
+	}
+	w.Autoscalers.Follow()
 }
 
 func (w *World) begin() {
@@ -237,7 +269,7 @@ func (w *World) CatchUp() {
 // of names are left out unless asked for.
 func (w *World) AppendKey(key []byte, counters bool) []byte {
 	flags := int64(0)
-	for _, flag := range []bool{w.open, w.DrainStuck, w.scheduling, w.queue.freed, w.queue.placed} {
+	for _, flag := range []bool{w.open, w.waiting, w.ignoresPods, w.joined, w.Draining, w.DrainStuck, w.scheduling, w.queue.freed, w.queue.placed} {
 		if flags <<= 1; flag {
 			flags++
 		}

@@ -37,7 +37,14 @@ func (Controller) Sync(m *controller.Manager, id cluster.WorkloadID, ch choice.C
 	job := w.Typed.(*batchv1.Job)
 	w.Replicas = ptr.Deref(job.Spec.Parallelism, 1)
 	if job.Spec.Completions != nil {
-		w.Replicas = max(min(w.Replicas, *job.Spec.Completions-job.Status.Succeeded), 0)
+		w.Replicas = max(min(w.Replicas, *job.Spec.Completions-job.Status.Succeeded-w.Status.Succeeded), 0)
+	} else if w.Status.Succeeded > 0 {
+		// With no count to reach, the first success ends the work, and the other pods run out.
+		w.Replicas = min(w.Replicas, w.Active)
+	}
+	if w.Status.Succeeded > 0 && w.Replicas == 0 && ptr.Deref(job.Spec.Parallelism, 1) > 0 {
+		Complete(m, id)
+		return
 	}
 	if ptr.Deref(job.Spec.Suspend, false) {
 		w.Replicas, w.Status.Since = 0, cluster.Never
@@ -104,6 +111,10 @@ func deadline(w *cluster.Workload) time.Duration {
 func (Controller) PodDeleted(m *controller.Manager, c *cluster.Change) {
 	w := &m.State.Workloads[c.Owner]
 	job := w.Typed.(*batchv1.Job)
+	if c.Cause == cluster.Succeeded {
+		w.Status.Succeeded++
+		return
+	}
 	if w.Gone || w.Status.Done || c.Terminating || c.Cause == cluster.Deleted && w.Active >= w.Replicas {
 		return
 	}
@@ -138,6 +149,12 @@ func fail(m *controller.Manager, id cluster.WorkloadID, reason string) {
 func Complete(m *controller.Manager, id cluster.WorkloadID) {
 	w := &m.State.Workloads[id]
 	w.Status.Done, w.Replicas, w.Refusal = true, 0, ""
+	for pod, p := range m.State.PodsOf(id) {
+		// A pod that has succeeded holds no room, so it has no time of termination.
+		if !p.Pending() && !m.State.Nodes[p.Node].Failed && !p.Terminating {
+			m.State.RemovePod(pod, cluster.Deleted)
+		}
+	}
 	deleteAll(m, id)
 }
 

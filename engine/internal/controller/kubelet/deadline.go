@@ -11,7 +11,7 @@ import (
 // A snapshot does not tell when it was taken, so its pods count from the start.
 func deadline(st *cluster.State, p *cluster.Pod) time.Duration {
 	seconds := p.Template.Pod.Spec.ActiveDeadlineSeconds
-	if seconds == nil || p.Pending() || st.Nodes[p.Node].Failed {
+	if seconds == nil || p.Pending() || p.Terminating || st.Nodes[p.Node].Failed {
 		return cluster.Never
 	}
 	return loop.After(max(p.Started, 0), *seconds)

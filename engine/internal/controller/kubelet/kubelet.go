@@ -2,6 +2,7 @@
 package kubelet
 
 import (
+	"slices"
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
@@ -13,53 +14,83 @@ import (
 type Loop struct {
 	host loop.Host      `state:"derived"`
 	st   *cluster.State `state:"derived"`
-	// overdue is set when some pod may have passed its deadline.
-	overdue bool `state:"keyed"`
+	// timing is nil if no pod takes any time.
+	timing       Timing `state:"derived"`
+	racing, warm bool   `state:"derived"`
+	// transit has the pods that are InTransit, and some that no longer are.
+	transit []cluster.PodID `state:"derived"`
+	// anyDue is set when some pod's timer may have come.
+	anyDue bool `state:"keyed"`
 }
 
 // New makes the loop for an empty cluster.
-func New(host loop.Host) *Loop { return &Loop{host: host, st: host.State()} }
+func New(host loop.Host, timing Timing) *Loop {
+	return &Loop{host: host, st: host.State(), timing: timing}
+}
 
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
 	c := *l
-	c.host, c.st = host, host.State()
+	c.host, c.st, c.transit, c.racing = host, host.State(), slices.Clone(l.transit), false
 	return &c
 }
 
 // AppendKey implements loop.Loop.
-func (l *Loop) AppendKey(key []byte) []byte { return loop.AppendFlags(key, l.overdue) }
+func (l *Loop) AppendKey(key []byte) []byte { return loop.AppendFlags(key, l.anyDue) }
 
 // Observe implements loop.Loop.
 func (l *Loop) Observe(c *cluster.Change) {
 	switch c.Kind {
-	case cluster.PodBound, cluster.PodTemplateChanged:
-		if p := &l.st.Pods[c.Pod]; p.Template != nil && Overdue(l.st, p) {
-			l.overdue = true
-		}
+	case cluster.PodBound, cluster.PodTemplateChanged, cluster.PodTerminating, cluster.PodReadinessChanged:
+		l.notice(c.Pod)
 	case cluster.NodeChanged:
-		for _, p := range l.st.PodsOn(c.Node) {
-			l.overdue = l.overdue || Overdue(l.st, p)
+		for pod := range l.st.PodsOn(c.Node) {
+			l.notice(pod)
 		}
 	default:
 	}
 }
 
+func (l *Loop) notice(pod cluster.PodID) {
+	p := &l.st.Pods[pod]
+	if p.Template == nil {
+		return
+	}
+	if l.st.InTransit(p) {
+		l.transit = append(l.transit, pod)
+	}
+	l.anyDue = l.anyDue || l.endsAt(p) <= l.st.Now || !l.racing && l.st.InTransit(p) && p.Due <= l.st.Now
+}
+
+// endsAt is when a pod fails or succeeds by itself.
+func (l *Loop) endsAt(p *cluster.Pod) time.Duration { return min(deadline(l.st, p), l.succeedsAt(p)) }
+
 // Sync implements loop.Loop.
 func (l *Loop) Sync(choice.Chooser) bool {
-	if !l.overdue {
+	if !l.anyDue {
 		return false
 	}
-	l.overdue = false
+	l.anyDue = false
 	var pods []cluster.PodID
 	for pod, p := range l.st.AllPods() {
-		if Overdue(l.st, p) {
+		if l.endsAt(p) <= l.st.Now {
 			pods = append(pods, pod)
 		}
 	}
 	l.st.SortPods(pods)
 	for _, pod := range pods {
-		FailOverdue(l.host, pod)
+		if Overdue(l.st, &l.st.Pods[pod]) {
+			FailOverdue(l.host, pod)
+		} else {
+			l.st.RemovePod(pod, cluster.Succeeded)
+		}
+	}
+	if !l.racing {
+		pods = l.Due()
+		l.st.SortPods(pods)
+		for _, pod := range pods {
+			l.Finish(pod)
+		}
 	}
 	return true
 }
@@ -68,21 +99,26 @@ func (l *Loop) Sync(choice.Chooser) bool {
 func (l *Loop) NextTimer() time.Duration {
 	next := cluster.Never
 	for _, p := range l.st.AllPods() {
-		next = min(next, deadline(l.st, p))
+		if next = min(next, l.endsAt(p)); l.st.InTransit(p) {
+			next = min(next, p.Due)
+		}
 	}
 	return next
 }
 
 // AdvanceTo implements loop.Loop.
-func (l *Loop) AdvanceTo(now time.Duration) { l.overdue = l.overdue || l.NextTimer() <= now }
+func (l *Loop) AdvanceTo(now time.Duration) { l.anyDue = l.anyDue || l.NextTimer() <= now }
 
 // Reconnect is what a kubelet does when its node is back: it stops the pods that were deleted
 // meanwhile, and reports the others ready.
 func Reconnect(st *cluster.State, node cluster.NodeID) {
 	for pod, p := range st.PodsOn(node) {
-		if p.Terminating {
+		switch {
+		case p.Due != cluster.Never:
+			// It goes on where it left off.
+		case p.Terminating:
 			st.RemovePod(pod, cluster.Deleted)
-		} else {
+		default:
 			st.SetReady(pod, true)
 		}
 	}

@@ -74,6 +74,7 @@ func (l *loader) readOwn(s *Scenario, doc *document.Node, trailing []*document.N
 	s.Pos = doc.Pos()
 	s.Name, s.Description = cmp.Or(doc.Get("name").Str(), s.Name), doc.Get("description").Str()
 	s.Golden = boolOf(doc.Get("golden"))
+	s.Races, s.ArriveTogether = doc.Get("races").Str(), doc.Get("arrival").Str() == "together"
 	l.readSetting(s, doc, manifest.Options{})
 	for _, object := range trailing {
 		l.add(s, l.Inline(object, manifest.Options{}), manifest.Options{})
@@ -115,6 +116,7 @@ func (l *loader) onCluster(own *Scenario, name string, sources *document.Node) *
 		s.setWorkload(kind, acts)
 	}
 	s.Mutations = slices.Concat(cluster.Mutations, own.Mutations)
+	s.Timing = slices.Concat(cluster.Timing, own.Timing)
 	s.Policies = slices.Concat(cluster.Policies, own.Policies)
 	s.Rules = slices.Concat(cluster.Rules, own.Rules)
 	return &s

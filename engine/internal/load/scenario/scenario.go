@@ -36,6 +36,16 @@ type Scenario struct {
 	Expect []Expectation
 	Steps  []Step
 	Golden *bool
+	// Races is deny, warn, off or empty.
+	Races          string
+	ArriveTogether bool
+	// Timing is in the order written, Cluster files first. A later entry wins.
+	Timing []Timing
+	// TimingFromSpecs takes the durations that Timing leaves out from probes and preStop hooks.
+	TimingFromSpecs bool
+	// SetupSteps counts the first steps, the start among them, that only set the scene. They have
+	// no races, and their pods take no time.
+	SetupSteps int
 	// Unchecked has what the sources under test refer to, and could not be read.
 	Unchecked []api.Unchecked
 	// Inputs lists the files and folders that were read or looked for, sorted.

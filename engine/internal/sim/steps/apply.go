@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/controller/job"
@@ -25,6 +26,8 @@ type Apply struct {
 	// Finish lists hooks that end before the items arrive: a Job completes, and any other object
 	// is deleted. Only `check` sets it.
 	Finish []api.Key
+	// Together makes the order in which the workloads arrive one of the races.
+	Together bool
 
 	// earlierNodes and earlierPools have what an update of a node or a pool comes after.
 	earlierNodes map[*api.Object]*corev1.Node
@@ -54,6 +57,7 @@ func (a *Apply) Footprint() scenario.Footprint {
 func (a *Apply) prepare(c *compiler) action {
 	prepared := &Apply{
 		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune, Finish: a.Finish,
+		Together:     a.Together || c.Scenario.ArriveTogether,
 		earlierNodes: map[*api.Object]*corev1.Node{}, earlierPools: map[*scenario.NodeGroup][]*scenario.NodeGroup{},
 	}
 	prepared.operated = map[*api.Object]bool{}
@@ -126,7 +130,19 @@ func (a *Apply) tasks() []sim.Task {
 			deleteObject(w, key)
 		}
 	})
-	return slices.Concat(each(a.Finish, finish), []sim.Task{first}, each(later, apply), []sim.Task{last})
+	arrivals := append([]sim.Task{first}, each(later, apply)...)
+	for i := 0; a.Together && i < len(arrivals)-1; i++ {
+		arrivals[i] = joined(arrivals[i])
+	}
+	return slices.Concat(each(a.Finish, finish), arrivals, []sim.Task{last})
+}
+
+// joined is a task that, in a race, the next one follows at once.
+func joined(task sim.Task) sim.Task {
+	return func(w *sim.World, ch choice.Chooser) bool {
+		w.Join()
+		return task(w, ch)
+	}
 }
 
 func finish(w *sim.World, key api.Key) {

@@ -28,15 +28,17 @@ func (a Drain) tasks() []sim.Task { return []sim.Task{a.onEach(beginDrain), evic
 // beginDrain cordons a node and lists the pods to evict.
 func beginDrain(w *sim.World, id cluster.NodeID) {
 	setUnschedulable(w, id, true)
+	w.Draining = true
 	for _, p := range w.State.PodsOn(id) {
 		p.Listed = eviction.Drainable(w.State, p)
 	}
 }
 
-// evictListed is one pass of a drain. The drain ends with a pass that evicts nothing.
+// evictListed is one pass of a drain. The drain ends with a pass that evicts nothing, and has no pod
+// to wait for.
 func evictListed(w *sim.World, ch choice.Chooser) (done bool) {
 	pods := w.Listed()
-	if eviction.Evict(w.Host(), pods, "drain", ch) {
+	if eviction.Evict(w.Host(), pods, "drain", ch) || len(pods) > 0 && w.AwaitPods(ch) {
 		return false
 	}
 	w.DrainStuck = len(pods) > 0

@@ -35,6 +35,7 @@ const (
 )
 
 func upgrade(w *sim.World, ch choice.Chooser) (done bool) {
+	w.IgnorePods()
 	st := w.State
 	var due []cluster.NodeID
 	current := cluster.NoNode

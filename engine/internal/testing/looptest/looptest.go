@@ -47,7 +47,7 @@ type Cluster struct {
 func New(t testing.TB, controllers ...controller.Controller) *Cluster {
 	c := &Cluster{t: t, st: cluster.New()}
 	c.Manager = controller.New(host{c}, nil, nil, controllers...)
-	c.loops = []loop.Loop{nodelifecycle.New(c.Host), tainteviction.New(c.Host), kubelet.New(c.Host), claims.New(c.Host), c.Manager}
+	c.loops = []loop.Loop{nodelifecycle.New(c.Host), tainteviction.New(c.Host), kubelet.New(c.Host, nil), claims.New(c.Host), c.Manager}
 	c.AddNodes("a", "b")
 	return c
 }

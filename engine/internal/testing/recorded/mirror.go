@@ -104,7 +104,7 @@ func (m *mirror) terminate(pod cluster.PodID) {
 	healthy, failed := node.NodeSpec, *node.NodeSpec
 	failed.Failed = true
 	node.NodeSpec = &failed
-	m.DeletePod(pod, cluster.Deleted)
+	m.DeletePod(pod, cluster.Preempted)
 	node.NodeSpec = healthy
 }
 
