@@ -12,6 +12,7 @@ import (
 func (o Options) internal() runner.Options {
 	return runner.Options{
 		Ties:      runner.TieMode(o.Ties),
+		Races:     runner.RaceLevel(o.Races),
 		Budget:    o.Budget,
 		Replay:    o.Replay,
 		Policies:  o.Policies,
@@ -35,6 +36,7 @@ func publicResult(r runner.Result) Result {
 		Vacuous:     r.Vacuous,
 		Notes:       r.Notes,
 		Ties:        Ties(r.Ties),
+		Races:       Races{RaceLevel(r.Races.Level), r.Races.Exhaustive, r.Races.Found, r.Races.States, r.Races.Runs},
 		Impact:      (*Impact)(r.Impact),
 		FewestNodes: r.FewestNodes,
 		Steps:       convertEach(r.Steps, publicStep),

@@ -16,9 +16,22 @@ const (
 	TiesProve TieMode = "prove"
 )
 
+// RaceLevel says what a failure that needs a race does: one that comes only when a pod is slow to
+// start or stop, or when controllers and scheduler act in another order.
+type RaceLevel string
+
+// The zero RaceLevel is the scenario's own, or else RacesWarn. For a Check it is RacesDeny.
+const (
+	RacesDeny RaceLevel = "deny"
+	RacesWarn RaceLevel = "warn"
+	// RacesOff does not search them, and neither does TiesFirst.
+	RacesOff RaceLevel = "off"
+)
+
 // Options steer a run.
 type Options struct {
-	Ties TieMode
+	Ties  TieMode
+	Races RaceLevel
 	// Budget bounds the search, in units of work. Zero is the default budget.
 	Budget int
 	// Replay repeats the run of a Counterexample in place of the canonical run and the search.

@@ -30,6 +30,7 @@ type Result struct {
 	// Notes are facts that neither fail nor warn, such as whom a change preempts.
 	Notes []string `json:"notes,omitempty"`
 	Ties  Ties     `json:"ties"`
+	Races Races    `json:"races"`
 	// Impact is set for a Check that ran.
 	Impact *Impact `json:"impact,omitempty"`
 	// FewestNodes answers Change.FewestNodes. The rest of the result is that of a pool of this size.
@@ -81,6 +82,21 @@ type Ties struct {
 	// some were tried (sampled).
 	Exhaustive bool `json:"exhaustive"`
 	States     int  `json:"states"`
+	// Runs counts those that were followed to their end.
+	Runs int `json:"runs"`
+}
+
+// Races says how far the search of races got. It follows the search of ties, if that finds nothing.
+type Races struct {
+	// Level is the one that applied.
+	Level RaceLevel `json:"level"`
+	// Exhaustive is true if the verdict holds for every race, with every tie-break.
+	Exhaustive bool `json:"exhaustive"`
+	// Found means that a race breaks the scenario. It is among the failures or the warnings.
+	Found bool `json:"found"`
+	// States is zero if races were not searched.
+	States int `json:"states"`
+	Runs   int `json:"runs"`
 }
 
 // Impact is what a change adds to its cluster, in the canonical run. What it takes away is negative.

@@ -96,11 +96,13 @@ func addReplayFlag(cmd *cobra.Command, options *engine.Options) {
 	addTextFlag(cmd, &options.Replay, "replay", "TOKEN", "repeat the picks of a counterexample")
 }
 
-// addSearchFlags adds the flags that steer the search of tie-breaks.
+// addSearchFlags adds the flags that steer the search of ties and races.
 func addSearchFlags(cmd *cobra.Command, options *engine.Options) {
 	options.Ties = engine.TiesSearch
 	addChoiceFlag(cmd, &options.Ties, "ties", "MODE", "search: try other tie-breaks; first: take the first by name; prove: fail a sampled pass",
 		engine.TiesSearch, engine.TiesFirst, engine.TiesProve)
+	addChoiceFlag(cmd, &options.Races, "races", "LEVEL", "what a failure that needs a race does: deny, warn or off",
+		engine.RacesDeny, engine.RacesWarn, engine.RacesOff)
 	addFlag(cmd, "budget", "N", "bound each search, in units of work", func(text string) error {
 		budget, err := wholeNumber(text)
 		options.Budget = max(budget, 1) // to the engine, 0 is the default budget
@@ -110,6 +112,9 @@ func addSearchFlags(cmd *cobra.Command, options *engine.Options) {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if options.Replay != "" && options.Ties == engine.TiesProve {
 			return usageError(cmd, "--replay makes one run, so it cannot go with --ties prove")
+		}
+		if options.Ties == engine.TiesFirst && options.Races != "" && options.Races != engine.RacesOff {
+			return usageError(cmd, "--ties first makes one run, so it cannot go with --races "+string(options.Races))
 		}
 		return nil
 	}

@@ -41,9 +41,13 @@ func (r *Runner) ObserveCanonical(ctx context.Context, observe Observer) diag.Li
 // ObserveAll shows the runs that the search reaches. With onlyDomains they differ only in the
 // domains that steps pick. A rule that cannot be evaluated reports nothing.
 func (r *Runner) ObserveAll(ctx context.Context, onlyDomains bool, observe Observer) {
-	search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), func(w *sim.World) bool {
+	show := func(w *sim.World) bool {
 		reported, _ := r.evaluateRules(ctx, w, r.rules.Decide)
 		observe(w, reported)
 		return false
-	}, r.searchOptions(onlyDomains))
+	}
+	search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), show, r.searchOptions(onlyDomains))
+	if !onlyDomains && r.raceLevel() != RacesOff {
+		search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), show, r.raceOptions())
+	}
 }

@@ -12,6 +12,7 @@ const (
 // Options are those of package engine, which documents them.
 type Options struct {
 	Ties      TieMode
+	Races     RaceLevel
 	Budget    int
 	Replay    string
 	Policies  []string

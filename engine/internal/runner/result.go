@@ -21,6 +21,7 @@ type Result struct {
 	Vacuous     bool
 	Notes       []string
 	Ties        Ties
+	Races       Races
 	Impact      *Impact
 	FewestNodes *int
 	Steps       []Step
@@ -48,6 +49,14 @@ type Counterexample struct {
 type Ties struct {
 	Exhaustive bool
 	States     int
+	Runs       int
+}
+type Races struct {
+	Level      RaceLevel
+	Exhaustive bool
+	Found      bool
+	States     int
+	Runs       int
 }
 type Impact struct {
 	Pods         int

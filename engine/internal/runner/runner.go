@@ -124,7 +124,7 @@ func (r *Runner) picks(token string) (picks, diag.List) {
 // everyNodeScored is the size of cluster up to which kube-scheduler scores every feasible node.
 const everyNodeScored = 100
 
-// Run makes the canonical run, or the one to replay, and then searches the ties.
+// Run makes the canonical run, or the one to replay, and then searches the ties and the races.
 func (r *Runner) Run(ctx context.Context) Result {
 	result := ResultOf(r.program.Scenario)
 	picks, errs := r.picks(r.options.Replay)
@@ -160,9 +160,10 @@ func (r *Runner) Run(ctx context.Context) Result {
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))
 	}
-	result.Ties.States = 1
+	result.Ties, result.Races = Ties{States: 1, Runs: 1}, Races{Level: r.raceLevel()}
 	if len(run.failures) == 0 && r.options.Replay == "" {
 		r.searchTies(ctx, &result)
+		r.searchRaces(ctx, &result)
 		if mostNodes > everyNodeScored {
 			result.Notes = append(result.Notes, fmt.Sprintf("every one of the %d nodes was scored; above %d, kube-scheduler by default scores only a sample, and may pick a node that is not the best", mostNodes, everyNodeScored))
 		}

@@ -22,7 +22,7 @@ func (r *Runner) searchTies(ctx context.Context, result *Result) {
 		r.start(ctx, false),
 		func(w *sim.World) bool { return r.breaks(ctx, w) },
 		r.searchOptions(first))
-	result.Ties = Ties{Exhaustive: verdict.Exhaustive && verdict.Counter == nil && !first, States: verdict.States}
+	result.Ties = Ties{Exhaustive: verdict.Exhaustive && verdict.Counter == nil && !first, States: verdict.States, Runs: max(verdict.Runs, 1)}
 	switch {
 	case verdict.Counter != nil:
 		result.Failures = append(result.Failures, r.counterexample(ctx, verdict.Counter)...)

@@ -31,9 +31,21 @@ func (r *Report) writeJSON(w io.Writer) error {
 			step := &result.Steps[j]
 			step.Pods, step.Nodes = orEmpty(step.Pods), orEmpty(step.Nodes)
 		}
-		scenarios[i] = jsonScenario{result, r.certainty(result)}
+		scenarios[i] = jsonScenario{result, r.jsonCertainty(result)}
 	}
 	return encodeJSON(w, jsonReport{r.Status(), scenarios, r.OrphanGoldens, r.LeftOut})
+}
+
+// jsonCertainty keeps to the words that scripts know. Races that are turned off do not count against a proof.
+func (r *Report) jsonCertainty(result engine.Result) string {
+	switch word := r.certainty(result); {
+	case word != tiesProved:
+		return word
+	case result.Races.Level == engine.RacesOff:
+		return proved
+	default:
+		return sampled
+	}
 }
 
 // orEmpty makes a list come out as [] and never as null, so that scripts can loop over it.

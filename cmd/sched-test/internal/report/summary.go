@@ -45,7 +45,7 @@ func (r *Report) summary() string {
 
 func (r *Report) provedAndSampled() string {
 	var parts []string
-	for _, word := range []string{proved, sampled, replayed, vacuous} {
+	for _, word := range []string{proved, tiesProved, sampled, replayed, vacuous} {
 		n := 0
 		for _, result := range r.Results {
 			if r.certainty(result) == word {
@@ -63,10 +63,11 @@ func (r *Report) provedAndSampled() string {
 }
 
 const (
-	proved   = "proved"
-	sampled  = "sampled"
-	replayed = "replayed"
-	vacuous  = "vacuous"
+	proved     = "proved"
+	tiesProved = "ties proved"
+	sampled    = "sampled"
+	replayed   = "replayed"
+	vacuous    = "vacuous"
 )
 
 // certainty says how far a pass can be trusted. It is empty for any other result.
@@ -78,8 +79,10 @@ func (r *Report) certainty(result engine.Result) string {
 		return vacuous
 	case r.Options.Replay != "":
 		return replayed
-	case result.Ties.Exhaustive:
+	case result.Ties.Exhaustive && result.Races.Exhaustive:
 		return proved
+	case result.Ties.Exhaustive:
+		return tiesProved
 	default:
 		return sampled
 	}
@@ -113,7 +116,25 @@ func (r *Report) searched(result engine.Result) string {
 		return "no workload was simulated"
 	case word == sampled && r.Options.Ties == engine.TiesFirst:
 		return word + ", first picks only"
+	case word == proved:
+		return word + ", " + plural(max(result.Ties.States, result.Races.States), "state")
+	case word == tiesProved:
+		return word + ", " + plural(max(result.Ties.States, 1), "state") + "; " + racesCoverage(result.Races)
+	case result.Races.Found || result.Races.States == 0:
+		return word + ", " + plural(max(result.Ties.Runs, 1), "run") + "; " + racesCoverage(result.Races)
 	default:
-		return word + ", " + plural(max(result.Ties.States, 1), "state")
+		return word + ", " + plural(result.Ties.Runs+result.Races.Runs, "run")
+	}
+}
+
+// racesCoverage is for a pass whose races are not proved.
+func racesCoverage(races engine.Races) string {
+	switch {
+	case races.Found:
+		return "a race breaks it"
+	case races.States == 0:
+		return "races not searched"
+	default:
+		return "races sampled, " + plural(races.Runs, "run")
 	}
 }

@@ -1,0 +1,59 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/schedtest/sched-test/engine/internal/search"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// RaceLevel says what a failure that needs a race does.
+type RaceLevel string
+
+// The command line's level overrides the scenario's.
+const (
+	RacesDeny RaceLevel = "deny"
+	RacesWarn RaceLevel = "warn"
+	RacesOff  RaceLevel = "off"
+)
+
+// warnShare is the part of the budget for races that only warn, since nobody has asked to wait for them.
+const warnShare = 8
+
+func (r *Runner) raceLevel() RaceLevel {
+	if r.options.Ties == TiesFirst {
+		return RacesOff
+	}
+	return cmp.Or(r.options.Races, RaceLevel(r.program.Scenario.Races), RacesWarn)
+}
+
+func (r *Runner) raceOptions() search.Options {
+	options := r.searchOptions(false)
+	if options.Races = true; r.raceLevel() == RacesWarn && options.Budget == 0 {
+		options.Budget = search.DefaultBudget / warnShare
+	}
+	return options
+}
+
+// searchRaces tries other orders of moves, in a scenario that no tie-break alone has broken.
+func (r *Runner) searchRaces(ctx context.Context, result *Result) {
+	if r.raceLevel() == RacesOff || len(result.Failures) > 0 {
+		return
+	}
+	verdict := search.Explore(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, r.raceOptions())
+	result.Races = Races{Level: r.raceLevel(), Exhaustive: verdict.Exhaustive, States: verdict.States, Runs: verdict.Runs, Found: verdict.Counter != nil}
+	if verdict.Counter == nil {
+		return
+	}
+	findings := r.counterexample(ctx, verdict.Counter)
+	findings[0].Fix = cmp.Or(verdict.Counter.Fix, findings[0].Fix)
+	for i := range findings {
+		findings[i].Message += " (in a race)"
+	}
+	if r.raceLevel() == RacesDeny {
+		result.Failures = append(result.Failures, findings...)
+	} else {
+		result.Warnings = append(result.Warnings, findings...)
+	}
+}
