@@ -10,7 +10,14 @@ import (
 // describeDelay is the first half of "web-3 is still starting when web-1 is evicted from node-1".
 func describeDelay(st *cluster.State, m sim.Move) string {
 	if m.Kind == sim.Sync {
-		return "the controller of " + st.Workloads[st.Top(m.Workload)].Ref() + " has yet to act"
+		switch w, ref := &st.Workloads[m.Workload], st.Workloads[st.Top(m.Workload)].Ref(); {
+		case len(w.Children) == 0 && w.Active < w.Replicas:
+			return ref + " has yet to create a pod"
+		case w.Active > w.Replicas:
+			return ref + " has yet to delete a pod"
+		default:
+			return "the controller of " + ref + " has yet to act"
+		}
 	}
 	switch p := &st.Pods[m.Pod]; m.Kind {
 	case sim.Stop:

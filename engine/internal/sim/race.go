@@ -75,7 +75,7 @@ func (w *World) moves() (moves []Move) {
 	for _, pod := range w.kubelets.Due() {
 		if st.Pods[pod].Terminating {
 			moves = slices.Insert(moves, 0, Move{Stop, pod, cluster.NoWorkload})
-		} else {
+		} else if !scalingDown(st, st.Top(st.Pods[pod].Owner)) {
 			moves = append(moves, Move{Start, pod, cluster.NoWorkload})
 		}
 	}
@@ -93,6 +93,13 @@ func (w *World) moves() (moves []Move) {
 		moves = append(moves, Move{Proceed, cluster.NoPod, cluster.NoWorkload})
 	}
 	return moves
+}
+
+// scalingDown reports whether one of a workload's ReplicaSets has pods to delete. That takes
+// milliseconds and a start takes seconds, so no pod of the workload becomes ready meanwhile.
+func scalingDown(st *cluster.State, top cluster.WorkloadID) bool {
+	return st.Workloads[top].Traits().Child == cluster.ReplicaSet &&
+		slices.ContainsFunc(st.Workloads[top].Children, func(set cluster.WorkloadID) bool { return st.Workloads[set].Active > st.Workloads[set].Replicas })
 }
 
 func (w *World) appendSyncs(moves []Move) []Move {

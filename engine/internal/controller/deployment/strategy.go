@@ -39,6 +39,10 @@ func (d *deployment) roll() {
 	}
 	for _, set := range old {
 		healthy := d.availableIn(set)
+		if spare > 0 && healthy > d.set(set).Replicas {
+			// It has yet to delete the pods that it was last told to, and cleanupUnhealthyReplicas gives up.
+			return
+		}
 		available += healthy
 		spare -= shrink(set, min(spare, d.set(set).Replicas-healthy))
 	}
