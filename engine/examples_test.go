@@ -89,8 +89,12 @@ func TestExamplesAreProvedWithNoWarning(t *testing.T) {
 	t.Parallel()
 	for _, folder := range []string{"basics", "operations", "policies", "ties"} {
 		for _, s := range scenariosIn(t, filepath.Join("../scenarios", folder)) {
-			if warnings := runTo(t, engine.Pass, s, engine.Options{Ties: engine.TiesProve}).Warnings; len(warnings) > 0 {
-				t.Errorf("%s warns:\n%s", s.File, tell(warnings))
+			result := runTo(t, engine.Pass, s, engine.Options{Ties: engine.TiesProve})
+			if len(result.Warnings) > 0 {
+				t.Errorf("%s warns:\n%s", s.File, tell(result.Warnings))
+			}
+			if result.Races.Level != engine.RacesDeny || !result.Races.Exhaustive {
+				t.Errorf("%s is not proved with races: deny: %+v", s.File, result.Races)
 			}
 		}
 	}
@@ -98,7 +102,7 @@ func TestExamplesAreProvedWithNoWarning(t *testing.T) {
 
 func TestTheMarkedChangesBreakTheExamplesOfTies(t *testing.T) {
 	for file, bound := range map[string]string{"rollout-skews-spread.yaml": "1", "scale-down-empties-a-zone.yaml": "3"} {
-		text := strings.Replace(read(t, filepath.Join("../scenarios/ties", file)), "2}}   # marked", bound+"}}", 1)
+		text := regexp.MustCompile(`\d}}   # marked`).ReplaceAllString(read(t, filepath.Join("../scenarios/ties", file)), bound+"}}")
 		s := &engine.Scenario{File: write(t, filepath.Join(t.TempDir(), file), text)}
 		if failures := runTo(t, engine.Fail, s, engine.Options{}).Failures; failures[0].Counterexample == nil {
 			t.Errorf("%s fails with no picks to show:\n%s", file, tell(failures))

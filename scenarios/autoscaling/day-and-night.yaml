@@ -1,6 +1,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: the shop scales through a day and a night, and its nodes with it
+races: deny
 description: >-
   Taints keep the shop and the nightly batch in pools of their own. By day an HPA adds pods and the
   online pool grows to hold them. By night it shrinks, and the batch pool rises from zero for one job.

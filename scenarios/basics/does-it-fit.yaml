@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: requests decide how many replicas fit
+races: deny
 
 rules: {missing-budget: "off"}   # built-in rules only warn; `sched-test rules` lists them
 

@@ -1,6 +1,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: every web pod has a cache on its node, and no two caches share one
+races: deny
 
 rules: {missing-budget: "off"}
 

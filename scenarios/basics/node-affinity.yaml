@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: the database runs only on SSD nodes
+races: deny
 
 rules: {missing-budget: "off"}
 

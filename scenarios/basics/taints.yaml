@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: NoExecute evicts each pod when its toleration ends
+races: deny
 
 rules: {toleration-without-selector: "off"}
 

@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: the API spreads evenly over the zones, before and after a rollout
+races: deny
 
 cluster: deploy/production.yaml
 manifests: deploy/api.yaml

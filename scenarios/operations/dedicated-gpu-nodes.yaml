@@ -3,6 +3,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: only training runs on the GPU nodes
+races: deny
 
 rules: {missing-budget: "off"}
 

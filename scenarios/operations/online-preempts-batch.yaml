@@ -1,6 +1,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: online work takes room from batch work, and gives it back
+races: deny
 
 rules: {missing-budget: "off", single-node: "off"}
 

@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: a pool upgrade keeps the service up, until a budget allows no eviction
+races: deny
 
 nodes:
   - {name: general, count: 3, zones: [a, b, c]}

@@ -3,6 +3,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: one replica per node leaves no room to roll
+races: deny
 
 rules: {missing-budget: "off"}
 

@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: the API survives the loss of any zone, and is whole again in six minutes
+races: deny
 
 cluster: ../basics/deploy/production.yaml
 manifests: ../basics/deploy/api.yaml

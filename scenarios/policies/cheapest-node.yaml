@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: pods fill the cheapest node first
+races: deny
 
 policies: cheapest-node.rego
 

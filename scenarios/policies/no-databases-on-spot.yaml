@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: a drain pushes the database onto a spot node, and the rule notices
+races: deny
 
 policies: no-databases-on-spot.rego
 

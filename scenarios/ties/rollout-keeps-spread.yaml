@@ -2,6 +2,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: matchLabelKeys keeps the spread through a rollout, for every tie-break
+races: deny
 
 rules: {missing-budget: "off"}
 

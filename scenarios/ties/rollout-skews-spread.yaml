@@ -1,11 +1,12 @@
 # During a rollout the constraint counts old and new pods together, so the zones can be
 # uneven once the old ones are gone. Whether they are depends on how ties are broken.
 #
-# Change the marked 2 to 1, and `run` prints the picks that break it.
+# Change the marked 3 to 1, and `run` prints the picks that break it. With 2, it takes a race.
 # rollout-keeps-spread.yaml has the cure.
 apiVersion: sched-test/v1
 kind: Scenario
 name: a rollout can leave more skew than the constraint allows
+races: deny
 
 rules: {missing-budget: "off"}
 
@@ -28,4 +29,4 @@ expect:
 steps:
   - restart: deployment/web
     expect:
-      - {pods: web, spread: {over: zone, maxSkew: 2}}   # marked
+      - {pods: web, spread: {over: zone, maxSkew: 3}}   # marked

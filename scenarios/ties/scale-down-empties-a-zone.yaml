@@ -5,6 +5,7 @@
 apiVersion: sched-test/v1
 kind: Scenario
 name: scaling down can leave a zone empty
+races: deny
 
 rules: {missing-budget: "off"}
 

@@ -4,6 +4,9 @@ apiVersion: sched-test/v1
 kind: Scenario
 name: the web server survives the loss of a zone
 
+# It must also hold when pods are slow to start or stop, and in any order of events.
+races: deny
+
 # Six nodes, general-0 to general-5, dealt out over three zones. For your real cluster,
 # write a file with `sched-test snapshot` and name it here as `cluster: ../cluster.yaml`.
 nodes:

@@ -60,7 +60,7 @@ func (r *Report) markdownBlocks() []string {
 			blocks = append(blocks, markdownFinding(f))
 		}
 	}
-	blocks = append(blocks, "\n### Results\n\n| result | name | file | tie-breaks |\n|---|---|---|---|\n")
+	blocks = append(blocks, "\n### Results\n\n| result | name | file | search |\n|---|---|---|---|\n")
 	for _, result := range results {
 		blocks = append(blocks, fmt.Sprintf("| %s %s | %s | %s | %s |\n", statusMarks[result.Status],
 			strings.ToLower(r.statusWord(result)), tableCell(title(result)), tableCell(result.File), r.coverage(result)))

@@ -39,7 +39,7 @@ func TestEveryFormatMarksAPass(t *testing.T) {
 	style := regexp.MustCompile(`(?s)<style>.*</style>`)
 	for _, format := range Formats() {
 		for _, want := range []string{proved, sampled, replayed} {
-			r := reportOf(t, engine.Result{File: "a.yaml", Status: engine.Pass, Ties: engine.Ties{Exhaustive: want != sampled}})
+			r := reportOf(t, engine.Result{File: "a.yaml", Status: engine.Pass, Ties: engine.Ties{Exhaustive: want != sampled}, Races: engine.Races{Exhaustive: want != sampled}})
 			if want == replayed {
 				r.Options.Replay = "1"
 			}

@@ -37,11 +37,13 @@ func sampleReport(t *testing.T) *Report {
 	noBudget := engine.Finding{Rule: "no-budget", Message: "deployment/web has no budget", File: "deploy/web, v2.yaml", Line: 3, Object: "deployment/web", Fix: "add one"}
 	r := reportOf(t,
 		engine.Result{
-			File: "fits.yaml", Name: "it fits", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true, States: 12},
+			File: "fits.yaml", Name: "it fits", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true, States: 12, Runs: 3},
+			Races: engine.Races{Level: engine.RacesDeny, Exhaustive: true, States: 12, Runs: 3},
 			Warnings: []engine.Finding{noBudget},
 		},
 		engine.Result{
-			File: "large.yaml", Name: "a large cluster", Cluster: "prod", Status: engine.Pass, Ties: engine.Ties{States: 9000},
+			File: "large.yaml", Name: "a large cluster", Cluster: "prod", Status: engine.Pass, Ties: engine.Ties{States: 9000, Runs: 800},
+			Races: engine.Races{Level: engine.RacesWarn, States: 900, Runs: 100},
 			Warnings: []engine.Finding{noBudget}, Notes: []string{"web-0 preempts batch-3"},
 		},
 		engine.Result{
