@@ -38,12 +38,12 @@ func sampleReport(t *testing.T) *Report {
 	r := reportOf(t,
 		engine.Result{
 			File: "fits.yaml", Name: "it fits", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true, States: 12, Runs: 3},
-			Races: engine.Races{Level: engine.RacesDeny, Exhaustive: true, States: 12, Runs: 3},
+			Races:    engine.Races{Level: engine.RacesDeny, Exhaustive: true, States: 12, Runs: 3},
 			Warnings: []engine.Finding{noBudget},
 		},
 		engine.Result{
 			File: "large.yaml", Name: "a large cluster", Cluster: "prod", Status: engine.Pass, Ties: engine.Ties{States: 9000, Runs: 800},
-			Races: engine.Races{Level: engine.RacesWarn, States: 900, Runs: 100},
+			Races:    engine.Races{Level: engine.RacesWarn, States: 900, Runs: 100},
 			Warnings: []engine.Finding{noBudget}, Notes: []string{"web-0 preempts batch-3"},
 		},
 		engine.Result{
