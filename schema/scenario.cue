@@ -34,6 +34,8 @@ _setting: {
 	// Defaults to the file's name.
 	name?:        string
 	description?: null | string
+	// The version of Kubernetes, "1.33" to "1.37". Defaults to that of the cluster's nodes, or else the newest.
+	kubernetes?: #Text
 	// What is in the cluster already: a snapshot, or a file of kind Cluster.
 	cluster?: null | #Sources
 	// Nodes and pools, in short form.

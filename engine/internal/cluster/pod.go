@@ -127,7 +127,7 @@ func (s *State) AddPod(pod Pod) PodID {
 // Bind puts a pending pod on a node, where it starts at the Pace unless the node has failed.
 func (s *State) Bind(id PodID, node NodeID) {
 	p, n := &s.Pods[id], &s.Nodes[node]
-	s.swapTemplate(id, s.shared.boundTo(p.Template, n.Object))
+	s.swapTemplate(id, s.boundTo(p.Template, n.Object))
 	p.Started, p.ReadySince = s.Now, s.Now
 	delay := s.startDelay(p)
 	if delay != AtOnce {
@@ -194,7 +194,7 @@ func (s *State) SetTemplate(id PodID, t *Template) {
 	was := p.Template
 	if p.Node != NoNode {
 		n := &s.Nodes[p.Node]
-		t = s.shared.boundTo(t, n.Object)
+		t = s.boundTo(t, n.Object)
 		n.count(was, -1)
 		n.count(t, 1)
 	}

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Template is what alike pods have in common, after admission. It is immutable, and equal
@@ -137,14 +139,17 @@ func standIns(pod *corev1.Pod, requests corev1.ResourceList) corev1.ResourceList
 }
 
 // boundTo is the template with the node's zone and region labels, which binding copies to a pod.
-func (s *shared) boundTo(t *Template, node *corev1.Node) *Template {
+func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
+	if !s.Kubernetes.Has(kubeversion.PodTopologyLabelsAdmission) {
+		return t.Unbound
+	}
 	key := boundKey{template: t.Unbound}
 	key.zone, key.hasZone = node.Labels[corev1.LabelTopologyZone]
 	key.region, key.hasRegion = node.Labels[corev1.LabelTopologyRegion]
 	if !key.hasZone && !key.hasRegion {
 		return t.Unbound
 	}
-	if b, ok := s.bound[key]; ok {
+	if b, ok := s.shared.bound[key]; ok {
 		return b
 	}
 	b, pod := *t.Unbound, *t.Pod
@@ -157,8 +162,8 @@ func (s *shared) boundTo(t *Template, node *corev1.Node) *Template {
 		b.Labels[corev1.LabelTopologyRegion] = key.region
 	}
 	pod.Labels, b.Pod = b.Labels, &pod
-	s.bound[key] = &b
-	return s.add(&b)
+	s.shared.bound[key] = &b
+	return s.shared.add(&b)
 }
 
 // Templates lists, by ID, every template that this or a related state has used. The list only grows.

@@ -4,6 +4,7 @@ package format
 import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
@@ -12,3 +13,8 @@ var grammar = scenario.Grammar{Action: steps.Read, Check: expect.Read}
 
 // Load is scenario.Load.
 func Load(file string) ([]*scenario.Scenario, diag.List) { return scenario.Load(file, grammar) }
+
+// LoadOn is scenario.LoadOn.
+func LoadOn(file string, override *kubeversion.Version) ([]*scenario.Scenario, diag.List) {
+	return scenario.LoadOn(file, grammar, override)
+}

@@ -84,6 +84,8 @@ var (
 	MaxUnavailableStatefulSet = from(37)
 	// StatefulSetUpdateAwaitsMinReady has a Parallel set's update wait for minReadySeconds (statefulset/stateful_set_control.go).
 	StatefulSetUpdateAwaitsMinReady = from(34)
+	// OnDeleteAdvancesRevision updates the current revision of an OnDelete set (statefulset/stateful_set_utils.go).
+	OnDeleteAdvancesRevision = from(37)
 	// HPAGeneration syncs an HPA as soon as it is created or edited (podautoscaler/horizontal.go).
 	HPAGeneration = from(37)
 )

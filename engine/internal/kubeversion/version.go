@@ -13,6 +13,9 @@ import (
 // Version is a minor version of Kubernetes. The zero value is Default.
 type Version struct{ behind uint8 }
 
+// Annotation on the nodes of a snapshot holds the version of the API server.
+const Annotation = "sched-test/server-version"
+
 const oldest, newest = 33, 37
 
 // Default is the newest.

@@ -9,6 +9,8 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // argsReader reads one plugin's arguments, which are empty if the profile gives none. Their defaults
@@ -18,6 +20,8 @@ type argsReader struct {
 	path *field.Path
 	data []byte
 }
+
+func (r *argsReader) has(feature kubeversion.Feature) bool { return r.config.version.Has(feature) }
 
 func decodeArgs[T any](r *argsReader) *T {
 	args := new(T)

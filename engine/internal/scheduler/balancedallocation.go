@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 var balancedAllocationPlugin = registration{name: "NodeResourcesBalancedAllocation", extends: scoring, configure: configureBalancedAllocation}
@@ -22,11 +24,12 @@ func configureBalancedAllocation(r *argsReader) factory {
 	return args
 }
 
-// balancedAllocation scores the change that the pod makes to how evenly a node's resources are used
+// balancedAllocation scores how evenly a node's resources would be used, or the change in that
 // (noderesources/balanced_allocation.go, balancedResourceScorer).
 type balancedAllocation struct {
 	scored        []request
 	before, after []float64
+	scoresChange  bool
 }
 
 // newPlugin skips a pod that asks for none of the resources.
@@ -35,7 +38,8 @@ func (args *balancedArgs) newPlugin(f *framework) extensions {
 	if !slices.ContainsFunc(scored, func(r request) bool { return r.amount != 0 }) {
 		return extensions{}
 	}
-	return extensions{score: &balancedAllocation{scored, make([]float64, len(scored)), make([]float64, len(scored))}, reads: onlyTheNode}
+	pl := &balancedAllocation{scored, make([]float64, len(scored)), make([]float64, len(scored)), f.s.has(kubeversion.BalanceChangeScore)}
+	return extensions{score: pl, reads: onlyTheNode}
 }
 
 func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
@@ -47,6 +51,9 @@ func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
 			pl.after[count] = float64(min(taken+r.amount, allocatable)) / float64(allocatable)
 			count++
 		}
+	}
+	if !pl.scoresChange {
+		return evenness(pl.after[:count])
 	}
 	return maxScore/2 + (maxScore/2+evenness(pl.after[:count])-evenness(pl.before[:count]))/2
 }

@@ -48,7 +48,7 @@ type deployment struct {
 func (w *world) measure(b *testing.B, deployments ...deployment) {
 	start, pods := w.st, 0
 	for b.Loop() {
-		w.st, w.s = start.Clone(), New(defaultConfig())
+		w.st, w.s = start.Clone(), New(w.s.config)
 		for _, d := range deployments {
 			w.deploy(d.template, d.replicas)
 			pods += d.replicas

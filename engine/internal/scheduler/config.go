@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -17,29 +16,29 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Config is a KubeSchedulerConfiguration, merged with the defaults. It never changes.
 type Config struct {
+	version kubeversion.Version
+	// registry has the built-in plugins, then from firstCustom on the user's.
 	registry    []registration
+	firstCustom int
 	profiles    []*profile
 	preBinders  []*registration
 	unsimulated []string
 }
 
-var defaultConfig = sync.OnceValue(func() *Config {
-	r := configReader{config: &Config{registry: builtins}}
-	r.read(&configv1.KubeSchedulerConfiguration{})
-	return r.config
-})
-
 // NewConfig reads a KubeSchedulerConfiguration, whose profiles may enable the given plugins by name.
 // A nil object gives the default profile.
-func NewConfig(obj *api.Object, plugins map[string]Plugin) (*Config, diag.List) {
+func NewConfig(version kubeversion.Version, obj *api.Object, plugins map[string]Plugin) (*Config, diag.List) {
+	registry := builtinsOf(version)
+	r := configReader{source: obj, config: &Config{version: version, registry: registry, firstCustom: len(registry)}}
 	if obj == nil {
-		return defaultConfig(), nil
+		r.read(&configv1.KubeSchedulerConfiguration{})
+		return r.config, nil
 	}
-	r := configReader{source: obj, config: &Config{registry: slices.Clone(builtins)}}
 	for _, name := range slices.Sorted(maps.Keys(plugins)) {
 		if _, taken := r.config.lookup(name); taken {
 			r.errs.Addf(obj.Pos, "the custom plugin %q has the name of a built-in one; rename its package", name)
@@ -75,7 +74,7 @@ func (c *Config) Unsimulated() []string { return c.unsimulated }
 
 // UsesPlugins reports whether some profile runs a custom plugin.
 func (c *Config) UsesPlugins() bool {
-	return slices.ContainsFunc(c.registry[len(builtins):], func(r registration) bool { return c.Enables(r.name) })
+	return slices.ContainsFunc(c.registry[c.firstCustom:], func(r registration) bool { return c.Enables(r.name) })
 }
 
 // Enables reports whether some profile runs the plugin of that name.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -88,6 +89,9 @@ func (f defaultPreemption) postFilterMessage(resolvable []cluster.NodeID) (messa
 	s.budgets.begin(s.st)
 	for _, id := range resolvable {
 		if _, possible := f.selectVictimsOnNode(id, nil); possible {
+			if !s.has(kubeversion.PreemptionNamesNode) {
+				return "", true
+			}
 			o, _ := f.PostFilter(choice.First{})
 			return fmt.Sprintf("preemption: found a potential placement for pod on node %s, preempting %d victims", s.st.Nodes[o.Nominated].Name, len(o.Victims)), true
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -16,8 +17,9 @@ const (
 )
 
 var dynamicResourcesPlugin = registration{
-	name: dynamicResourcesName, weight: 2, needsPreFilter: atFilter | atScore,
-	extends: atPreEnqueue | filtering | atPostFilter | atScore | atReserve | atPreBind | atPodGroupPostFilter,
+	name: dynamicResourcesName, feature: &kubeversion.DynamicResourceAllocation, weight: 2, needsPreFilter: atFilter | atScore,
+	extends:     atPreEnqueue | filtering | atPostFilter | atScore | atReserve | atPreBind | atPodGroupPostFilter,
+	extendsWith: map[points]kubeversion.Feature{atScore: kubeversion.DRAScore},
 	configure: func(r *argsReader) factory {
 		decodeArgs[configv1.DynamicResourcesArgs](r)
 		return factoryFunc(func(f *framework) extensions { return extensions{postFilter: dynamicResources{f}} })
@@ -44,6 +46,9 @@ func (pl dynamicResources) PostFilter(choice.Chooser) (outcome Outcome, done boo
 func (pl dynamicResources) postFilterMessage([]cluster.NodeID) (message string, done bool) {
 	if pl.lacksState() {
 		return messageNoClaimState, true
+	}
+	if pl.f.s.has(kubeversion.DRAPostFilterReasons) {
+		return "no new claims to deallocate", false
 	}
 	return "", false
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // world is a state and its scheduler. Its helpers take YAML in flow style, in which HOST and ZONE
@@ -29,7 +30,14 @@ type world struct {
 	s  *Scheduler
 }
 
-func newWorld(t testing.TB) *world { return &world{t, cluster.New(), New(defaultConfig())} }
+func newWorld(t testing.TB) *world { return worldOn(t, kubeversion.Default) }
+
+func worldOn(t testing.TB, version kubeversion.Version) *world {
+	config, _ := NewConfig(version, nil, nil)
+	w := &world{t, cluster.New(), New(config)}
+	w.st.Kubernetes = version
+	return w
+}
 
 var shorthand = strings.NewReplacer(
 	"HOST", corev1.LabelHostname, "ZONE", corev1.LabelTopologyZone,
@@ -51,7 +59,7 @@ func readConfig(t testing.TB, fields string, plugins map[string]Plugin) (*Config
 		t.Fatal(err)
 	}
 	key := api.Key{Group: "kubescheduler.config.k8s.io", Kind: "KubeSchedulerConfiguration"}
-	return NewConfig(&api.Object{Key: key, Version: "v1", Raw: raw}, plugins)
+	return NewConfig(kubeversion.Default, &api.Object{Key: key, Version: "v1", Raw: raw}, plugins)
 }
 
 func (w *world) configure(profile string, plugins map[string]Plugin) {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // A node scores nothing up to the first size, and in full from the second for each image.
@@ -21,6 +22,8 @@ var imageLocalityPlugin = registration{name: "ImageLocality", extends: atScore, 
 type imageLocality struct {
 	nodes *nodeTable
 	names []string
+	// full is the size from which a node scores in full.
+	full int64
 	// held is by node, or empty if no node has any: the images' sizes, each scaled by the share of nodes that have it.
 	held []int64
 }
@@ -38,10 +41,14 @@ func newImageLocality(f *framework) extensions {
 			pl.names = append(pl.names, tagged(containers[i].Image))
 		}
 	}
+	pl.full = largeImage * int64(len(pl.names))
 	for i := range spec.Volumes {
-		if source := spec.Volumes[i].Image; source != nil {
+		if source := spec.Volumes[i].Image; source != nil && f.s.has(kubeversion.ImageVolumeLocality) {
 			pl.names = append(pl.names, tagged(source.Reference))
 		}
+	}
+	if f.s.has(kubeversion.ImageVolumeThreshold) {
+		pl.full = largeImage * int64(len(pl.names))
 	}
 	return extensions{score: pl, nodes: pl, reads: onlyTheNode}
 }
@@ -75,8 +82,7 @@ func (pl *imageLocality) Score(n *nodeInfo) int64 {
 	if len(pl.held) == 0 {
 		return 0
 	}
-	full := largeImage * int64(len(pl.names))
-	return maxScore * (min(max(pl.held[n.id], smallImages), full) - smallImages) / (full - smallImages)
+	return maxScore * (min(max(pl.held[n.id], smallImages), pl.full) - smallImages) / (pl.full - smallImages)
 }
 
 // imageIndex has the images of all nodes by name. The map is nil until it is asked for.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -51,6 +52,9 @@ type interPodAffinity struct {
 func (args *podAffinityArgs) newPlugin(f *framework) extensions {
 	index := templateIndexOf[affinityIndex](f.s.templates)
 	pl := &interPodAffinity{podAffinityArgs: args, f: f, index: index, terms: index.terms[f.template.ID], scores: !args.ignoreExistingPreferred}
+	if f.s.has(kubeversion.NamespaceSelectorRegression) {
+		pl.terms = withNamespaceRegression(pl.terms)
+	}
 	for _, term := range pl.terms {
 		switch term.kind {
 		case attracts:

@@ -59,6 +59,18 @@ func affinityTerms(pod *corev1.Pod) (terms []affinityTerm) {
 	return terms
 }
 
+// withNamespaceRegression widens the selectors that match a namespace with no labels, since the
+// scheduler holds them against that as well as against the real namespaces.
+func withNamespaceRegression(terms []affinityTerm) []affinityTerm {
+	terms = slices.Clone(terms)
+	for i := range terms {
+		if t := &terms[i]; t.namespaceSelector != nil && t.namespaceSelector.Matches(labels.Set{}) {
+			t.namespaceSelector = labels.Everything()
+		}
+	}
+	return terms
+}
+
 func (t *affinityTerm) covers(st *cluster.State, namespace string) bool {
 	if slices.Contains(t.namespaces, namespace) {
 		return true

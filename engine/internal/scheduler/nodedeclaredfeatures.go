@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/nodedeclaredfeatures"
 	"k8s.io/component-helpers/nodedeclaredfeatures/features"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 )
 
 var nodeDeclaredFeaturesPlugin = registration{
-	name: nodeDeclaredFeaturesName, extends: filtering, needsPreFilter: atFilter,
+	name: nodeDeclaredFeaturesName, feature: &kubeversion.NodeDeclaredFeatures, extends: filtering, needsPreFilter: atFilter,
 	factory: factoryFunc(newNodeDeclaredFeatures),
 }
 

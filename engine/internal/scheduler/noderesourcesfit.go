@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 var nodeResourcesFitPlugin = registration{
@@ -51,7 +52,7 @@ func configureFit(r *argsReader) factory {
 		if strategy.Type == configv1.MostAllocated {
 			args.strategy = mostAllocated
 		}
-		if ratio != nil {
+		if ratio != nil && r.has(kubeversion.RatioNeedsItsType) {
 			r.failf(ratioPath, "needs the type RequestedToCapacityRatio")
 		}
 	case configv1.RequestedToCapacityRatio:
@@ -66,10 +67,12 @@ func configureFit(r *argsReader) factory {
 // nodeResourcesFit wants room for the pod's requests, and scores how full they would make the node.
 type nodeResourcesFit struct {
 	// needs are the requests that a node must have room for.
-	needs    []request
-	scored   []request
-	strategy fitStrategy
-	shape    shape
+	needs []request
+	// oversized is the result for a request above what the node has in all.
+	oversized code
+	scored    []request
+	strategy  fitStrategy
+	shape     shape
 }
 
 type fitStrategy uint8
@@ -81,7 +84,10 @@ const (
 )
 
 func (args *fitArgs) newPlugin(f *framework) extensions {
-	t, pl := f.template, &nodeResourcesFit{strategy: args.strategy, shape: args.shape}
+	t, pl := f.template, &nodeResourcesFit{strategy: args.strategy, shape: args.shape, oversized: unschedulable}
+	if f.s.has(kubeversion.OversizedIsUnresolvable) {
+		pl.oversized = unresolvable
+	}
 	names := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	for _, other := range t.Requests.Other {
 		if !args.ignores(other.Name) {
@@ -140,7 +146,7 @@ func (pl *nodeResourcesFit) Filter(n *nodeInfo) code {
 		r := &pl.needs[i]
 		switch allocatable, taken := r.on(n.node); {
 		case r.amount > allocatable:
-			result = n.reject(unresolvable, r.shortage)
+			result = n.reject(pl.oversized, r.shortage)
 		case r.amount > allocatable-taken:
 			result = n.reject(max(result, unschedulable), r.shortage)
 		}

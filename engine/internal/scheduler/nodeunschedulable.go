@@ -7,7 +7,10 @@ const (
 	reasonUnschedulable   = "node(s) were unschedulable"
 )
 
-var nodeUnschedulablePlugin = registration{name: nodeUnschedulableName, extends: filtering, factory: factoryFunc(newNodeUnschedulable)}
+var nodeUnschedulablePlugin = registration{
+	name: nodeUnschedulableName, extends: filtering, extendsWith: preFilterIsNew,
+	factory: factoryFunc(newNodeUnschedulable),
+}
 
 // nodeUnschedulable keeps pods off cordoned nodes (nodeunschedulable/node_unschedulable.go, Filter).
 type nodeUnschedulable struct{ filterOnly }

@@ -3,12 +3,14 @@ package scheduler
 import (
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const reasonVolumeCount = "node(s) exceed max volume count"
@@ -47,17 +49,19 @@ const (
 	azureDriver    = "disk.csi.azure.com"
 	cinderDriver   = "cinder.csi.openstack.org"
 	portworxDriver = "pxd.portworx.com"
+
+	portworxProvisioner = "kubernetes.io/portworx-volume"
 )
 
 // migratedDrivers serve the provisioners that were once part of Kubernetes. No driver means no limit.
 var migratedDrivers = map[string]string{
-	"kubernetes.io/aws-ebs":         awsDriver,
-	"kubernetes.io/gce-pd":          gceDriver,
-	"kubernetes.io/azure-disk":      azureDriver,
-	"kubernetes.io/cinder":          cinderDriver,
-	"kubernetes.io/portworx-volume": portworxDriver,
-	"kubernetes.io/azure-file":      "",
-	"kubernetes.io/vsphere-volume":  "",
+	"kubernetes.io/aws-ebs":        awsDriver,
+	"kubernetes.io/gce-pd":         gceDriver,
+	"kubernetes.io/azure-disk":     azureDriver,
+	"kubernetes.io/cinder":         cinderDriver,
+	portworxProvisioner:            portworxDriver,
+	"kubernetes.io/azure-file":     "",
+	"kubernetes.io/vsphere-volume": "",
 }
 
 func inlineAttachment(v *corev1.Volume) attachment {
@@ -170,7 +174,7 @@ func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
 
 func (pl *nodeVolumeLimits) mustBeInstalled(name string) bool {
 	driver := find[*storagev1.CSIDriver](pl.s.st, cluster.CSIDrivers, "", name)
-	return driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
+	return pl.s.has(kubeversion.VolumeLimitScaling) && driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
 }
 
 func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) bool {
@@ -180,13 +184,13 @@ func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) boo
 		attached = appendAttachments(attached, pl.s.st, &pl.s.st.Pods[id])
 	}
 	for _, a := range pl.attaching {
-		if slices.ContainsFunc(attached, a.sameVolume) {
+		if slices.ContainsFunc(attached, a.sameVolume) || !pl.counts(a, csiNode) {
 			continue
 		}
 		attached = append(attached, a)
 		count := 0
 		for _, other := range attached {
-			if other.driver == a.driver {
+			if other.driver == a.driver && pl.counts(other, csiNode) {
 				count++
 			}
 		}
@@ -195,6 +199,12 @@ func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) boo
 		}
 	}
 	return false
+}
+
+// counts is false of an in-tree volume that has not moved to its CSI driver on the node (nodevolumelimits/utils.go, isCSIMigrationOn).
+func (pl *nodeVolumeLimits) counts(a attachment, csiNode *storagev1.CSINode) bool {
+	return !a.inTree || a.driver != portworxDriver || pl.s.has(kubeversion.PortworxAlwaysMigrated) ||
+		slices.Contains(strings.Split(csiNode.Annotations[corev1.MigratedPluginsAnnotationKey], ","), portworxProvisioner)
 }
 
 func driverOn(csiNode *storagev1.CSINode, name string) *storagev1.CSINodeDriver {

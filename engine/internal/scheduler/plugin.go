@@ -3,6 +3,7 @@ package scheduler
 import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // registration describes a plugin. Each plugin's file declares one, and builtins lists them.
@@ -10,6 +11,10 @@ type registration struct {
 	name string
 	// extends is where kube-scheduler lets a profile enable the plugin.
 	extends points
+	// feature, if set, is that of the versions whose default profile has the plugin.
+	feature *kubeversion.Feature
+	// extendsWith has the points of extends that only some versions have.
+	extendsWith map[points]kubeversion.Feature
 	// weight is that of the default profile. Zero stands for 1.
 	weight int32
 	// At these points the plugin fails every cycle unless it also runs at preFilter, or at preScore.

@@ -95,11 +95,12 @@ func (r *configReader) mergeWithDefaults(at *field.Path, set configv1.PluginSet)
 	added := r.enabledPlugins(at, set, ^points(0))
 	r.checkDisabled(at, set)
 	var merged []weighted
-	for id := range pluginID(len(builtins)) {
-		if disables(set, builtins[id].name) {
+	for id := range pluginID(r.config.firstCustom) {
+		plugin := &r.config.registry[id]
+		if disables(set, plugin.name) {
 			continue
 		}
-		w := weighted{id, builtins[id].weight}
+		w := weighted{id, plugin.weight}
 		if i := slices.IndexFunc(added, func(w weighted) bool { return w.id == id }); i >= 0 {
 			w = added[i]
 			added = slices.Delete(added, i, i+1)
@@ -160,10 +161,15 @@ var inactivePlugins = []string{
 	"DeferredPodScheduling", "GangScheduling", "PodGroupPodsCount", "TopologyPlacementGenerator",
 }
 
+// isKnownUpstream reports whether some version of kube-scheduler has the plugin.
+func isKnownUpstream(name string) bool {
+	return slices.Contains(inactivePlugins, name) || slices.ContainsFunc(builtins, func(r registration) bool { return r.name == name })
+}
+
 // checkDisabled is stricter than kube-scheduler, where a misspelt name leaves the plugin on in silence.
 func (r *configReader) checkDisabled(at *field.Path, set configv1.PluginSet) {
 	for i, plugin := range set.Disabled {
-		if plugin.Name != "*" && !slices.Contains(inactivePlugins, plugin.Name) {
+		if plugin.Name != "*" && !isKnownUpstream(plugin.Name) {
 			r.known(at.Child("disabled").Index(i).Child("name"), plugin.Name)
 		}
 	}
@@ -174,8 +180,8 @@ func (r *configReader) known(at *field.Path, name string) (pluginID, bool) {
 	if found {
 		return id, true
 	}
-	if slices.Contains(inactivePlugins, name) {
-		r.failf(at, "the plugin %q is not part of a default kube-scheduler 1.37", name)
+	if isKnownUpstream(name) {
+		r.failf(at, "the plugin %q is not part of a default kube-scheduler %s", name, r.config.version)
 		return id, false
 	}
 	var names []string

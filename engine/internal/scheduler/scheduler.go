@@ -16,6 +16,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Scheduler serves a state and its clones, on one goroutine. It relies on a state's journal only growing.
@@ -69,6 +70,8 @@ var nowhere = Outcome{Node: cluster.NoNode, Nominated: cluster.NoNode}
 
 // New makes a scheduler.
 func New(c *Config) *Scheduler { return &Scheduler{config: c, groupFrom: 32} }
+
+func (s *Scheduler) has(feature kubeversion.Feature) bool { return s.config.version.Has(feature) }
 
 // Err is the first failure of a custom plugin.
 func (s *Scheduler) Err() error { return s.err }

@@ -4,6 +4,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	corehelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
+
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -12,12 +14,15 @@ const (
 )
 
 var taintTolerationPlugin = registration{
-	name: taintTolerationName, extends: filtering | scoring, weight: 3, needsPreScore: atScore,
+	name: taintTolerationName, extends: filtering | scoring, extendsWith: preFilterIsNew, weight: 3, needsPreScore: atScore,
 	factory: factoryFunc(newTaintToleration),
 }
 
 // taintToleration follows tainttoleration/taint_toleration.go, Filter.
-type taintToleration struct{ tolerations []corev1.Toleration }
+type taintToleration struct {
+	tolerations []corev1.Toleration
+	hidesTaint  bool
+}
 
 func newTaintToleration(f *framework) extensions {
 	column := taintColumn(f)
@@ -27,7 +32,7 @@ func newTaintToleration(f *framework) extensions {
 func taintColumn(f *framework) *specColumn {
 	tolerations := f.template.Pod.Spec.Tolerations
 	key := columnKey{plugin: taintTolerationName, inputs: marshalled(&corev1.PodSpec{Tolerations: tolerations})}
-	return f.column(key, func() specPlugin { return taintToleration{tolerations} })
+	return f.column(key, func() specPlugin { return taintToleration{tolerations, f.s.has(kubeversion.TaintReasonHidesTaint)} })
 }
 
 func tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
@@ -38,8 +43,13 @@ func tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
 func (pl taintToleration) Filter(node *corev1.Node) string {
 	for i := range node.Spec.Taints {
 		taint := &node.Spec.Taints[i]
-		if (taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute) && !tolerates(pl.tolerations, taint) {
+		switch {
+		case taint.Effect != corev1.TaintEffectNoSchedule && taint.Effect != corev1.TaintEffectNoExecute:
+		case tolerates(pl.tolerations, taint):
+		case pl.hidesTaint:
 			return reasonTaint
+		default:
+			return "node(s) had untolerated taint {" + taint.Key + ": " + taint.Value + "}"
 		}
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
@@ -29,11 +30,18 @@ var volumeBindingPlugin = registration{
 	},
 }
 
+// volumeBindingArgs has no shape if the version does not score storage.
 type volumeBindingArgs struct{ shape shape }
 
 func configureVolumeBinding(r *argsReader) factory {
 	written := decodeArgs[configv1.VolumeBindingArgs](r)
 	r.checkRange(r.path.Child("bindTimeoutSeconds"), ptr.Deref(written.BindTimeoutSeconds, 0), 0, math.MaxInt64)
+	if !r.has(kubeversion.StorageCapacityScoring) {
+		if written.Shape != nil {
+			r.failf(r.path.Child("shape"), "kube-scheduler takes it only from %s", kubeversion.StorageCapacityScoring.Since())
+		}
+		return &volumeBindingArgs{}
+	}
 	if len(written.Shape) > 0 {
 		return &volumeBindingArgs{r.readShape(r.path.Child("shape"), written.Shape)}
 	}
@@ -54,7 +62,11 @@ func (args *volumeBindingArgs) newPlugin(f *framework) extensions {
 		return extensions{}
 	}
 	pl := &volumeBinding{volumeBindingArgs: args, f: f, filters: f.profile.runs(volumeBindingName, atFilter)}
-	return extensions{preFilter: pl, filter: pl, score: pl, ties: pl, victims: neitherHasStorage}
+	e := extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+	if args.shape != nil {
+		e.score, e.ties = pl, pl
+	}
+	return e
 }
 
 func (pl *volumeBinding) PreFilter(pod *cluster.Pod) preFilterResult {

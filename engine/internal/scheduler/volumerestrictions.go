@@ -6,11 +6,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 const (
-	reasonDisk      = "node(s) had no available disk"
-	reasonExclusive = "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+	reasonDisk            = "node(s) had no available disk"
+	reasonExclusiveOnNode = "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"
+	reasonExclusive       = "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
 )
 
 var volumeRestrictionsPlugin = registration{
@@ -137,8 +139,11 @@ func (pl *volumeRestrictions) Filter(n *nodeInfo) code {
 	for id := range pl.s.st.PodsOn(n.id) {
 		contested -= pl.exclusiveUses(id)
 	}
-	if contested > 0 {
+	switch {
+	case contested <= 0:
+		return success
+	case pl.s.has(kubeversion.ReadWriteOncePodReworded):
 		return n.reject(unschedulable, reasonExclusive)
 	}
-	return success
+	return n.reject(unschedulable, reasonExclusiveOnNode)
 }

@@ -7,6 +7,7 @@ package sim
 
 import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 	"github.com/schedtest/sched-test/engine/internal/sim/expansion"
@@ -20,6 +21,8 @@ type Program struct {
 	Config   *scheduler.Config
 	// Items lists what arrives, at the start and in any step.
 	Items []scenario.Item
+	// Dropped has a warning for each field that the version of Kubernetes drops. A patch adds to it as it runs.
+	Dropped diag.List
 	// Plan has the tasks of the start and of each step.
 	Plan       [][]Task
 	Revisions  *revision.History

@@ -52,6 +52,7 @@ type status struct {
 	Allocatable      corev1.ResourceList     `json:"allocatable,omitempty"`
 	Images           []corev1.ContainerImage `json:"images,omitempty"`
 	DeclaredFeatures []string                `json:"declaredFeatures,omitempty"`
+	NodeInfo         nodeInfo                `json:"nodeInfo,omitzero"`
 
 	CurrentRevision        string `json:"currentRevision,omitempty"`
 	UpdateRevision         string `json:"updateRevision,omitempty"`
@@ -60,6 +61,10 @@ type status struct {
 	Succeeded              int32  `json:"succeeded,omitempty"`
 
 	Recommendation map[string]json.RawMessage `json:"recommendation,omitempty"`
+}
+
+type nodeInfo struct {
+	KubeletVersion string `json:"kubeletVersion"`
 }
 
 type condition struct {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -52,6 +53,7 @@ func (s *Snapshot) ReadCluster(ctx context.Context, kubeconfig, kubeContext stri
 	if err != nil {
 		return err
 	}
+	s.serverVersion = serverVersion(ctx, client)
 	for _, api := range listed {
 		for resource := range strings.FieldsSeq(api.resources) {
 			if api.addOn && !serves(ctx, client, api.path, resource) {
@@ -90,6 +92,15 @@ func connect(kubeconfig, kubeContext string) (*rest.RESTClient, error) {
 	// One request at a time is limit enough.
 	config.QPS = -1
 	return rest.UnversionedRESTClientFor(config)
+}
+
+// serverVersion is empty if the server will not tell. The kubelets' version then stands in for it.
+func serverVersion(ctx context.Context, client *rest.RESTClient) string {
+	var info version.Info
+	if body, err := client.Get().AbsPath("/version").DoRaw(ctx); err == nil && json.Unmarshal(body, &info) == nil {
+		return info.GitVersion
+	}
+	return ""
 }
 
 // serves asks discovery, since a server refuses a list before it looks whether the kind exists.

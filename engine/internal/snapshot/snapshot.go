@@ -14,10 +14,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
@@ -46,6 +48,8 @@ type Snapshot struct {
 	leftOut map[string]bool
 	// gaps say what the cluster holds but would not show.
 	gaps []string
+	// serverVersion is that of the API server, if one was asked.
+	serverVersion string
 }
 
 // ReadDump adds what `kubectl get -o yaml` or `-o json` wrote.
@@ -66,6 +70,9 @@ func (s *Snapshot) add(o *api.Object) error {
 	}
 	if isSpent(o) {
 		return nil
+	}
+	if node, is := o.Typed.(*corev1.Node); is && s.serverVersion != "" {
+		metav1.SetMetaDataAnnotation(&node.ObjectMeta, kubeversion.Annotation, s.serverVersion)
 	}
 	text, err := json.Marshal(strip(o))
 	if err != nil {

@@ -106,6 +106,7 @@ func stripClass(h head, o *api.Object) any {
 
 func nodeStatus(node *corev1.Node) status {
 	s := status{Allocatable: node.Status.Allocatable, Images: node.Status.Images, DeclaredFeatures: node.Status.DeclaredFeatures}
+	s.NodeInfo.KubeletVersion = node.Status.NodeInfo.KubeletVersion
 	if s.Allocatable == nil {
 		s.Allocatable = node.Status.Capacity
 	}

@@ -45,7 +45,7 @@ func (h *hpa) syncFrom(t time.Duration) time.Duration {
 	if t > cluster.Never-2*syncPeriod {
 		return cluster.Never
 	}
-	return h.created + autoscaler.RoundUp(t-h.created, syncPeriod)
+	return h.created + autoscaler.RoundUp(max(t-h.created, 0), syncPeriod)
 }
 
 func (h *hpa) minReplicas() int32 { return ptr.Deref(h.spec.MinReplicas, 1) }

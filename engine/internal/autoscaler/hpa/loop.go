@@ -12,6 +12,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -59,7 +60,7 @@ func (l *Loop) NextTimer() time.Duration {
 	return next
 }
 
-// Follow implements autoscaler.Loop. An HPA with a new spec acts at once.
+// Follow implements autoscaler.Loop. An HPA with a new spec acts at once, or on older versions at its next sync.
 func (l *Loop) Follow() {
 	st := l.host.State()
 	objects := st.Objects(cluster.HPAs)
@@ -76,6 +77,10 @@ func (l *Loop) Follow() {
 		h, existed := known[o.Key]
 		if !existed {
 			h = newHPA(o, st.Now)
+			if waits(st, o) {
+				h.created += syncPeriod
+				h.due = h.created
+			}
 		}
 		spec := &o.Typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec
 		if h.object != o && !equality.Semantic.DeepEqual(h.spec, spec) {
@@ -87,8 +92,17 @@ func (l *Loop) Follow() {
 	for _, i := range changed {
 		h := &l.hpas[i]
 		h.history.repeatUntil(h.syncFrom(st.Now+1) - syncPeriod)
-		l.reconcile(h)
+		if waits(st, h.object) {
+			h.due = min(h.due, h.syncFrom(st.Now+1))
+		} else {
+			l.reconcile(h)
+		}
 	}
+}
+
+// waits reports whether a new spec waits for the period to end: enqueueHPA in horizontal.go.
+func waits(st *cluster.State, o *api.Object) bool {
+	return !o.Live && !st.Kubernetes.Has(kubeversion.HPAGeneration)
 }
 
 // Sync implements loop.Loop.

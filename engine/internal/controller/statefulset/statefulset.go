@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // Controller implements controller.Controller.
@@ -63,7 +64,10 @@ func (Controller) Sync(m *controller.Manager, id cluster.WorkloadID, _ choice.Ch
 		s.update()
 	}
 	if len(s.condemned) == 0 && s.doneFrom(0) {
-		s.w.Status.Current, s.w.Status.Rolling = s.w.WorkloadSpec, false
+		s.w.Status.Rolling = false
+		if s.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType || s.State.Kubernetes.Has(kubeversion.OnDeleteAdvancesRevision) {
+			s.w.Status.Current = s.w.WorkloadSpec
+		}
 	}
 }
 
@@ -133,6 +137,10 @@ func (s *statefulSet) deleteCondemned() bool {
 // update deletes outdated pods from the highest ordinal down, within maxUnavailable. With
 // parallel management, those that are down already go first and cost nothing.
 func (s *statefulSet) update() {
+	if !s.State.Kubernetes.Has(kubeversion.MaxUnavailableStatefulSet) {
+		s.updateOneByOne()
+		return
+	}
 	allowed := max(controller.Share(rollingUpdate(s.set).MaxUnavailable, s.w.Replicas, false), 1)
 	for _, pod := range s.slots {
 		if !s.isAvailable(pod) {
@@ -147,6 +155,22 @@ func (s *statefulSet) update() {
 			}
 			s.State.DeletePod(pod, cluster.Deleted)
 			s.slots[slot] = cluster.NoPod
+		}
+	}
+}
+
+// updateOneByOne deletes the highest outdated pod, once all above it are available.
+func (s *statefulSet) updateOneByOne() {
+	for slot := len(s.slots) - 1; slot >= s.partition(); slot-- {
+		pod := s.slots[slot]
+		if s.outdated(pod) {
+			s.State.DeletePod(pod, cluster.Deleted)
+			s.slots[slot] = cluster.NoPod
+			return
+		}
+		running := pod != cluster.NoPod && s.State.Pods[pod].Running()
+		if !running || !s.isAvailable(pod) && s.State.Kubernetes.Has(kubeversion.StatefulSetUpdateAwaitsMinReady) {
+			return
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 )
 
@@ -20,13 +21,18 @@ type SourceOptions struct {
 	Values  []string
 	// MayLackCharts lets them go unused.
 	MayLackCharts bool
+	// Kubernetes, unless it is nil, overrides the version that the sources tell.
+	Kubernetes *kubeversion.Version
 	// Stdin is read for the source "-".
 	Stdin io.Reader
 }
 
 // ReadSources reads sources into a Scenario's Start, and takes in the Cluster files among live ones.
 func ReadSources(sources []string, o SourceOptions) (*Scenario, diag.List) {
-	l, s := &loader{}, &Scenario{}
+	l, s := &loader{override: o.Kubernetes}, &Scenario{}
+	if o.Kubernetes != nil {
+		l.Kubernetes = *o.Kubernetes
+	}
 	l.Release = o.Release
 	for _, file := range o.Values {
 		l.Values = append(l.Values, Path{Path: file})

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -20,6 +21,8 @@ import (
 type loader struct {
 	source.Reader
 	grammar Grammar
+	// override is the version to simulate, whatever the files say. It may be nil.
+	override *kubeversion.Version
 	// including has the Cluster files that are being read, the outermost first.
 	including []string
 	// included has those that the present cluster has taken in.
@@ -29,7 +32,13 @@ type loader struct {
 // Load reads a scenario file: one Scenario for each entry of `clusters`, and always at least one.
 // If there are errors, only their Name, Cluster and Inputs can be relied on.
 func Load(file string, grammar Grammar) ([]*Scenario, diag.List) {
-	l := &loader{grammar: grammar}
+	return LoadOn(file, grammar, nil)
+}
+
+func (l *loader) load(file string) ([]*Scenario, diag.List) {
+	if l.override != nil {
+		l.Kubernetes = *l.override
+	}
 	own := &Scenario{Pos: diag.Pos{File: file, Line: 1, Column: 1}, Name: baseName(file)}
 	scenarios := []*Scenario{own}
 	if doc, trailing := l.open(own.Pos); doc != nil {
@@ -111,6 +120,7 @@ func (l *loader) onCluster(own *Scenario, name string, sources *document.Node) *
 	s.Cluster = name
 	s.Start = slices.Concat(cluster.Start, own.Start)
 	s.Scheduler = cmp.Or(own.Scheduler, cluster.Scheduler)
+	s.writtenVersion = cmp.Or(own.writtenVersion, cluster.writtenVersion)
 	s.Workloads = cluster.Workloads
 	for kind, acts := range own.Workloads {
 		s.setWorkload(kind, acts)
@@ -127,6 +137,7 @@ func (l *loader) finish(scenarios ...*Scenario) diag.List {
 	inputs := slices.Compact(l.Inputs)
 	for _, s := range scenarios {
 		s.Inputs = inputs
+		s.settleVersion(l.override)
 		l.checkWhole(s)
 	}
 	errs := l.Errs.Sorted()

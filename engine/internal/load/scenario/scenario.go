@@ -24,6 +24,9 @@ type Scenario struct {
 	Cluster string
 	// Kubernetes is the version to simulate.
 	Kubernetes kubeversion.Version
+	// VersionNote says so if the cluster runs another, which cannot be simulated.
+	VersionNote    string
+	writtenVersion *kubeversion.Version
 	// Start is in the order of arrival: cluster, nodes, pods, manifests, objects after ---.
 	Start     []Item
 	Scheduler *api.Object

@@ -15,6 +15,7 @@ import (
 
 // readSetting adds to s the keys that a Scenario and a Cluster share, other than cluster.
 func (l *loader) readSetting(s *Scenario, doc *document.Node, o manifest.Options) {
+	l.readVersion(s, doc.Get("kubernetes"))
 	s.Start = slices.Concat(s.Start, l.nodeGroups(doc.Get("nodes"), o.Live), l.workloads(doc.Get("pods"), o))
 	l.readSources(s, doc.Get("manifests"), o)
 	if source := doc.Get("scheduler"); source != nil {

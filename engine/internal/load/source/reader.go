@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/cuefile"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -22,6 +23,8 @@ type Reader struct {
 	// Release and Values are for each chart that is met as a path.
 	Release string
 	Values  []disk.Path
+	// Kubernetes is the version that charts see.
+	Kubernetes kubeversion.Version
 	// Charts counts the charts rendered so far.
 	Charts int
 }

@@ -1,6 +1,7 @@
 package recorded
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
@@ -42,28 +44,32 @@ func differ[T any](what, where string, theirs, ours T) *Disagreement {
 // It plays twice. First each way of asking has a scheduler to itself, whose caches then live as
 // long as in a real run. Then one scheduler answers them all, which its caches must survive.
 func Replay(trace *Trace) error {
-	config, err := readConfig(trace)
+	version, err := kubeversion.Parse(cmp.Or(trace.Kubernetes, kubeversion.Default.String()))
+	if err != nil {
+		return err
+	}
+	config, err := readConfig(trace, version)
 	if err != nil {
 		return err
 	}
 	apart := &player{canonical: scheduler.New(config), searching: scheduler.New(config), explaining: scheduler.New(config)}
-	if err := apart.play(trace); err != nil {
+	if err := apart.play(trace, version); err != nil {
 		return err
 	}
 	one := scheduler.New(config)
-	return (&player{canonical: one, searching: one, explaining: one}).play(trace)
+	return (&player{canonical: one, searching: one, explaining: one}).play(trace, version)
 }
 
-func readConfig(trace *Trace) (*scheduler.Config, error) {
+func readConfig(trace *Trace, version kubeversion.Version) (*scheduler.Config, error) {
 	if trace.Scheduler == nil {
-		config, _ := scheduler.NewConfig(nil, nil)
+		config, _ := scheduler.NewConfig(version, nil, nil)
 		return config, nil
 	}
 	object, err := decode(trace.Scheduler)
 	if err != nil {
 		return nil, err
 	}
-	config, problems := scheduler.NewConfig(object, nil)
+	config, problems := scheduler.NewConfig(version, object, nil)
 	if len(problems) > 0 {
 		return nil, fmt.Errorf("%s: sched-test refuses a configuration that kube-scheduler takes: %v\n%s", trace.Name, problems, trace.Scheduler)
 	}
@@ -79,8 +85,9 @@ type player struct {
 	forks   int
 }
 
-func (p *player) play(trace *Trace) (err error) {
+func (p *player) play(trace *Trace, version kubeversion.Version) (err error) {
 	p.mirror = mirror{State: cluster.New(), pods: map[string]cluster.PodID{}}
+	p.Kubernetes = version
 	place := func(d *Disagreement) error {
 		d.Trace, d.Cycle, d.Pod = trace.Name, p.cycles-1, p.lastPod
 		return d

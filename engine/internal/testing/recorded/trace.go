@@ -17,6 +17,8 @@ import (
 // Trace is the life of one cluster.
 type Trace struct {
 	Name string `json:"name"`
+	// Kubernetes is the version that was recorded, or empty for the default one.
+	Kubernetes string `json:"kubernetes,omitempty"`
 	// Scheduler is a KubeSchedulerConfiguration, or empty for the default one.
 	Scheduler json.RawMessage `json:"scheduler,omitempty"`
 	Events    []Event         `json:"events"`
