@@ -76,7 +76,7 @@ type Host interface {
 	Evict(pod cluster.PodID) (refusal string)
 	// Resize gives a running pod other resources, unless a quota refuses them.
 	Resize(pod cluster.PodID, to *cluster.Template) (refusal string)
-	// AddNode adds a node, with the volume drivers of the one that it is like.
+	// AddNode adds a node, with the volume drivers and static pods of the one that it is like.
 	AddNode(node *cluster.NodeSpec, like string)
 	UpdateNode(node *cluster.NodeSpec)
 	RemoveNode(node cluster.NodeID)

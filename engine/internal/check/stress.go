@@ -52,12 +52,12 @@ func (s *script) addStress(under stress) {
 	case hasValue:
 		term := selector.Term{Text: topology.Key() + "=" + value, Labels: labels.SelectorFromSet(labels.Set{topology.Key(): value})}
 		s.add(purpose{phase: afterLoss, condition: " if the nodes with " + under.survive + " are lost"}, "lose the nodes with "+under.survive,
-			steps.Remove{Nodes: steps.Nodes{Selector: selector.Selector{term}}})
+			steps.Remove{Nodes: steps.Nodes{Selector: selector.Selector{term}}, Outage: true})
 	default:
 		condition := " if a " + key + " is lost"
 		if topology.Key() == key {
 			condition = " if the nodes of one " + key + " are lost"
 		}
-		s.add(purpose{phase: afterLoss, condition: condition}, "lose any "+key, steps.Remove{Nodes: steps.Nodes{Any: topology}})
+		s.add(purpose{phase: afterLoss, condition: condition}, "lose any "+key, steps.Remove{Nodes: steps.Nodes{Any: topology}, Outage: true})
 	}
 }

@@ -27,6 +27,8 @@ type State struct {
 	Nodes     []Node        `state:"keyed"`
 	Pods      []Pod         `state:"keyed"`
 	Workloads []Workload    `state:"keyed"`
+	// Outages is sorted, and never changed in place.
+	Outages []Outage `state:"keyed"`
 	// NodeVersion and ObjectVersion change with any NodeSpec, and with the catalog. Related states
 	// that have the same version have the same content, so caches keyed by them outlive clones.
 	NodeVersion, ObjectVersion int64 `state:"cache"`

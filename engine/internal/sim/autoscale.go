@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -27,6 +28,11 @@ func ValidateAutoscaler(o *api.Object) (errs diag.List) {
 		}
 	}
 	return errs
+}
+
+// AddsNodes tells whether an item lets an autoscaler add nodes.
+func AddsNodes(item scenario.Item) bool {
+	return item.Nodes != nil && item.Nodes.Autoscale != nil
 }
 
 // Adjust implements controller.Host.
@@ -78,6 +84,8 @@ func (h host) Resize(pod cluster.PodID, to *cluster.Template) (refusal string) {
 func (h host) AddNode(node *cluster.NodeSpec, like string) {
 	CopyCSINode(h.w.State, like, node.Name)
 	h.UpdateNode(node)
+	startStaticPods(h.w.State, like, h.w.State.NodeNamed(node.Name))
+	h.w.CatchUp()
 }
 
 func (h host) UpdateNode(node *cluster.NodeSpec) {
@@ -111,6 +119,7 @@ func (h host) Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) 
 func (h host) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
 	CopyCSINode(clone, like, node.Name)
 	id := clone.PutNode(node)
+	startStaticPods(clone, like, id)
 	daemonset.StartOn(h.w.Controllers, clone, id)
 	return id
 }

@@ -27,6 +27,8 @@ type Program struct {
 	Plan       [][]Task
 	Revisions  *revision.History
 	Expansions *expansion.Cache
+	// AddsNodes means that some pool or NodePool lets an autoscaler add nodes.
+	AddsNodes bool
 }
 
 // Task is a part of a step. It is called, with the cluster settled each time, until it is done.

@@ -284,6 +284,10 @@ func (w *World) AppendKey(key []byte, counters bool) []byte {
 	for _, r := range w.inherited {
 		key = binary.AppendVarint(key, int64(r.id))
 	}
+	key = loop.AppendInts(key, len(w.State.Outages))
+	for _, o := range w.State.Outages {
+		key = loop.AppendStrings(key, o.Key, o.Value)
+	}
 	for _, l := range w.Loops {
 		key = l.AppendKey(key)
 	}

@@ -56,6 +56,11 @@ func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why 
 		}
 		p.st.RemoveNode(node)
 	}
+	for _, shape := range pool.Shapes {
+		if outage, lost := p.st.OutageOf(shape.Object.Labels); lost {
+			reasons = append(reasons, outage.String()+" is lost")
+		}
+	}
 	slices.Sort(reasons)
 	why.Addf("%s would not fit a new node, with its DaemonSets (%s)", p.st.Pods[pod].Name, strings.Join(slices.Compact(reasons), "; "))
 	return -1

@@ -5,11 +5,8 @@ package clusterautoscaler
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/choice"
@@ -158,6 +155,10 @@ func (l *Loop) Boot() {
 	names := namer{}
 	for ; l.NextBoot() <= st.Now; l.booting = l.booting[1:] {
 		next := l.booting[0]
+		if outage, lost := st.OutageOf(next.pool.Shapes[next.shape].Object.Labels); lost {
+			autoscaler.Announce(l.host, "a new node of pool %s never joins, since %s is lost", next.pool.Name, outage)
+			continue
+		}
 		node := names.node(st, next.pool, next.shape)
 		if zone := node.Zone(); zone != "" {
 			autoscaler.Announce(l.host, "node %s joins in zone %s", node.Name, zone)
@@ -166,25 +167,4 @@ func (l *Loop) Boot() {
 		}
 		l.host.AddNode(node, next.pool.Shapes[next.shape].Name)
 	}
-}
-
-// namer names new nodes POOL-N, skipping the names that were ever taken. It remembers how far
-// each pool has got.
-type namer map[string]int
-
-func (next namer) node(st *cluster.State, pool *Pool, shape int) *cluster.NodeSpec {
-	for ; ; next[pool.Name]++ {
-		if name := fmt.Sprintf("%s-%d", pool.Name, next[pool.Name]); !st.NodeNameTaken(name) {
-			return renamed(pool.Shapes[shape], name)
-		}
-	}
-}
-
-func renamed(shape *cluster.NodeSpec, name string) *cluster.NodeSpec {
-	node := *shape.Object
-	node.Name, node.Labels = name, maps.Clone(node.Labels)
-	if node.Labels[corev1.LabelHostname] == shape.Name {
-		node.Labels[corev1.LabelHostname] = name
-	}
-	return shape.With(&node)
 }

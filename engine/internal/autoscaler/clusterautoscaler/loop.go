@@ -62,6 +62,9 @@ func (l *Loop) NextTimer() time.Duration { return l.due }
 
 // AddPool puts a pool under the cluster autoscaler, in place of any of that name.
 func (l *Loop) AddPool(pool Pool) {
+	for i, shape := range pool.Shapes {
+		pool.Shapes[i] = sanitized(shape)
+	}
 	l.pools = append(slices.DeleteFunc(slices.Clone(l.pools), func(old *Pool) bool { return old.Name == pool.Name }), &pool)
 	slices.SortFunc(l.pools, func(a, b *Pool) int { return cmp.Compare(a.Name, b.Name) })
 }
@@ -69,7 +72,7 @@ func (l *Loop) AddPool(pool Pool) {
 // AddNodes gives a pool more nodes at once, in the zones that have fewest.
 func (l *Loop) AddNodes(name string, nodes int) {
 	pool, names := l.Pool(name), namer{}
-	for _, shape := range balancedShapes(l.nodeCounts(l.host.State(), pool), zonePreference(pool, choice.First{}), nodes) {
+	for _, shape := range balancedShapes(l.nodeCounts(l.host.State(), pool), zonePreference(l.host.State(), pool, choice.First{}), nodes) {
 		l.host.AddNode(names.node(l.host.State(), pool, shape), pool.Shapes[shape].Name)
 	}
 }

@@ -74,11 +74,10 @@ func (m *removalSimulator) close(node cluster.NodeID) (unplaced string, undo fun
 		for _, id := range moved {
 			st.RemovePod(id, cluster.Deleted)
 		}
-		if st.Nodes[node].Gone {
+		if st.Nodes[node].NodeSpec != spec {
 			st.PutNode(spec)
-		} else {
-			m.closed = m.closed[:len(m.closed)-1]
 		}
+		m.closed = m.closed[:len(m.closed)-1]
 		m.hosts = slices.Insert(m.hosts, place, node)
 		for _, p := range residents {
 			st.AddPod(p)
@@ -90,10 +89,15 @@ func (m *removalSimulator) reschedule(pod cluster.PodID) bool {
 	if slices.ContainsFunc(m.st.Pods[pod].Template.Pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 		return c.WhenUnsatisfiable == corev1.DoNotSchedule
 	}) {
-		for _, node := range m.closed {
+		// The node in hand stays, empty and tainted, as it does in a real drain: replaceWithTaintedGhostNode.
+		last := len(m.closed) - 1
+		for _, node := range m.closed[:last] {
 			m.st.RemoveNode(node)
 		}
-		m.closed = nil
+		m.closed = m.closed[last:]
+		if ghost := m.st.Nodes[m.closed[0]].NodeSpec; !slices.ContainsFunc(ghost.Object.Spec.Taints, isDrainTaint) {
+			m.st.PutNode(withDrainTaint(ghost, true))
+		}
 	}
 	return firstFit(m.host, m.st, pod, m.hosts)
 }

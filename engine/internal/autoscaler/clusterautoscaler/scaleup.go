@@ -30,18 +30,24 @@ func (l *Loop) restoreMinimums(ch choice.Chooser) (ordered bool) {
 		if c.size >= pool.Min {
 			continue
 		}
-		l.order(l.host.State().Now, pool, balancedShapes(c, zonePreference(pool, ch), pool.Min-c.size))
+		shapes := balancedShapes(c, zonePreference(l.host.State(), pool, ch), pool.Min-c.size)
+		if len(shapes) == 0 {
+			continue
+		}
+		l.order(l.host.State().Now, pool, shapes)
 		autoscaler.Announce(l.host, "pool %s grows from %d to %d, its minimum", pool.Name, c.size, pool.Min)
 		ordered = true
 	}
 	return ordered
 }
 
-// zonePreference orders a pool's shapes, for when zones have equally many nodes.
-func zonePreference(pool *Pool, ch choice.Chooser) []int {
-	order := make([]int, len(pool.Shapes))
-	for i := range order {
-		order[i] = i
+// zonePreference orders a pool's shapes, for when zones have equally many nodes. It leaves out those in an outage.
+func zonePreference(st *cluster.State, pool *Pool, ch choice.Chooser) []int {
+	var order []int
+	for i, shape := range pool.Shapes {
+		if _, lost := st.OutageOf(shape.Object.Labels); !lost {
+			order = append(order, i)
+		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(pool.Shapes[a].Zone(), pool.Shapes[b].Zone()) })
 	for i := 0; i < len(order)-1; i++ {
@@ -58,6 +64,9 @@ func zonePreference(pool *Pool, ch choice.Chooser) []int {
 
 // balancedShapes deals new nodes, each to the zone that has fewest.
 func balancedShapes(c nodeCounts, preference []int, nodes int) []int {
+	if len(preference) == 0 {
+		return nil
+	}
 	shapes := make([]int, nodes)
 	for i := range shapes {
 		shapes[i] = emptiestFirst(preference, c.byShape)[0]
@@ -213,7 +222,7 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		why.Addf("it is at its maximum of %d", pool.Max)
 		return o
 	}
-	pack, preference := newBinpacker(l.host, d.simulated), zonePreference(pool, ch)
+	pack, preference := newBinpacker(l.host, d.simulated), zonePreference(l.host.State(), pool, ch)
 	pods := slices.SortedFunc(slices.Values(d.pods), func(a, b cluster.PodID) int {
 		size := func(id cluster.PodID) float64 { return share(&d.simulated.Pods[id].Template.Requests, pool.Shapes[0]) }
 		return cmp.Or(cmp.Compare(size(b), size(a)), largestFirst(d.simulated, a, b))
@@ -268,7 +277,7 @@ func (l *Loop) explainScaleUp() []string {
 		if i := slices.IndexFunc(l.booting, func(n newNode) bool { return n.pool.Name == pool.Name }); i >= 0 {
 			lines.Addf("pool %s has %s booting, the first until %s", pool.Name, autoscaler.Count(c.booting, "node"), autoscaler.Span(l.booting[i].readyAt))
 		}
-		if c.size < pool.Min {
+		if c.size < pool.Min && len(zonePreference(st, pool, choice.First{})) > 0 {
 			lines.Addf("pool %s is below its minimum of %d, and will grow during a `wait`", pool.Name, pool.Min)
 		}
 		if len(d.pods) == 0 {

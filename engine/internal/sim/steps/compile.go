@@ -44,6 +44,7 @@ func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin, ex
 	for i := range sc.Steps {
 		c.Plan = append(c.Plan, c.plan(&sc.Steps[i]))
 	}
+	c.AddsNodes = slices.ContainsFunc(c.Items, sim.AddsNodes)
 	return c.Program, c.errs
 }
 

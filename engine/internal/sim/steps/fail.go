@@ -16,5 +16,8 @@ func readFail(r scenario.Reader, n *document.Node, _ string) action {
 }
 
 func (a failure) tasks() []sim.Task {
-	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { nodelifecycle.FailNode(w.State, id) })}
+	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) {
+		a.beginOutage(w, id, false)
+		nodelifecycle.FailNode(w.State, id)
+	})}
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -16,5 +17,11 @@ func readRecover(r scenario.Reader, n *document.Node, _ string) action {
 }
 
 func (a recovery) tasks() []sim.Task {
-	return []sim.Task{a.onEach(func(w *sim.World, id cluster.NodeID) { nodelifecycle.RecoverNode(w.State, id) })}
+	recoverNodes := a.onEach(func(w *sim.World, id cluster.NodeID) { nodelifecycle.RecoverNode(w.State, id) })
+	return []sim.Task{func(w *sim.World, ch choice.Chooser) bool {
+		if endOutages(w, a.Selector) && len(w.Scope().SelectNodes(a.Selector)) == 0 {
+			return true
+		}
+		return recoverNodes(w, ch)
+	}}
 }

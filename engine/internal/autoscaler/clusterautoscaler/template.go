@@ -1,0 +1,54 @@
+package clusterautoscaler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// passingTaints tell of the state that one node is in, not of its pool.
+var passingTaints = []string{
+	drainTaint, "DeletionCandidateOfClusterAutoscaler",
+	corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable, corev1.TaintNodeMemoryPressure,
+	corev1.TaintNodeDiskPressure, corev1.TaintNodeNetworkUnavailable, corev1.TaintNodePIDPressure,
+	"node.cloudprovider.kubernetes.io/uninitialized", "node.cloudprovider.kubernetes.io/shutdown",
+	"cloud.google.com/impending-node-termination", "NodeWithImpairedVolumes",
+}
+
+var passingTaintPrefixes = []string{"ignore-taint." + annotationPrefix, "startup-taint." + annotationPrefix, "status-taint." + annotationPrefix}
+
+// sanitized is a node without the taints that a new one would not keep: SanitizeTaints in utils/taints/taints.go.
+func sanitized(spec *cluster.NodeSpec) *cluster.NodeSpec {
+	node := *spec.Object
+	node.Spec.Taints = slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool {
+		return slices.Contains(passingTaints, t.Key) ||
+			slices.ContainsFunc(passingTaintPrefixes, func(prefix string) bool { return strings.HasPrefix(t.Key, prefix) })
+	})
+	return spec.With(&node)
+}
+
+// namer names new nodes POOL-N, skipping the names that were ever taken. It remembers how far
+// each pool has got.
+type namer map[string]int
+
+func (next namer) node(st *cluster.State, pool *Pool, shape int) *cluster.NodeSpec {
+	for ; ; next[pool.Name]++ {
+		if name := fmt.Sprintf("%s-%d", pool.Name, next[pool.Name]); !st.NodeNameTaken(name) {
+			return renamed(pool.Shapes[shape], name)
+		}
+	}
+}
+
+func renamed(shape *cluster.NodeSpec, name string) *cluster.NodeSpec {
+	node := *shape.Object
+	node.Name, node.Labels = name, maps.Clone(node.Labels)
+	if node.Labels[corev1.LabelHostname] == shape.Name {
+		node.Labels[corev1.LabelHostname] = name
+	}
+	return shape.With(&node)
+}

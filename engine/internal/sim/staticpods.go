@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// startStaticPods gives a new node the static pods that a snapshot shows on the one that it is like.
+// The cluster autoscaler expects them too: podsExpectedOnFreshNode in simulator/node_info_utils.go.
+func startStaticPods(st *cluster.State, like string, node cluster.NodeID) {
+	name := st.Nodes[node].Name
+	for i := range st.Workloads {
+		model := st.Workloads[i].WorkloadSpec
+		if !model.Live || model.Controller == "" || !model.OwnerTraits().Static {
+			continue
+		}
+		shown, ok := model.Typed.(*corev1.Pod)
+		if !ok || shown.Spec.NodeName != like {
+			continue
+		}
+		pod, object, spec := *shown, *model.Object, *model
+		// A kubelet names a mirror pod after its node.
+		pod.Name, pod.Spec.NodeName, pod.Status = strings.TrimSuffix(shown.Name, "-"+like)+"-"+name, name, corev1.PodStatus{}
+		object.Name, object.Typed, object.Raw = pod.Name, &pod, nil
+		spec.Object = &object
+		owner := st.PutWorkload(&spec, cluster.NoWorkload)
+		st.Workloads[owner].Replicas, st.Workloads[owner].Status.Done = 1, true
+		st.Bind(st.AddPod(st.NewPod(pod.Name, st.Intern(shown), owner)), node)
+	}
+}
