@@ -29,7 +29,7 @@ linters:
           files:
             - "**/engine/internal/**"
             - "!$test"
-            - "!**/engine/internal/{runner,check,snapshot,search,expect,reference,format,policy,golden,testing}/**"
+            - "!**/engine/internal/{runner,check,pull,entrypoint,snapshot,search,expect,reference,format,policy,golden,testing}/**"
           deny:
             - {pkg: github.com/schedtest/sched-test/engine/internal/search, desc: it is in a higher layer}
             - {pkg: github.com/schedtest/sched-test/engine/internal/expect, desc: it is in a higher layer}
@@ -42,7 +42,7 @@ linters:
           files:
             - "**/engine/internal/**"
             - "!$test"
-            - "!**/engine/internal/{runner,check,snapshot,search,expect,reference,format,policy,golden,sim,testing}/**"
+            - "!**/engine/internal/{runner,check,pull,entrypoint,snapshot,search,expect,reference,format,policy,golden,sim,testing}/**"
           deny:
             - {pkg: github.com/schedtest/sched-test/engine/internal/sim, desc: it is in a higher layer}
         # Controllers and autoscalers.
@@ -51,7 +51,7 @@ linters:
           files:
             - "**/engine/internal/**"
             - "!$test"
-            - "!**/engine/internal/{runner,check,snapshot,search,expect,reference,format,policy,golden,sim,controller,autoscaler,loop,testing}/**"
+            - "!**/engine/internal/{runner,check,pull,entrypoint,snapshot,search,expect,reference,format,policy,golden,sim,controller,autoscaler,loop,testing}/**"
           deny:
             - {pkg: github.com/schedtest/sched-test/engine/internal/controller, desc: it is in a higher layer}
             - {pkg: github.com/schedtest/sched-test/engine/internal/autoscaler, desc: it is in a higher layer}
@@ -62,7 +62,7 @@ linters:
           files:
             - "**/engine/internal/**"
             - "!$test"
-            - "!**/engine/internal/{runner,check,snapshot,search,expect,reference,format,policy,golden,sim,controller,autoscaler,loop,scheduler,testing}/**"
+            - "!**/engine/internal/{runner,check,pull,entrypoint,snapshot,search,expect,reference,format,policy,golden,sim,controller,autoscaler,loop,scheduler,testing}/**"
           deny:
             - {pkg: github.com/schedtest/sched-test/engine/internal/scheduler, desc: it is in a higher layer}
         # The model of Kubernetes reads no file.
@@ -71,7 +71,7 @@ linters:
           files:
             - "**/engine/internal/**"
             - "!$test"
-            - "!**/engine/internal/{runner,check,snapshot,search,expect,reference,format,policy,golden,sim,load,testing}/**"
+            - "!**/engine/internal/{runner,check,pull,entrypoint,snapshot,search,expect,reference,format,policy,golden,sim,load,testing}/**"
           deny:
             - {pkg: github.com/schedtest/sched-test/engine/internal/load, desc: it brings in Helm and Kustomize and CUE}
         # Helm, Kustomize and CUE stay behind load.

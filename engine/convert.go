@@ -11,14 +11,16 @@ import (
 
 func (o Options) internal() runner.Options {
 	return runner.Options{
-		Ties:      runner.TieMode(o.Ties),
-		Races:     runner.RaceLevel(o.Races),
-		Budget:    o.Budget,
-		Replay:    o.Replay,
-		Policies:  o.Policies,
-		Update:    o.Update,
-		OmitSteps: o.OmitSteps,
-		OnInput:   o.OnInput,
+		Ties:         runner.TieMode(o.Ties),
+		Races:        runner.RaceLevel(o.Races),
+		Budget:       o.Budget,
+		Replay:       o.Replay,
+		Policies:     o.Policies,
+		Repositories: o.Repositories,
+		Destination:  o.Destination,
+		Update:       o.Update,
+		OmitSteps:    o.OmitSteps,
+		OnInput:      o.OnInput,
 	}
 }
 

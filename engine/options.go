@@ -38,6 +38,10 @@ type Options struct {
 	Replay string
 	// Policies are Rego files or folders, beside those that the scenario names.
 	Policies []string
+	// Repositories say where sources of Flux and Argo CD are checked out, each as URL=DIR.
+	Repositories []string
+	// Destination is the cluster to simulate, where Flux or Argo CD deploys to several.
+	Destination string
 	// Update writes golden files instead of comparing them.
 	Update bool
 	// OmitSteps leaves Result.Steps empty, which saves time and memory on large clusters.
@@ -73,7 +77,11 @@ type Change struct {
 	Values []string
 	// BaseValues are those for the charts of Base. Nil means Values.
 	BaseValues []string
-	Stdin      io.Reader
+	// Set has KEY=VALUE for charts, as for helm --set.
+	Set []string
+	// APIVersions are those that charts see beside the cluster's.
+	APIVersions []string
+	Stdin       io.Reader
 	// Survive lists what the workloads must outlive, one at a time: the loss of any "node" or "zone",
 	// the "drain" of any node, the loss of any one domain of a node label KEY, or of all nodes with KEY=VALUE.
 	Survive []string

@@ -28,6 +28,14 @@ package schema
 	_setting
 }
 
+// Sources that are deployed together, such as several Helm releases. Name its file among the manifests.
+#Manifests: {
+	apiVersion!: "sched-test/v1"
+	kind!:       "Manifests"
+	$schema?:    string
+	manifests!:  #Sources
+}
+
 _setting: {
 	// Where an editor finds the JSON Schema.
 	$schema?: string

@@ -32,7 +32,7 @@ with no preemption, and what stops the next. Each workload is counted as if it a
 		},
 	}
 	addChangeFlags(cmd, &change)
-	addPolicyFlag(cmd, &options)
+	addInputFlags(cmd, &options)
 	outputs.addFlags(cmd, report.Text, report.JSON)
 	return cmd
 }

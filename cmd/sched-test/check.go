@@ -70,7 +70,7 @@ With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 	addTextFlag(cmd, &change.FewestNodes, "fewest-nodes", "POOL", "find the smallest size of a pool with which the check passes")
 	addTextFlag(cmd, &explained, "explain", "POD", "show every node's verdict and scores for one pod, in place of the report")
 	cmd.Flags().BoolVar(&change.AtMax, "at-max", false, "scale the target of every HPA to its maximum")
-	addPolicyFlag(cmd, &options)
+	addInputFlags(cmd, &options)
 	addSearchFlags(cmd, &options)
 	outputs.addFlags(cmd, report.Formats()...)
 	outputs.addVerboseFlag(cmd)

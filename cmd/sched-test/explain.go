@@ -49,7 +49,7 @@ POD is NAME or NAMESPACE/NAME. For a pod of a check, add --explain POD to the ch
 	})
 	addTextFlag(cmd, &query.Cluster, "cluster", "NAME", "the entry of the scenario's clusters to run on")
 	addReplayFlag(cmd, &options)
-	addPolicyFlag(cmd, &options)
+	addInputFlags(cmd, &options)
 	outputs.addFlags(cmd, report.Text, report.JSON)
 	return cmd
 }

@@ -16,6 +16,8 @@ import (
 type parsedFlag struct {
 	placeholder, text string
 	parse             func(string) error
+	// all has each text that it was given.
+	all []string
 }
 
 func (f *parsedFlag) String() string { return f.text }
@@ -26,7 +28,7 @@ func (f *parsedFlag) Set(text string) error {
 	if text == "" {
 		return errors.New("it is empty")
 	}
-	f.text = text
+	f.text, f.all = text, append(f.all, text)
 	return f.parse(text)
 }
 
@@ -86,10 +88,6 @@ func wholeNumber(text string) (int, error) {
 		return 0, errors.New("want a whole number, 0 or more")
 	}
 	return n, nil
-}
-
-func addPolicyFlag(cmd *cobra.Command, options *engine.Options) {
-	addListFlag(cmd, &options.Policies, "policy", "PATH", "a Rego file or folder to add")
 }
 
 func addReplayFlag(cmd *cobra.Command, options *engine.Options) {

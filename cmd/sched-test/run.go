@@ -49,7 +49,7 @@ A pass is "proved" if it holds for every tie-break, and "sampled" if the search'
 	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever a file that the scenarios read changes")
 	r.selection.addFlags(cmd)
 	addSearchFlags(cmd, &r.options)
-	addPolicyFlag(cmd, &r.options)
+	addInputFlags(cmd, &r.options)
 	r.outputs.addFlags(cmd, report.Formats()...)
 	r.outputs.addVerboseFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("update", "replay")
@@ -106,5 +106,5 @@ func (r *runner) run(ctx context.Context, suite *engine.Suite) error {
 
 // replayOptions repeat a counterexample, and write nothing.
 func replayOptions(options engine.Options, token string) engine.Options {
-	return engine.Options{Policies: options.Policies, Replay: token}
+	return engine.Options{Policies: options.Policies, Repositories: options.Repositories, Destination: options.Destination, Replay: token}
 }

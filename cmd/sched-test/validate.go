@@ -38,7 +38,7 @@ func newValidateCommand() *cobra.Command {
 			})
 		},
 	}
-	addPolicyFlag(cmd, &options)
+	addInputFlags(cmd, &options)
 	outputs.addFlags(cmd, report.Formats()...)
 	return cmd
 }

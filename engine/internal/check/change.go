@@ -21,6 +21,8 @@ type Request struct {
 	Release             string
 	Values              []string
 	BaseValues          []string
+	Set                 []string
+	APIVersions         []string
 	Stdin               io.Reader
 	Survive             []string
 	AtMax               bool

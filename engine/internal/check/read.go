@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,7 +19,7 @@ func read(ctx context.Context, request Request, options runner.Options) (*change
 	if errs := c.openTree(ctx, &request); len(errs) > 0 {
 		return c, errs
 	}
-	errs, baseErrs := c.loadSides(request)
+	errs, baseErrs := c.loadSides(request, options.Settings())
 	for _, s := range []*side{&c.after, c.before} {
 		if s != nil {
 			options.Read(s.cluster.Inputs...)
@@ -33,27 +34,25 @@ func read(ctx context.Context, request Request, options runner.Options) (*change
 }
 
 // loadSides fills in before and after, with all that could be read of each.
-func (c *change) loadSides(request Request) (errs, baseErrs diag.List) {
-	load := func(errs *diag.List, sources []string, options scenario.SourceOptions) *scenario.Scenario {
-		options.Stdin = request.Stdin
-		sc, more := scenario.ReadSources(sources, options)
-		*errs = append(*errs, more...)
-		return sc
-	}
-	manifests := scenario.SourceOptions{Namespace: request.Namespace, Release: request.Release, Values: request.Values}
-	c.after.cluster = load(&errs, request.Cluster, scenario.SourceOptions{Live: true})
-	c.after.manifests = load(&errs, request.Manifests, manifests)
+func (c *change) loadSides(request Request, settings scenario.Settings) (errs, baseErrs diag.List) {
+	c.after.cluster, errs = scenario.ReadCluster(request.Cluster, request.Stdin, settings)
 	before := c.after
-	if c.hasBase {
-		// The change may be the one that adds the chart.
-		if manifests.MayLackCharts = true; request.BaseValues != nil {
-			manifests.Values = request.BaseValues
-		}
-		before.manifests = load(&baseErrs, request.Base, manifests)
-	}
 	if len(request.BaseCluster) > 0 && !c.sameClusterInTree(request) {
-		before.cluster = load(&baseErrs, request.BaseCluster, scenario.SourceOptions{Live: true})
+		before.cluster, baseErrs = scenario.ReadCluster(request.BaseCluster, request.Stdin, settings)
 	}
+	manifests := scenario.Change{
+		Settings: settings, Namespace: request.Namespace, Release: request.Release, Set: request.Set, APIVersions: request.APIVersions, Stdin: request.Stdin,
+		Head: scenario.Manifests{Sources: request.Manifests, Values: request.Values, Cluster: c.after.cluster},
+	}
+	if c.hasBase {
+		manifests.Base = &scenario.Manifests{Sources: request.Base, Values: request.Values, Cluster: before.cluster, Root: request.BaseFolder}
+		if request.BaseValues != nil {
+			manifests.Base.Values = request.BaseValues
+		}
+	}
+	head, base := manifests.Read()
+	c.after.manifests, before.manifests = head.Scenario, cmp.Or(base.Scenario, head.Scenario)
+	errs, baseErrs = append(errs, head.Errs...), slices.Concat(base.Errs, baseErrs)
 	if before != c.after {
 		c.before = &before
 	}

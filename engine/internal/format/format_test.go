@@ -78,7 +78,7 @@ func TestEveryStepAndExpectationSaysWhatItSelects(t *testing.T) {
 			return check
 		},
 	}
-	if _, errs := scenario.Load("testdata/every-step.yaml", spying); len(errs) > 0 {
+	if _, errs := scenario.Load("testdata/every-step.yaml", spying, scenario.Settings{}); len(errs) > 0 {
 		t.Fatal(errs)
 	}
 	for _, key := range scenariotest.SchemaKeys(t, `^Step$|Expectation$`) {

@@ -15,6 +15,10 @@ const (
 	ClusterFiles = 1_000
 	// SourceFiles bounds the files and folders that one source may cover.
 	SourceFiles = 100_000
+	// SourceDepth bounds how deeply Kustomizations, Applications, generators and charts' dependencies nest.
+	SourceDepth = 20
+	// Deployers bounds the Kustomizations, HelmReleases and Applications that are followed at once.
+	Deployers = 10_000
 )
 
 // What a file may hold. Sizes are in bytes.
@@ -42,3 +46,6 @@ const (
 	// TemplateSteps counts the turns of loops and the calls of named templates in one chart.
 	TemplateSteps = 1_000_000
 )
+
+// DownloadTime bounds each request of `sched-test pull`.
+const DownloadTime = 2 * time.Minute

@@ -1,5 +1,7 @@
 package runner
 
+import "github.com/schedtest/sched-test/engine/internal/load/scenario"
+
 // TieMode says how to treat the choices that Kubernetes leaves to chance.
 type TieMode string
 
@@ -11,14 +13,21 @@ const (
 
 // Options are those of package engine, which documents them.
 type Options struct {
-	Ties      TieMode
-	Races     RaceLevel
-	Budget    int
-	Replay    string
-	Policies  []string
-	Update    bool
-	OmitSteps bool
-	OnInput   func(path string)
+	Ties         TieMode
+	Races        RaceLevel
+	Budget       int
+	Replay       string
+	Policies     []string
+	Repositories []string
+	Destination  string
+	Update       bool
+	OmitSteps    bool
+	OnInput      func(path string)
+}
+
+// Settings are the options that bear on reading sources.
+func (o Options) Settings() scenario.Settings {
+	return scenario.Settings{Repositories: o.Repositories, Destination: o.Destination}
 }
 
 // Read tells OnInput of some paths.

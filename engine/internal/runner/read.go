@@ -26,26 +26,26 @@ type Summary struct {
 
 // Name is the scenario's name, or its file's if it has none or cannot be read.
 func (f File) Name() string {
-	f.Summary.remembered.Do(func() { f.remember(f.parse()) })
+	f.Summary.remembered.Do(func() { f.remember(f.parse(Options{})) })
 	return f.Summary.name
 }
 
 // Inputs lists the files and folders that the scenario's result depends on.
 func (f File) Inputs() []string {
-	f.Summary.remembered.Do(func() { f.remember(f.parse()) })
+	f.Summary.remembered.Do(func() { f.remember(f.parse(Options{})) })
 	return slices.Clone(f.Summary.inputs)
 }
 
 // read gives the scenario once for each entry of `clusters`.
 func (f File) read(options Options) ([]*scenario.Scenario, diag.List) {
-	variants, errs := f.parse()
+	variants, errs := f.parse(options)
 	f.Summary.remembered.Do(func() { f.remember(variants, errs) })
 	options.Read(f.Summary.inputs...)
 	return variants, errs
 }
 
-func (f File) parse() (variants []*scenario.Scenario, errs diag.List) {
-	if crash := Guard(f.Path, func() { variants, errs = format.Load(f.Path) }); crash != nil {
+func (f File) parse(options Options) (variants []*scenario.Scenario, errs diag.List) {
+	if crash := Guard(f.Path, func() { variants, errs = format.LoadWith(f.Path, options.Settings()) }); crash != nil {
 		return nil, crash
 	}
 	return variants, errs

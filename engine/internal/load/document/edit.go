@@ -8,7 +8,7 @@ import (
 
 // At makes a null value at a place.
 func At(pos diag.Pos) *Node {
-	return &Node{file: &pos.File, at: place{int32(pos.Line), int32(pos.Column)}}
+	return &Node{file: &pos.File, at: placeOf(pos)}
 }
 
 // New makes a value that was not written itself, at the place of the value that implies it.
@@ -29,18 +29,20 @@ func (n *Node) As(key string) *Node {
 
 // MoveTo puts the value and all that it holds at one place, for text that a user never sees.
 func (n *Node) MoveTo(pos diag.Pos) {
-	n.moveTo(&pos.File, place{int32(pos.Line), int32(pos.Column)})
+	n.moveTo(&pos.File, placeOf(pos))
 }
 
 func (n *Node) moveTo(file *string, at place) {
-	n.file, n.at, n.keyAt = file, at, at
+	n.file, n.at, n.keyAt, n.block = file, at, at, false
 	for _, item := range n.Items {
 		item.moveTo(file, at)
 	}
 }
 
 // PlaceAt gives the value, but not what it holds, the place of another.
-func (n *Node) PlaceAt(other *Node) { n.file, n.at, n.keyAt = other.file, other.at, other.keyAt }
+func (n *Node) PlaceAt(other *Node) {
+	n.file, n.at, n.keyAt, n.block = other.file, other.at, other.keyAt, other.block
+}
 
 // DropRepeats keeps only the last of each repeated key, at any depth, and tells report of each pair.
 func (n *Node) DropRepeats(report func(first, again *Node)) {
@@ -66,6 +68,18 @@ func (n *Node) DropRepeats(report func(first, again *Node)) {
 	n.Items = kept
 }
 
+// DropNulls removes the fields that are null, at any depth, and reports whether there were any.
+func (n *Node) DropNulls() (dropped bool) {
+	if count := len(n.Items); n.Kind == Map {
+		n.Items = slices.DeleteFunc(n.Items, func(field *Node) bool { return field.Kind == Null })
+		dropped = len(n.Items) < count
+	}
+	for _, item := range n.Items {
+		dropped = item.DropNulls() || dropped
+	}
+	return dropped
+}
+
 // mayRepeat spares the usual small map an index of its keys.
 func mayRepeat(fields []*Node) bool {
 	const small = 24
@@ -87,4 +101,43 @@ func (n *Node) Remove(invalid func(item *Node) bool) {
 	count := len(n.Items)
 	n.Items = slices.DeleteFunc(n.Items, invalid)
 	n.Incomplete = n.Incomplete || len(n.Items) < count
+}
+
+// Clone copies the value and all that it holds.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := *n
+	clone.Items = make([]*Node, len(n.Items))
+	for i, item := range n.Items {
+		clone.Items[i] = item.Clone()
+	}
+	return &clone
+}
+
+// Merge applies a JSON merge patch (RFC 7386). The result shares values with both.
+func Merge(base, patch *Node) *Node {
+	if patch == nil {
+		return base
+	}
+	if base == nil || base.Kind != Map || patch.Kind != Map {
+		return patch
+	}
+	merged := *base
+	merged.Items = slices.DeleteFunc(slices.Clone(base.Items), func(field *Node) bool { return patch.Get(field.Key) != nil })
+	for _, field := range patch.Items {
+		if field.Kind != Null {
+			merged.Items = append(merged.Items, Merge(base.Get(field.Key), field))
+		}
+	}
+	return &merged
+}
+
+// Under returns a map that holds the value under some keys, the outermost first.
+func (n *Node) Under(keys ...string) *Node {
+	for _, key := range slices.Backward(keys) {
+		n = n.New("", Map, "", n.As(key))
+	}
+	return n
 }

@@ -3,6 +3,7 @@ package document
 
 import (
 	"encoding/json"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -25,11 +26,15 @@ const (
 
 type place struct{ line, column int32 }
 
+func placeOf(pos diag.Pos) place { return place{int32(pos.Line), int32(pos.Column)} }
+
 // Node is a value. The methods that read may be called on nil, which stands for an absent one.
 type Node struct {
 	Kind Kind
 	// Incomplete marks a list or map from which something invalid was removed, once it had been reported.
 	Incomplete bool
+	// block marks text that was written as a literal block scalar.
+	block bool
 	// Key is set on the items of a Map.
 	Key string
 	// Text is a scalar as it was typed, without its quotes.
@@ -195,4 +200,35 @@ var booleans = map[string]bool{
 	"true": true, "True": true, "TRUE": true, "false": false, "False": false, "FALSE": false,
 	"yes": true, "Yes": true, "YES": true, "y": true, "Y": true, "no": false, "No": false, "NO": false, "n": false, "N": false,
 	"on": true, "On": true, "ON": true, "off": false, "Off": false, "OFF": false,
+}
+
+// Scalars yields each value that is neither a list nor a map, last in the chain of the values that
+// lead to it. The chain is reused.
+func (n *Node) Scalars() iter.Seq[[]*Node] {
+	return func(yield func([]*Node) bool) {
+		if n != nil {
+			scalars(append(make([]*Node, 0, 16), n), yield)
+		}
+	}
+}
+
+func scalars(chain []*Node, yield func([]*Node) bool) bool {
+	n := chain[len(chain)-1]
+	if n.Kind != List && n.Kind != Map {
+		return yield(chain)
+	}
+	for _, item := range n.Items {
+		if !scalars(append(chain, item), yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Texts gives the text of each item of a list, or of any other value alone.
+func (n *Node) Texts() (texts []string) {
+	for _, item := range n.Each() {
+		texts = append(texts, item.Str())
+	}
+	return texts
 }

@@ -70,7 +70,7 @@ func (c *yamlConverter) convert(y *yaml.Node, depth int, aliased bool) *Node {
 		c.mapping(n, y, depth, aliased)
 	default:
 		c.checkTag(n, y, aliased)
-		n.Kind, n.Text = scalarKind(y), y.Value
+		n.Kind, n.Text, n.block = scalarKind(y), y.Value, y.Style == yaml.LiteralStyle
 	}
 	return n
 }

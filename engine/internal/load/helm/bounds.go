@@ -73,12 +73,13 @@ func checkLength(length float64) {
 
 // meter makes each loop and named template of a chart and its dependencies start with a call of
 // countStep. Package template has no other way to stop one that runs away.
-func meter(chart *helmchart.Chart) {
+func (c *chartFiles) meter(chart *helmchart.Chart) {
 	for _, file := range chart.Templates {
-		file.Data = metered(string(file.Data))
+		text := string(file.Data)
+		file.Data = once(&c.metered, text, func() []byte { return metered(text) })
 	}
 	for _, dependency := range chart.Dependencies() {
-		meter(dependency)
+		c.meter(dependency)
 	}
 }
 

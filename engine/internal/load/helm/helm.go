@@ -3,200 +3,150 @@ package helm
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"maps"
-	"path/filepath"
-	"regexp"
+	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
+	"github.com/zeebo/xxh3"
 
-	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/kinds"
-	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/chartstore"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// Chart is a Helm chart, as a folder or an archive, and how to install it.
-type Chart struct {
-	disk.Path
-	Release, Namespace string
-	Values             []disk.Path
-	// Set holds what --set would, each under its dotted key.
-	Set         []*document.Node
+// Release is a chart and how to install it.
+type Release struct {
+	// Chart is a folder or an archive. With Remote it is only the place that names the chart.
+	Chart  disk.Path
+	Remote chartstore.Ref
+	// Name and Namespace default to "release" and "default".
+	Name, Namespace string
+	// Owner sets apart releases of one name that have histories of their own.
+	Owner string
+	// Defaults take the place of the chart's values.yaml.
+	Defaults    []Values
+	Values      []Values
 	KubeVersion string
+	// APIVersions are served beside the cluster's.
 	APIVersions []string
-	// Seed decides what the random functions of the templates give.
-	Seed uint64
+	// OnlyIfChanged leaves the release as it was, if its chart and values are.
+	OnlyIfChanged bool
+	// Template renders as `helm template` does: never as an upgrade.
+	Template            bool
+	NoHooks, SkipSchema bool
 }
 
-// Render renders a chart as `helm template` does, less its test and delete hooks.
-func Render(r *disk.Reader, c Chart) []*document.Node {
-	errCount := len(r.Errs)
-	files, values := readChart(r, c.Path), readValues(r, c)
-	if len(r.Errs) > errCount {
-		return nil
+// Result is a rendered release, less its test and delete hooks.
+type Result struct {
+	Docs               []*document.Node
+	Upgrade, Unchanged bool
+	// Missing has the remote charts that it needs and that have not been pulled. There are no Docs then.
+	Missing []chartstore.Ref
+}
+
+// Renderer renders the releases that are applied together. It is safe for concurrent use.
+type Renderer struct {
+	Cluster Cluster
+	Store   *chartstore.Store
+
+	// before has the releases that were applied earlier.
+	before   *Renderer
+	charts   *sync.Map // path → func() *chartFiles
+	mutex    sync.Mutex
+	releases map[string][]*revision
+}
+
+// NewRenderer makes a Renderer for a cluster with no history.
+func NewRenderer(store *chartstore.Store) *Renderer {
+	return &Renderer{Store: store, charts: &sync.Map{}, releases: map[string][]*revision{}}
+}
+
+// Next makes a Renderer whose releases upgrade those of this one.
+func (h *Renderer) Next() *Renderer {
+	return &Renderer{Cluster: h.Cluster, Store: h.Store, before: h, charts: h.charts, releases: map[string][]*revision{}}
+}
+
+// HasReadCharts reports whether this Renderer, or one before it, has read a chart.
+func (h *Renderer) HasReadCharts() bool {
+	for range h.charts.Range {
+		return true
 	}
-	job := rendering{Chart: c}
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	var failure error
-	if err := limits.Guard(func() { failure = job.render(ctx, files, values) }); err != nil {
-		r.Errs.Addf(c.Pos, "rendering the chart %s %v", c.Path.Path, err)
-		return nil
-	}
-	if failure != nil {
-		r.Errs = append(r.Errs, job.locate(failure))
-		return nil
-	}
-	var docs []*document.Node
-	for _, name := range slices.Sorted(maps.Keys(job.rendered)) {
-		if !strings.HasSuffix(name, "NOTES.txt") {
-			docs = append(docs, parseTemplate(r, job.rendered[name], job.fileOf(name))...)
+	return false
+}
+
+// revision is one rendering of a release. It does not change once it is recorded.
+type revision struct {
+	number int
+	chart  string
+	// digest is that of the chart and the values.
+	digest    uint64
+	templates []renderedTemplate
+}
+
+type renderedTemplate struct {
+	// name is relative to the chart.
+	name string
+	docs []*document.Node
+}
+
+func (r Release) id() string {
+	return cmp.Or(r.Namespace, "default") + "/" + cmp.Or(r.Name, "release")
+}
+
+// Origin describes the release for the objects that Helm applies.
+func (r Release) Origin(result Result) *api.Origin {
+	return &api.Origin{Tool: api.Helm, Name: r.id(), Upgrade: result.Upgrade, Unchanged: result.Unchanged, Prune: true}
+}
+
+// previous finds the revision to upgrade. Charts that were given no name all have the default
+// one, and so are told apart by the chart.
+func (h *Renderer) previous(release Release, chart string) *revision {
+	for h = h.before; h != nil; h = h.before {
+		revisions := h.releases[release.Owner+" "+release.id()]
+		if i := slices.IndexFunc(revisions, func(r *revision) bool { return r.chart == chart }); i >= 0 {
+			return revisions[i]
 		}
-	}
-	docs = slices.DeleteFunc(docs, isDroppedHook)
-	slices.SortStableFunc(docs, func(a, b *document.Node) int { return cmp.Compare(installRank(a), installRank(b)) })
-	return docs
-}
-
-func parseTemplate(r *disk.Reader, rendered, file string) []*document.Node {
-	docs, errs := document.ParseRendered([]byte(gluedSeparator.ReplaceAllString(rendered, "---\n$1")), diag.Pos{File: file})
-	r.Errs = append(r.Errs, errs...)
-	template, _ := disk.ReadText(file)
-	lines := indexTemplate(file, template)
-	for _, doc := range docs {
-		lines.place(doc)
-	}
-	return docs
-}
-
-// gluedSeparator is what {{- leaves when it trims the line break after ---. Helm splits there too.
-var gluedSeparator = regexp.MustCompile(`(?m)^--- *([a-zA-Z#])`)
-
-func hooksOf(doc *document.Node) string {
-	return doc.Get("metadata", "annotations", "helm.sh/hook").Str()
-}
-
-func isDroppedHook(doc *document.Node) bool {
-	for hook := range strings.SplitSeq(hooksOf(doc), ",") {
-		if hook = strings.ToLower(strings.TrimSpace(hook)); !strings.HasPrefix(hook, "test") && !strings.HasSuffix(hook, "-delete") {
-			return false
+		if len(revisions) == 1 && release.Name != "" {
+			return revisions[0]
 		}
-	}
-	return true
-}
-
-// installRank gives workloads Helm's order: by kind, with other kinds next and hooks last.
-func installRank(doc *document.Node) int {
-	order := []string{"DaemonSet", "Pod", "ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "Job", "CronJob"}
-	rank := slices.Index(order, doc.Get("kind").Str())
-	if rank < 0 {
-		rank = len(order)
-	}
-	if hooksOf(doc) != "" {
-		rank += len(order) + 1
-	}
-	return rank
-}
-
-type rendering struct {
-	Chart
-	rendered map[string]string
-}
-
-func (j *rendering) render(ctx context.Context, files chartFiles, values map[string]any) error {
-	chart, err := files.load()
-	if err != nil {
-		return err
-	}
-	capabilities, err := j.capabilities()
-	if err != nil {
-		return err
-	}
-	if err := j.checkInstallable(chart, capabilities); err != nil {
-		return err
-	}
-	if err := chartutil.ProcessDependencies(chart, values); err != nil {
-		return err
-	}
-	release := common.ReleaseOptions{Name: cmp.Or(j.Release, "release"), Namespace: cmp.Or(j.Namespace, "default"), Revision: 1, IsInstall: true}
-	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
-		return fmt.Errorf("%q cannot name a release: it takes at most 53 lower-case letters, digits, '-' and '.'", document.Shorten(release.Name))
-	}
-	const skipSchema = true // Helm would fetch what the schema refers to
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(chart, values, release, capabilities, skipSchema)
-	if err != nil {
-		return err
-	}
-	merged, _ := scope.Table("Values")
-	if err := checkValues(chart, merged); err != nil {
-		return err
-	}
-	meter(chart)
-	funcs := boundedFuncs(ctx)
-	maps.Copy(funcs, repeatableFuncs(j.Seed))
-	j.rendered, err = engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, chart, scope)
-	return err
-}
-
-func (j *rendering) capabilities() (*common.Capabilities, error) {
-	version, err := common.ParseKubeVersion(cmp.Or(j.KubeVersion, "v1.37.0"))
-	if err != nil {
-		return nil, fmt.Errorf("kubeVersion: %w", err)
-	}
-	served := slices.Clone(j.APIVersions)
-	for _, k := range kinds.All() {
-		served = append(served, k.APIVersion(k.Versions[0]), k.APIVersion(k.Versions[0])+"/"+k.Name)
-	}
-	served = append(served, "autoscaling/v1", "autoscaling/v1/HorizontalPodAutoscaler")
-	return &common.Capabilities{KubeVersion: *version, APIVersions: served, HelmVersion: common.DefaultCapabilities.HelmVersion}, nil
-}
-
-func (j *rendering) checkInstallable(chart *helmchart.Chart, capabilities *common.Capabilities) error {
-	if needed := chart.Metadata.KubeVersion; needed != "" && !chartutil.IsCompatibleRange(needed, capabilities.KubeVersion.String()) {
-		return fmt.Errorf("it needs Kubernetes %s, not %s; set kubeVersion", needed, capabilities.KubeVersion.Version)
-	}
-	var missing []string
-	for _, needed := range chart.Metadata.Dependencies {
-		if !slices.ContainsFunc(chart.Dependencies(), func(vendored *helmchart.Chart) bool { return vendored.Name() == needed.Name }) {
-			missing = append(missing, needed.Name)
-		}
-	}
-	if len(missing) > 0 {
-		return fmt.Errorf("its folder charts lacks %s, and nothing is fetched; run `helm dependency build %s`", strings.Join(missing, ", "), j.Path.Path)
 	}
 	return nil
 }
 
-// fileOf finds a template that Helm calls CHART/templates/NAME. One inside an archive has no file.
-func (j *rendering) fileOf(template string) string {
-	_, relative, _ := strings.Cut(template, "/")
-	for _, path := range []string{filepath.Join(j.Path.Path, relative), filepath.Join(j.Path.Path, ChartFile)} {
-		if disk.Exists(path) {
-			return path
-		}
-	}
-	return j.Path.Path
+func (h *Renderer) record(release Release, r *revision) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	key := release.Owner + " " + release.id()
+	h.releases[key] = append(h.releases[key], r)
 }
 
-var templatePlace = regexp.MustCompile(`([^\s(]+/templates/[^\s:]+):(\d+)(?::(\d+))?`)
-
-// locate points an error of Helm's at the template that it names, or else at the chart's source.
-func (j *rendering) locate(err error) *diag.Error {
-	pos := j.Pos
-	if m := templatePlace.FindStringSubmatch(err.Error()); m != nil && strings.HasSuffix(j.fileOf(m[1]), filepath.Base(m[1])) {
-		pos.File = j.fileOf(m[1])
-		pos.Line, _ = strconv.Atoi(m[2])
-		pos.Column, _ = strconv.Atoi(m[3])
+// Render installs or upgrades a release.
+func (h *Renderer) Render(r *disk.Reader, release Release) Result {
+	errCount := len(r.Errs)
+	chart := h.chartOf(r, release.Chart, release.Remote, 0)
+	defaults, values := mergeValues(r, chart, release.Defaults), mergeValues(r, chart, release.Values)
+	if len(r.Errs) > errCount {
+		return Result{}
 	}
-	return diag.Errorf(pos, "cannot render the chart %s: %s", j.Path.Path, diag.OneLine(err))
+	if chart == nil {
+		return Result{Missing: []chartstore.Ref{release.Remote}}
+	}
+	merged, _ := json.Marshal([]any{defaults.merged, values.merged, release.KubeVersion, release.APIVersions, release.SkipSchema}) // they were JSON
+	job := rendering{
+		Release: release, chart: chart, cluster: h.Cluster, defaults: defaults.merged, values: values.merged,
+		previous: h.previous(release, chart.name), digest: xxh3.HashSeed(merged, chart.digest),
+	}
+	result := Result{Upgrade: job.isUpgrade(), Unchanged: release.OnlyIfChanged && job.previous != nil && job.previous.digest == job.digest}
+	rendered := job.previous
+	if !result.Unchanged {
+		if rendered, result.Missing = job.run(r); rendered == nil {
+			return result
+		}
+	}
+	h.record(release, rendered)
+	result.Docs = chart.place(rendered, release.Chart.Pos, slices.Concat(defaults.written, values.written))
+	result.Docs = slices.DeleteFunc(result.Docs, func(doc *document.Node) bool { return isDroppedHook(doc) || release.NoHooks && IsHook(doc) })
+	slices.SortStableFunc(result.Docs, func(a, b *document.Node) int { return cmp.Compare(installRank(a), installRank(b)) })
+	return result
 }

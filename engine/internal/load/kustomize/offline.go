@@ -1,8 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -31,62 +28,88 @@ func withoutKeys(files ...string) (paths []string) {
 	return paths
 }
 
-// checkOffline reports what a kustomization must not do. One that supplies the settings of plugins may only
-// list them, since a patch could turn any setting into a URL.
-func (d *offlineDisk) checkOffline(path string, ofPlugins bool, depth int) {
-	text, err := disk.ReadText(path)
-	if err != nil || len(d.errs) > 0 {
-		return
+func (d *offlineDisk) skip(k *kustomization, entry, reason, remedy string) {
+	d.skipped = append(d.skipped, Skipped{d.errorPos(k, entry), reason, remedy})
+}
+
+const vendorRemedy = "copy it into the repository, as `kustomize localize` does"
+
+// skipUnavailable takes remote resources and external plugins out of a kustomization.
+func (d *offlineDisk) skipUnavailable(k *kustomization) {
+	for _, entries := range []*[]string{&k.Resources, &k.Components} {
+		*entries = slices.DeleteFunc(*entries, func(entry string) bool {
+			if isRemote(entry) {
+				d.skip(k, entry, document.Shorten(entry)+" is remote, and nothing is fetched", vendorRemedy)
+			}
+			return isRemote(entry)
+		})
 	}
-	refuse := func(entry, format string, args ...any) {
-		before, _, _ := bytes.Cut(text, []byte(entry))
-		pos := diag.Pos{File: d.shown(path), Line: 1, Column: 1}
-		if len(before) < len(text) {
-			pos.Line, pos.Column = bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
+	for _, entries := range []*[]string{&k.Generators, &k.Transformers, &k.Validators} {
+		*entries = slices.DeleteFunc(*entries, func(entry string) bool {
+			settings, err := d.onDisk(k.beside(entry))
+			if err != nil {
+				settings = []byte(entry)
+			}
+			docs, _ := document.Parse(settings, "")
+			i := slices.IndexFunc(docs, func(doc *document.Node) bool {
+				return doc.Get("kind") != nil && doc.Get("apiVersion").Str() != "builtin"
+			})
+			if i >= 0 {
+				d.skip(k, entry, "the Kustomize plugin "+document.Shorten(docs[i].Get("kind").Str())+" is never run", "build the folder yourself, and add the result to the manifests")
+			}
+			return i >= 0
+		})
+	}
+}
+
+func (k *kustomization) beside(entry string) string {
+	if filepath.IsAbs(entry) {
+		return entry
+	}
+	return filepath.Join(filepath.Dir(k.path), entry)
+}
+
+// staysOffline reports whether Kustomize may have a kustomization. One that supplies the settings of
+// plugins may only list them, since a patch could turn any setting into a URL.
+func (d *offlineDisk) staysOffline(k *kustomization, ofPlugins bool, depth int) (safe bool) {
+	safe = true
+	refuse := func(entry, reason, remedy string) {
+		if safe = false; d.Partial {
+			d.skip(k, entry, reason+", so all of this kustomization is left out", remedy)
+		} else {
+			d.Errs.Addf(d.errorPos(k, entry), "%s; %s", reason, remedy)
 		}
-		d.errs.Addf(pos, format, args...)
 	}
-	const prerender = "run `kustomize build %s > rendered.yaml` and name that file as the source"
-	var k types.Kustomization
-	if err := k.Unmarshal(text); err != nil {
-		refuse("", "%v", err)
-		return
-	}
-	k.FixKustomization()
-	if len(k.HelmCharts) > 0 {
-		refuse("helmChart", "helmCharts needs the helm program, which is never run; "+prerender, "--enable-helm "+d.root)
-	}
+	prerender := "run `kustomize build " + d.Folder.Path + " > rendered.yaml` and name that file as the source"
 	plugins := slices.Concat(k.Generators, k.Transformers, k.Validators)
 	if ofPlugins {
 		plugins = k.Resources
-		if depth > limits.Nesting || !reflect.DeepEqual(k, types.Kustomization{TypeMeta: k.TypeMeta, MetaData: k.MetaData, Resources: k.Resources}) {
-			refuse("", "a folder of generators or transformers may only list resources; "+prerender, d.root)
-			return
+		if depth > limits.Nesting || !reflect.DeepEqual(k.Kustomization, types.Kustomization{TypeMeta: k.TypeMeta, MetaData: k.MetaData, Resources: k.Resources}) {
+			refuse("", "a folder of generators or transformers may only list resources", prerender)
+			return false
 		}
 	}
-	entries := pathsIn(&k)
+	entries := pathsIn(&k.Kustomization)
 	for _, entry := range plugins {
-		target := filepath.Join(filepath.Dir(path), entry)
-		if filepath.IsAbs(entry) {
-			target = entry
-		}
-		settings, _ := disk.ReadText(target)
+		settings, _ := d.onDisk(k.beside(entry))
 		for _, text := range [][]byte{[]byte(entry), settings} {
 			paths, err := pluginPaths(text)
 			if entries = append(entries, paths...); err != nil {
-				refuse(entry, "cannot read the settings of a plugin: %v", err)
+				refuse(entry, "cannot read the settings of a plugin: "+err.Error(), prerender)
 			}
 		}
-		if info, err := os.Stat(target); err == nil && info.IsDir() {
-			real, _ := filepath.EvalSymlinks(target)
-			d.checkOffline(FileIn(real), true, depth+1)
+		if safe && d.IsDir(k.beside(entry)) {
+			if inner := d.parse(d.kustomizationIn(d.resolve(k.beside(entry)))); inner != nil {
+				safe = d.staysOffline(inner, true, depth+1)
+			}
 		}
 	}
 	for _, entry := range entries {
 		if isRemote(entry) {
-			refuse(entry, "%s is remote, and nothing is fetched; run `kustomize localize %s` and name the copy as the source", document.Shorten(entry), d.root)
+			refuse(entry, document.Shorten(entry)+" is remote, and nothing is fetched", "run `kustomize localize "+d.Folder.Path+"` and name the copy as the source")
 		}
 	}
+	return safe
 }
 
 // pathsIn lists all that a kustomization has loaded by name.

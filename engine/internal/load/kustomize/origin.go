@@ -1,32 +1,71 @@
 package kustomize
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/provenance"
 )
 
-// origins are the objects and patches that a kustomization read, by kind, in the order read.
-type origins map[string][]*document.Node
+// origins are the objects and patches that a kustomization read.
+type origins struct {
+	// objects are by kind, in the order read.
+	objects map[string][]*document.Node
+	// edits has what does not name its object: inline patches, JSON patches and replica counts.
+	edits provenance.Index
+	// placed has the values that were found in objects.
+	placed map[*document.Node]bool
+}
+
+func (d *offlineDisk) origins() *origins {
+	o := &origins{objects: map[string][]*document.Node{}, placed: map[*document.Node]bool{}}
+	o.add(d.rendered)
+	var kustomizations []*document.Node
+	for _, file := range d.read {
+		text, path := file.text, filepath.Join(d.realRoot, file.relative)
+		if d.generated[path] != nil {
+			text, _ = d.onDisk(path)
+		}
+		if docs, _ := document.Parse(text, file.path); IsFile(path) {
+			kustomizations = append(kustomizations, docs...)
+		} else {
+			o.add(docs)
+		}
+	}
+	// An overlay is read before its base, and wins over it.
+	for _, k := range slices.Backward(slices.Insert(kustomizations, 0, d.Edits)) {
+		o.edits.Add(k.Get("replicas"))
+		for _, patch := range slices.Concat(k.Get("patches").Each(), k.Get("patchesJson6902").Each()) {
+			if text := patch.Get("patch"); text != nil {
+				docs, _ := document.ParseEmbedded(text)
+				for _, doc := range docs {
+					o.edits.AddPatch(doc)
+				}
+			}
+		}
+	}
+	return o
+}
 
 func (o *origins) add(docs []*document.Node) {
-	if *o == nil {
-		*o = origins{}
-	}
 	for _, doc := range docs {
 		kind := doc.Get("kind").Str()
-		(*o)[kind] = append((*o)[kind], doc)
-		o.add(doc.Get("items").Each())
+		o.objects[kind] = append(o.objects[kind], doc)
+		if o.add(doc.Get("items").Each()); doc.Kind == document.List {
+			o.edits.AddPatch(doc)
+		}
 	}
 }
 
 // place points a rendered object at the files that it was made from. Its name may have gained a
 // prefix or a suffix, so the longest name within it wins.
-func (o origins) place(doc *document.Node) {
+func (o *origins) place(doc *document.Node) {
 	var sources []*document.Node
 	longest := 1
-	for _, candidate := range o[doc.Get("kind").Str()] {
+	for _, candidate := range o.objects[doc.Get("kind").Str()] {
 		name := candidate.Get("metadata", "name").Str()
 		if len(name) < longest || !strings.Contains(doc.Get("metadata", "name").Str(), name) {
 			continue
@@ -36,14 +75,21 @@ func (o origins) place(doc *document.Node) {
 		}
 		sources = append(sources, candidate)
 	}
+	namespace := doc.Get("metadata", "namespace").Str()
+	if slices.ContainsFunc(sources, func(s *document.Node) bool { return s.Get("metadata", "namespace").Str() == namespace }) {
+		sources = slices.DeleteFunc(sources, func(s *document.Node) bool {
+			return cmp.Or(s.Get("metadata", "namespace").Str(), namespace) != namespace
+		})
+	}
 	if len(sources) > 0 {
 		doc.PlaceAt(sources[0])
-		placeItems(doc, sources)
+		o.placeItems(doc, sources)
 	}
+	o.edits.Place(doc, o.placed)
 }
 
 // placeItems puts each item where the last of sources wrote it. What none wrote stays where it is.
-func placeItems(n *document.Node, sources []*document.Node) {
+func (o *origins) placeItems(n *document.Node, sources []*document.Node) {
 	for i, item := range n.Items {
 		var written []*document.Node
 		for _, source := range sources {
@@ -53,7 +99,8 @@ func placeItems(n *document.Node, sources []*document.Node) {
 		}
 		if len(written) > 0 {
 			item.PlaceAt(written[len(written)-1])
-			placeItems(item, written)
+			o.placed[item] = true
+			o.placeItems(item, written)
 		}
 	}
 }

@@ -49,6 +49,9 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 		Version: gvk.Version, Pos: doc.Pos(), Live: o.Live, Raw: doc.Raw, Source: writtenTree{doc.Node},
 	}
 	doc.DropRepeats(func(_, _ *document.Node) { object.Raw = nil })
+	if !o.Live && dropNulls(doc.Node, gvk) {
+		object.Raw = nil
+	}
 	if object.Raw == nil && !shortForm {
 		object.Raw = doc.JSON()
 	}
@@ -79,6 +82,15 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 		return nil, f.errs
 	}
 	return object, nil
+}
+
+// dropNulls keeps from rules and patches the nulls that decoding takes as absent, and reports whether
+// there were any. Outside a custom kind's pod template a null may mean something, as in Helm values.
+func dropNulls(doc *document.Node, gvk schema.GroupVersionKind) bool {
+	if simulated[gvk] != nil {
+		return doc.DropNulls()
+	}
+	return doc.Get("spec", "template", "spec", "containers") != nil && doc.Get("spec", "template").DropNulls()
 }
 
 func settleKey(o *api.Object, namespace string) {

@@ -179,3 +179,16 @@ func TestObjectsRunTogetherAreAnError(t *testing.T) {
 		filetest.Contains(t, errs, "<stdin>:4:1: a second object starts here")
 	}
 }
+
+func TestNullInAMapMeansAbsent(t *testing.T) {
+	for _, live := range []bool{false, true} {
+		entries, errs := readText("{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {nodeSelector: {gpu: null}, overhead: {cpu: null}}}", Options{Live: live})
+		if len(errs) > 0 {
+			t.Fatal(errs)
+		}
+		o := entries[0].Object
+		if spec := o.Typed.(*corev1.Pod).Spec; len(spec.NodeSelector)+len(spec.Overhead) > 0 || !live && strings.Contains(string(o.Raw), "null") {
+			t.Errorf("got %+v from %s", spec, o.Raw)
+		}
+	}
+}

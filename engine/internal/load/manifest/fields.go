@@ -43,9 +43,9 @@ func infoOf(t reflect.Type) *structInfo {
 
 func (info *structInfo) names() []string { return slices.Sorted(maps.Keys(info.fields)) }
 
-// unrelated reports whether nothing under a field bears on scheduling, so that an unknown key
+// IsUnrelated reports whether nothing under a field bears on scheduling, so that an unknown key
 // there is not ours to refuse.
-func unrelated(field string) bool {
+func IsUnrelated(field string) bool {
 	switch field {
 	case "env", "envFrom", "livenessProbe", "readinessProbe", "startupProbe", "lifecycle", "securityContext",
 		"volumeMounts", "volumeDevices", "dnsConfig", "hostAliases", "imagePullSecrets", "managedFields",

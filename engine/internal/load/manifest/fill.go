@@ -134,7 +134,8 @@ func (f *filler) fillMap(v reflect.Value, n *document.Node, strict strictness) {
 	v.Set(reflect.MakeMapWithSize(v.Type(), len(n.Items)))
 	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 	for _, item := range n.Items {
-		if f.isDirective(item) {
+		// kubectl apply and Helm take a null for the absence of its key.
+		if f.isDirective(item) || item.Kind == document.Null {
 			continue
 		}
 		key.SetString(item.Key)
@@ -161,7 +162,7 @@ func (f *filler) fillStruct(v reflect.Value, n *document.Node, strict strictness
 		switch {
 		case !known:
 			f.unknown(info, item, strict)
-		case unrelated(item.Key):
+		case IsUnrelated(item.Key):
 			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, min(strict, noMisplacedKey))
 		case item.Key == "status":
 			f.fillAt(pathStep{key: item.Key}, v.FieldByIndex(index), item, min(strict, noEvidentTypo))

@@ -51,3 +51,14 @@ func (s writtenTree) CheckTemplate(subject api.Key) diag.List {
 	f.fill(reflect.ValueOf(&corev1.PodTemplateSpec{}).Elem(), template, noUnknownKey)
 	return f.errs
 }
+
+// Tree is an object as a document, with its positions if those were kept.
+func Tree(o *api.Object) *document.Node {
+	if written, kept := o.Source.(writtenTree); kept {
+		return written.tree
+	}
+	text, _ := o.JSON() // it was decoded from JSON
+	tree, _ := document.ParseJSON(text, o.Pos)
+	tree.MoveTo(o.Pos)
+	return tree
+}

@@ -47,6 +47,16 @@ var simulated = func() map[schema.GroupVersionKind]reflect.Type {
 	return types
 }()
 
+// IsSimulated reports whether the engine reads the whole of a document's kind.
+func IsSimulated(doc *document.Node) bool {
+	return simulated[schema.FromAPIVersionAndKind(doc.Get("apiVersion").Str(), doc.Get("kind").Str())] != nil
+}
+
+// HasPodSpec reports whether a document is a pod, or has a template where workloads keep theirs.
+func HasPodSpec(doc *document.Node) bool {
+	return cmp.Or(doc.Get("spec", "template"), doc.Get("spec", "jobTemplate"), doc.Get("spec", "containers")) != nil
+}
+
 // simulatedKind finds a simulated kind by its name alone.
 func simulatedKind(name string) (kinds.Kind, bool) {
 	for _, k := range kinds.All() {

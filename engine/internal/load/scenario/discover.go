@@ -25,7 +25,7 @@ func Discover(paths []string) (files, orphanGoldens []string, errs diag.List) {
 	for _, path := range paths {
 		path = filepath.Clean(path)
 		found, errCount := d.found, len(d.Errs)
-		switch info, err := os.Stat(path); {
+		switch info, err := disk.Stat(path); {
 		case err != nil:
 			d.CannotRead(Path{Path: path}, err)
 		case info.IsDir():
@@ -59,16 +59,16 @@ type discovery struct {
 
 func (d *discovery) isCluster(path string) bool {
 	text, _ := disk.ReadText(path)
-	if len(text) > largestParsed || !bytes.Contains(text, []byte("Cluster")) {
+	if len(text) > largestParsed || !bytes.Contains(text, []byte("Cluster")) && !bytes.Contains(text, []byte("Manifests")) {
 		return false
 	}
 	docs, _ := source.Parse(text, path)
 	return len(docs) > 0 && isCluster(docs[0])
 }
 
-// isCluster is false for a Cluster with checks of its own: nothing would run them.
+// isCluster takes in a file of kind Manifests too. It is false for one with checks of its own: nothing would run them.
 func isCluster(doc *document.Node) bool {
-	return manifest.IsOwn(doc) && doc.Get("kind").Str() == "Cluster" && !hasAny(doc, "expect", "steps")
+	return manifest.IsOwn(doc) && slices.Contains([]string{"Cluster", "Manifests"}, doc.Get("kind").Str()) && !hasAny(doc, "expect", "steps")
 }
 
 func hasAny(doc *document.Node, keys ...string) bool {
@@ -83,6 +83,8 @@ func (d *discovery) folder(root string) {
 			return false
 		case isFolder:
 			return name != "node_modules" && (name != "templates" || !helm.IsChart(filepath.Dir(path)))
+		case disk.IsFolder(path):
+			d.CannotRead(Path{Path: path}, disk.ErrConfined)
 		case strings.HasSuffix(name, ".golden"):
 			d.goldens = append(d.goldens, path)
 		case document.IsYAML(path) || document.IsCUE(path):
@@ -135,6 +137,12 @@ func (d *discovery) file(path string) {
 	default:
 		d.Errs = append(d.Errs, errs...)
 	}
+}
+
+// IsScenario reports whether a path is a file that declares itself a scenario.
+func IsScenario(path string) bool {
+	text, _ := disk.ReadText(path)
+	return declaration.Match(text)
 }
 
 // resemblesScenario reports whether a document was meant as a Scenario or a Cluster.

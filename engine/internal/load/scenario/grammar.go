@@ -55,6 +55,7 @@ func (l *loader) CheckPatch(kind string, patch *document.Node) {
 func (l *loader) Sources(n *document.Node, namespace string) []Item {
 	var read Scenario
 	l.readSources(&read, n, manifest.Options{Namespace: namespace})
+	l.follow(&read)
 	return read.Start
 }
 

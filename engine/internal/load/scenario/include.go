@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 	"github.com/schedtest/sched-test/engine/internal/load/schema"
@@ -36,4 +37,22 @@ func (l *loader) include(s *Scenario, doc *document.Node) bool {
 	l.readSetting(s, doc, live)
 	l.including = l.including[:len(l.including)-1]
 	return true
+}
+
+// includeManifests adds the sources that a document of kind Manifests lists.
+func (l *loader) includeManifests(s *Scenario, doc *document.Node, o manifest.Options) {
+	id := disk.RealPath(doc.Pos().File)
+	if slices.Contains(l.including, id) {
+		l.Errs.Addf(doc.Pos(), "these Manifests include themselves, directly or through other files")
+		return
+	}
+	if l.manifestFiles++; l.manifestFiles > limits.ClusterFiles {
+		l.Errs.Addf(doc.Pos(), "there are more than the limit of %d files of kind Manifests", limits.ClusterFiles)
+		return
+	}
+	l.including = append(l.including, id)
+	l.Errs = append(l.Errs, schema.Check(doc, "#Manifests")...)
+	l.NeedItems(doc.Get("manifests"))
+	l.readSources(s, doc.Get("manifests"), o)
+	l.including = l.including[:len(l.including)-1]
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/limits"
@@ -20,33 +21,35 @@ import (
 // loader reads one scenario file and all that it names. Errors gather in Errs.
 type loader struct {
 	source.Reader
+	Settings
 	grammar Grammar
-	// override is the version to simulate, whatever the files say. It may be nil.
-	override *kubeversion.Version
+	// objects has those that the present cluster has been given so far.
+	objects []*api.Object
 	// including has the Cluster files that are being read, the outermost first.
 	including []string
 	// included has those that the present cluster has taken in.
 	included map[string]bool
+	// manifestFiles counts the inclusions of files of kind Manifests.
+	manifestFiles int
 }
 
 // Load reads a scenario file: one Scenario for each entry of `clusters`, and always at least one.
 // If there are errors, only their Name, Cluster and Inputs can be relied on.
-func Load(file string, grammar Grammar) ([]*Scenario, diag.List) {
-	return LoadOn(file, grammar, nil)
-}
-
-func (l *loader) load(file string) ([]*Scenario, diag.List) {
-	if l.override != nil {
-		l.Kubernetes = *l.override
-	}
-	own := &Scenario{Pos: diag.Pos{File: file, Line: 1, Column: 1}, Name: baseName(file)}
-	scenarios := []*Scenario{own}
-	if doc, trailing := l.open(own.Pos); doc != nil {
+func Load(file string, grammar Grammar, settings Settings) ([]*Scenario, diag.List) {
+	l := &loader{Settings: settings, grammar: grammar}
+	start := diag.Pos{File: file, Line: 1, Column: 1}
+	scenarios := []*Scenario{{Pos: start, Name: baseName(file)}}
+	if doc, trailing := l.open(start); doc != nil {
 		l.Errs = append(l.Errs, schema.Check(doc, "#Scenario")...)
-		l.readOwn(own, doc, trailing)
-		scenarios = l.onClusters(own, doc)
+		scenarios = l.onClusters(scenarioFile{doc, trailing})
 	}
 	return scenarios, l.finish(scenarios...)
+}
+
+// scenarioFile is a scenario's document, and the documents after it.
+type scenarioFile struct {
+	doc      *document.Node
+	trailing []*document.Node
 }
 
 func baseName(file string) string {
@@ -78,21 +81,26 @@ func (l *loader) open(start diag.Pos) (doc *document.Node, trailing []*document.
 	return nil, nil
 }
 
-// readOwn reads all that does not depend on the cluster.
-func (l *loader) readOwn(s *Scenario, doc *document.Node, trailing []*document.Node) {
-	s.Pos = doc.Pos()
-	s.Name, s.Description = cmp.Or(doc.Get("name").Str(), s.Name), doc.Get("description").Str()
+// readOwn reads all but the cluster.
+func (l *loader) readOwn(file scenarioFile) *Scenario {
+	doc := file.doc
+	s := &Scenario{Pos: doc.Pos()}
+	s.Name, s.Description = cmp.Or(doc.Get("name").Str(), baseName(s.Pos.File)), doc.Get("description").Str()
 	s.Golden = boolOf(doc.Get("golden"))
 	s.Races, s.ArriveTogether = doc.Get("races").Str(), doc.Get("arrival").Str() == "together"
 	l.readSetting(s, doc, manifest.Options{})
-	for _, object := range trailing {
+	for _, object := range file.trailing {
 		l.add(s, l.Inline(object, manifest.Options{}), manifest.Options{})
 	}
+	l.follow(s)
 	s.Expect = l.expectations(doc.Get("expect"), "")
 	s.Steps = l.steps(doc.Get("steps"))
+	s.Unchecked = l.Unchecked
+	return s
 }
 
-func (l *loader) onClusters(own *Scenario, doc *document.Node) (scenarios []*Scenario) {
+func (l *loader) onClusters(file scenarioFile) (scenarios []*Scenario) {
+	doc := file.doc
 	clusters := doc.Get("clusters")
 	if clusters != nil && len(doc.Get("cluster").Each()) > 0 {
 		l.Errs.Addf(clusters.KeyPos(), "clusters takes the place of cluster; write one of them, and list what they share under each entry")
@@ -104,20 +112,30 @@ func (l *loader) onClusters(own *Scenario, doc *document.Node) (scenarios []*Sce
 			l.Errs.Addf(entry.KeyPos(), "%q cannot name a cluster, since it cannot be part of a file's name", document.Shorten(entry.Key))
 			continue
 		}
-		scenarios = append(scenarios, l.onCluster(own, entry.Key, entry))
+		scenarios = append(scenarios, l.onCluster(file, entry.Key, entry))
 	}
 	if len(scenarios) == 0 {
-		return []*Scenario{l.onCluster(own, "", doc.Get("cluster"))}
+		return []*Scenario{l.onCluster(file, "", doc.Get("cluster"))}
 	}
 	return scenarios
 }
 
-func (l *loader) onCluster(own *Scenario, name string, sources *document.Node) *Scenario {
-	var cluster Scenario
-	l.included = nil
-	l.readSources(&cluster, sources, manifest.Options{Live: true})
-	s := *own
+func (l *loader) onCluster(file scenarioFile, name string, sources *document.Node) *Scenario {
+	s := l.withVersion(func(version *kubeversion.Version) *Scenario { return l.readOnCluster(file, sources, version) }, file.doc.Pos().File)
 	s.Cluster = name
+	return s
+}
+
+// readOnCluster reads the cluster first, since charts look at it.
+func (l *loader) readOnCluster(file scenarioFile, sources *document.Node, version *kubeversion.Version) *Scenario {
+	var cluster, written Scenario
+	l.readSources(&cluster, sources, manifest.Options{Live: true})
+	l.readVersion(&written, file.doc.Get("kubernetes"))
+	cluster.settleVersion(cmp.Or(version, written.writtenVersion))
+	l.remember(cluster.Start)
+	l.Renderers().Helm.Cluster.Kubernetes = cluster.Kubernetes
+	own := l.readOwn(file)
+	s := *own
 	s.Start = slices.Concat(cluster.Start, own.Start)
 	s.Scheduler = cmp.Or(own.Scheduler, cluster.Scheduler)
 	s.writtenVersion = cmp.Or(own.writtenVersion, cluster.writtenVersion)
@@ -137,7 +155,6 @@ func (l *loader) finish(scenarios ...*Scenario) diag.List {
 	inputs := slices.Compact(l.Inputs)
 	for _, s := range scenarios {
 		s.Inputs = inputs
-		s.settleVersion(l.override)
 		l.checkWhole(s)
 	}
 	errs := l.Errs.Sorted()

@@ -260,12 +260,14 @@ func TestTooManyErrors(t *testing.T) {
 func TestReadSources(t *testing.T) {
 	inFolder(t, "-- c.yaml --\napiVersion: sched-test/v1\nkind: Cluster\nnodes: {name: a}\nrules: {x: deny}\n-- v.yaml --\na: 1\n")
 	stdin := strings.NewReader(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p"}}`)
-	s, errs := scenario.ReadSources([]string{"c.yaml", "-"}, scenario.SourceOptions{Live: true, Namespace: "shop", Stdin: stdin})
-	equal(t, "sources", errs.String()+outline([]*scenario.Scenario{s}), "scenario \"\" on \"\"\nnodes [a] live=true\nPod shop/p live=true at <stdin>:1:1\nrule x deny\n")
-	_, errs = scenario.ReadSources([]string{"-"}, scenario.SourceOptions{Stdin: stdin})
+	s, errs := scenario.ReadCluster([]string{"c.yaml", "-"}, stdin, scenario.Settings{})
+	equal(t, "sources", errs.String()+outline([]*scenario.Scenario{s}), "scenario \"\" on \"\"\nnodes [a] live=true\nPod default/p live=true at <stdin>:1:1\nrule x deny\n")
+	head, _ := scenario.Change{Stdin: stdin, Head: scenario.Manifests{Sources: []string{"-"}}}.Read()
+	errs = head.Errs
 	equal(t, "empty input", errs.String(), "standard input yields no object")
-	_, errs = scenario.ReadSources([]string{"c.yaml"}, scenario.SourceOptions{Live: true, Values: []string{"v.yaml"}})
-	equal(t, "unused values", errs.String(), "values files are for Helm charts, and there is none in c.yaml")
+	head, _ = scenario.Change{Stdin: strings.NewReader("{apiVersion: v1, kind: Pod, metadata: {name: p}}"), Head: scenario.Manifests{Sources: []string{"-"}, Values: []string{"v.yaml"}}}.Read()
+	errs = head.Errs
+	equal(t, "unused values", errs.String(), "values files are for Helm charts, and there is none in -")
 }
 
 // TestAnyWordMayBeWrong replaces each word of a scenario in turn. Random bytes seldom get past the

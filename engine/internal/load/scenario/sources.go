@@ -20,12 +20,12 @@ func (l *loader) readSources(s *Scenario, sources *document.Node, o manifest.Opt
 }
 
 func (l *loader) addSource(s *Scenario, pos diag.Pos, name string, o manifest.Options, read func() []manifest.Entry) {
-	errCount := len(l.Errs)
+	reported := len(l.Errs) + len(l.Unchecked)
 	entries := read()
 	if name == "-" {
 		name = "standard input"
 	}
-	if len(entries) == 0 && len(l.Errs) == errCount {
+	if len(entries) == 0 && len(l.Errs)+len(l.Unchecked) == reported {
 		l.Errs.Addf(pos, "%s yields no object", name)
 	}
 	l.add(s, entries, o)
@@ -41,6 +41,8 @@ func (l *loader) add(s *Scenario, entries []manifest.Entry, o manifest.Options) 
 			s.Start = append(s.Start, Item{Object: e.Object})
 		case e.Own.Get("kind").Str() == "Scenario":
 			l.Errs.Addf(e.Own.Pos(), "a Scenario is not a source, and a file holds only one; put what scenarios share in a file of kind Cluster")
+		case e.Own.Get("kind").Str() == "Manifests":
+			l.includeManifests(s, e.Own, o)
 		case !o.Live && e.Own.Get("kind").Str() == "Cluster":
 			l.Errs.Addf(e.Own.Pos(), "a Cluster is not a manifest; name its file under cluster")
 		case !l.include(s, e.Own):
@@ -63,8 +65,8 @@ func (l *loader) source(n *document.Node, o manifest.Options) (entries []manifes
 		return l.Kustomize(l.path(folder), o)
 	}
 	for _, written := range n.Get("path").Each() {
-		errCount, count := len(l.Errs), len(entries)
-		if entries = append(entries, l.read(written, o)...); len(entries) == count && len(l.Errs) == errCount {
+		reported, count := len(l.Errs)+len(l.Unchecked), len(entries)
+		if entries = append(entries, l.read(written, o)...); len(entries) == count && len(l.Errs)+len(l.Unchecked) == reported {
 			l.Errs.Addf(written.Pos(), "%s yields no object", document.Shorten(written.Text))
 		}
 	}
@@ -80,17 +82,19 @@ func (l *loader) read(written *document.Node, o manifest.Options) []manifest.Ent
 
 func (l *loader) helm(n *document.Node, o manifest.Options) []manifest.Entry {
 	o.Namespace = l.Namespace(n, o.Namespace)
-	chart := helm.Chart{
-		Path:        l.path(n.Get("chart")),
-		Release:     n.Get("release").Str(),
-		Set:         n.Get("set").Fields(),
+	release := helm.Release{
+		Chart:       l.path(n.Get("chart")),
+		Name:        n.Get("release").Str(),
 		KubeVersion: n.Get("kubeVersion").Str(),
-		APIVersions: texts(n.Get("apiVersions")),
+		APIVersions: append(n.Get("apiVersions").Texts(), l.Defaults.APIVersions...),
 	}
 	for _, file := range n.Get("values").Each() {
-		chart.Values = append(chart.Values, l.path(file))
+		release.Values = append(release.Values, helm.File(l.path(file)))
 	}
-	return l.Helm(chart, o)
+	for _, field := range n.Get("set").Fields() {
+		release.Values = append(release.Values, helm.SetValue(field))
+	}
+	return l.Helm(release, o)
 }
 
 func (l *loader) path(written *document.Node) Path {

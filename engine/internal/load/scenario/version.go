@@ -6,35 +6,30 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// LoadOn is Load with a version of Kubernetes that overrides the scenario's, unless it is nil.
-func LoadOn(file string, grammar Grammar, override *kubeversion.Version) ([]*Scenario, diag.List) {
-	first := &loader{grammar: grammar, override: override}
-	scenarios, errs := first.load(file)
-	if first.Charts == 0 {
-		return scenarios, errs
+// withVersion reads a cluster and settles its version. If a chart was rendered for another one, since
+// the files that tell it came later, all is read again.
+func (l *loader) withVersion(read func(*kubeversion.Version) *Scenario, path string) *Scenario {
+	errCount := len(l.Errs)
+	first := l.begin(l.Kubernetes, path)
+	s := read(l.Kubernetes)
+	s.settleVersion(l.Kubernetes)
+	last := l.Renderers().Helm
+	if last.HasReadCharts() && (last.Cluster.Kubernetes != s.Kubernetes || first.Helm.Cluster.Kubernetes != s.Kubernetes && hasLiveChart(s)) {
+		l.Errs = l.Errs[:errCount]
+		l.begin(&s.Kubernetes, path)
+		s = read(&s.Kubernetes)
+		s.settleVersion(l.Kubernetes)
 	}
-	// Charts were rendered before the clusters had told their versions. Render them again for each other one.
-	if !slices.ContainsFunc(scenarios, func(s *Scenario) bool { return s.Kubernetes == first.Kubernetes }) {
-		errs = nil
-	}
-	for _, version := range kubeversion.All() {
-		if version == first.Kubernetes || !slices.ContainsFunc(scenarios, func(s *Scenario) bool { return s.Kubernetes == version }) {
-			continue
-		}
-		again, more := (&loader{grammar: grammar, override: &version}).load(file)
-		for i, s := range scenarios[:min(len(scenarios), len(again))] {
-			if s.Kubernetes == version {
-				scenarios[i], again[i].VersionNote = again[i], s.VersionNote
-			}
-		}
-		errs = append(errs, more...)
-	}
-	return scenarios, errs.Sorted()
+	return s
+}
+
+func hasLiveChart(s *Scenario) bool {
+	return slices.ContainsFunc(objectsOf(s.Start), func(o *api.Object) bool { return o.Live && o.Origin != nil })
 }
 
 // readVersion reads the key kubernetes, if it is there.
@@ -47,10 +42,7 @@ func (l *loader) readVersion(s *Scenario, written *document.Node) {
 		l.Errs.Addf(written.Pos(), "%v", err)
 		return
 	}
-	// Charts see it, unless some were rendered already.
-	if s.writtenVersion = &version; l.override == nil && l.Charts == 0 {
-		l.Kubernetes = version
-	}
+	s.writtenVersion = &version
 }
 
 // settleVersion takes the first of: the override, the key, what a snapshot noted, the kubelets' version, the default.

@@ -12,7 +12,7 @@ func JSONSchema() ([]byte, error) {
 	cueLock.Lock()
 	defer cueLock.Unlock()
 	context := cueContext()
-	derived, err := jsonschema.Generate(context.CompileString("#Scenario | #Cluster", cue.Scope(compiled())), nil)
+	derived, err := jsonschema.Generate(context.CompileString("#Scenario | #Cluster | #Manifests", cue.Scope(compiled())), nil)
 	if err != nil {
 		return nil, err
 	}

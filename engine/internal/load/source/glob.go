@@ -31,11 +31,13 @@ func (r *Reader) glob(p disk.Path, o manifest.Options) (entries []manifest.Entry
 		case path == root:
 		case disk.IsHidden(path) && !strings.Contains("/"+pattern, "/."):
 			return false
+		case !isFolder && disk.IsFolder(path) && strings.Contains(pattern, "/"):
+			r.CannotRead(disk.Path{Pos: p.Pos, Path: path}, disk.ErrConfined)
 		case !doublestar.MatchUnvalidated(pattern, relative):
 		case isFolder:
 			matches, entries = append(matches, relative), append(entries, r.folder(disk.Path{Pos: p.Pos, Path: path}, o)...)
 			return false
-		case document.IsYAML(path) || !strings.HasSuffix(pattern, "*"):
+		case document.IsYAML(path) || disk.IsFolder(path) || !strings.HasSuffix(pattern, "*"):
 			matches, entries = append(matches, relative), append(entries, r.foundFile(disk.Path{Pos: p.Pos, Path: path}, o)...)
 		}
 		descend = isFolder && (path == root || strings.Contains(pattern, "**") || strings.Count(relative, "/") < strings.Count(pattern, "/"))

@@ -8,7 +8,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/helm"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
@@ -23,10 +22,10 @@ version: 1.0.0
 `
 
 // inTemplate renders an expression, and gives its text or the errors.
-func inTemplate(t *testing.T, c helm.Chart, expression, otherFiles string) string {
+func inTemplate(t *testing.T, c helm.Release, expression, otherFiles string) string {
 	filetest.InFolder(t, chart+otherFiles+"\n-- chart/templates/t.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: x\n  annotations:\n    text: {{ "+expression+" | quote }}\n")
 	var r Reader
-	c.Path = named("chart")
+	c.Chart = named("chart")
 	if entries := r.Helm(c, manifest.Options{Namespace: "ns"}); len(r.Errs) == 0 {
 		return entries[0].Object.Typed.GetAnnotations()["text"]
 	}
@@ -35,7 +34,10 @@ func inTemplate(t *testing.T, c helm.Chart, expression, otherFiles string) strin
 
 func TestHelmValuesAndCapabilities(t *testing.T) {
 	set, _ := document.Parse([]byte(`{c: set, image.tag: 1.10, big: 1000000, text: "a,b", list: [1], gone: null}`), "s.yaml")
-	c := helm.Chart{Release: "r", Values: []disk.Path{named("prod.yaml")}, Set: set[0].Items, APIVersions: []string{"x.io/v1"}}
+	c := helm.Release{Name: "r", Values: []helm.Values{helm.File(named("prod.yaml"))}, APIVersions: []string{"x.io/v1"}}
+	for _, field := range set[0].Items {
+		c.Values = append(c.Values, helm.SetValue(field))
+	}
 	for expression, want := range map[string]string{
 		`list .Values.a .Values.b .Values.c`:                                      "[chart file set]",
 		`list .Values.image.tag .Values.big .Values.text .Values.list`:            "[1.10 1000000 a,b [1]]",
@@ -60,22 +62,27 @@ func TestHelmErrorsAndSandbox(t *testing.T) {
 		{`range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}{{ 1`, "", "run more than the limit of 1000000 times"},
 		{`$s := "x" }}{{ range 60 }}{{ $s = print $s $s }}{{ end }}{{ 1`, "", "longer than the limit"},
 		{`until 1000000000000`, "", "longer than the limit"},
-		{`1`, "dependencies: [{name: redis, version: 1.0.0, repository: '" + url + "'}]", "lacks redis, and nothing is fetched; run `helm dependency build chart`"},
+		{`1`, "dependencies: [{name: redis, version: 1.0.0, repository: '" + url + "'}]", "lacks its dependency redis 1.0.0 from " + url + "; run `sched-test pull`, or `helm dependency build chart`"},
+		{`"rendered"`, "dependencies: [{name: redis, alias: cache, version: 1.0.0, repository: '" + url + "', condition: cache.enabled}]\n-- chart/values.yaml --\ncache: {enabled: false}", "rendered"},
+		{`include "word" .`, "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]\n-- lib/Chart.yaml --\n{apiVersion: v2, name: lib, version: 1.0.0, type: library}\n" +
+			"-- lib/templates/_a.tpl --\n{{ define \"word\" }}borrowed{{ end }}", "borrowed"},
+		{`1`, "dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]", "form a cycle"},
+		{`fail "x/templates/../../secret:1:1"`, "-- secret --\nword", "chart/templates/t.yaml:6:"},
 		{`1`, "kubeVersion: <1.20.0", "needs Kubernetes <1.20.0"},
 		{`1`, "-- chart/values.schema.json --\n" + `{"required": ["image"]}`, "missing property 'image'"},
 		{`1`, "-- chart/values.schema.json --\n{", "values.schema.json of shop is invalid"},
 		{`1`, "-- chart/values.schema.json --\n" + `{"required": "image"}`, "values.schema.json of shop is invalid"},
 		{`"rendered"`, "-- chart/values.schema.json --\n" + `{"$ref": "` + url + `/schema.json"}`, "rendered"},
 	} {
-		filetest.Contains(t, inTemplate(t, helm.Chart{}, c.expression, c.files), c.want)
+		filetest.Contains(t, inTemplate(t, helm.Release{}, c.expression, c.files), c.want)
 	}
-	filetest.Contains(t, inTemplate(t, helm.Chart{Release: "Shop"}, "1", ""), `"Shop" cannot name a release`)
+	filetest.Contains(t, inTemplate(t, helm.Release{Name: "Shop"}, "1", ""), `"Shop" cannot name a release`)
 }
 
 func TestHelmRendersTheSameEachTime(t *testing.T) {
 	const expression = `list (randAlphaNum 8) uuidv4 now (genCA "ca" 1).Cert (keys (dict "a" 1 "b" 2 "c" 3 "d" 4))`
-	first := inTemplate(t, helm.Chart{}, expression, "")
-	if filetest.Contains(t, first, "[a b c d]]"); first != inTemplate(t, helm.Chart{}, expression, "") {
+	first := inTemplate(t, helm.Release{}, expression, "")
+	if filetest.Contains(t, first, "[a b c d]]"); first != inTemplate(t, helm.Release{}, expression, "") {
 		t.Errorf("%s changed", first)
 	}
 }

@@ -79,7 +79,7 @@ func TestKustomizeStaysOffline(t *testing.T) {
 		"transformers: [plugin.yaml]":                                                                             remote,
 		"transformers: [../plugins]":                                                                              remote,
 		"transformers: [../patched]":                                                                              "may only list resources",
-		"helmCharts: [{name: c, repo: 'URL'}]":                                                                    "kustomize build --enable-helm k",
+		"helmCharts: [{name: c, repo: 'URL'}]":                                                                    "",
 		"resources: [../base]\ntransformers: [program.yaml]":                                                      "external plugins disabled",
 		"resources: [../base]\nresourcs: []":                                                                      `unknown field "resourcs"`,
 		"resources: [bomb.yaml]":                                                                                  "aliases expand to more than the limit",
@@ -114,5 +114,32 @@ namePrefix: x
 		if filetest.Contains(t, r.Errs, want); (len(r.Errs) == 0) != (want == "") {
 			t.Errorf("%s: %v", kustomization, r.Errs)
 		}
+	}
+}
+
+func TestKustomizeInflatesCharts(t *testing.T) {
+	for options, want := range map[string]string{
+		"valuesFile: v.yaml, valuesInline: {b: inline}":                       "outer/x-file-inline-chart",
+		"valuesFile: v.yaml, valuesInline: {b: inline}, valuesMerge: merge":   "outer/x-file-file-chart",
+		"valuesFile: v.yaml, valuesInline: {b: inline}, valuesMerge: replace": "outer/x-chart-inline-chart",
+		"valuesInline: {b: inline}, additionalValuesFiles: [v.yaml]":          "outer/x-file-file-chart",
+		"namespace: own": "own/x-chart-chart-chart",
+	} {
+		filetest.InFolder(t, "-- k/kustomization.yaml --\n{namespace: outer, namePrefix: x-, helmCharts: [{name: c, "+options+`}]}
+-- k/v.yaml --
+{a: file, b: file}
+-- k/charts/c/Chart.yaml --
+{apiVersion: v2, name: c, version: 1.0.0}
+-- k/charts/c/values.yaml --
+{a: chart, b: chart, c: chart}
+-- k/charts/c/templates/p.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: "{{ .Values.a }}-{{ .Values.b }}-{{ .Values.c }}", namespace: "{{ .Release.Namespace }}"}}
+`)
+		var r Reader
+		entries := r.Read(named("k"), manifest.Options{})
+		if len(r.Errs) > 0 {
+			t.Fatal(r.Errs)
+		}
+		filetest.Contains(t, entries[0].Object.Namespace+"/"+entries[0].Object.Name, want)
 	}
 }

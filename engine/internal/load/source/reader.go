@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
-	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/cuefile"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
+	"github.com/schedtest/sched-test/engine/internal/load/gitops"
 	"github.com/schedtest/sched-test/engine/internal/load/helm"
 	"github.com/schedtest/sched-test/engine/internal/load/kustomize"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
@@ -20,13 +21,13 @@ import (
 // Reader reads the sources of one scenario, and gathers their errors.
 type Reader struct {
 	disk.Reader
-	// Release and Values are for each chart that is met as a path.
-	Release string
-	Values  []disk.Path
-	// Kubernetes is the version that charts see.
-	Kubernetes kubeversion.Version
-	// Charts counts the charts rendered so far.
-	Charts int
+	// Defaults are for each chart that is met as a path, and Charts counts those.
+	Defaults helm.Release
+	Charts   int
+	// Unchecked has what the sources refer to, and could not be read.
+	Unchecked []api.Unchecked
+
+	renderers *gitops.Expander
 }
 
 // Inline reads an object, or a List, that is written in a scenario.
@@ -58,18 +59,6 @@ func (r *Reader) stream(s *document.Stream, o manifest.Options) []manifest.Entry
 	return entries
 }
 
-// Helm renders a chart.
-func (r *Reader) Helm(c helm.Chart, o manifest.Options) []manifest.Entry {
-	r.Charts++
-	c.Namespace, c.Seed = o.Namespace, uint64(r.Charts)
-	return r.inlineAll(helm.Render(&r.Reader, c), o)
-}
-
-// Kustomize renders a kustomization.
-func (r *Reader) Kustomize(p disk.Path, o manifest.Options) []manifest.Entry {
-	return r.inlineAll(kustomize.Build(&r.Reader, p), o)
-}
-
 func (r *Reader) inlineAll(docs []*document.Node, o manifest.Options) (entries []manifest.Entry) {
 	for _, doc := range docs {
 		entries = append(entries, r.Inline(doc, o)...)
@@ -87,7 +76,7 @@ func Parse(text []byte, file string) ([]*document.Node, diag.List) {
 
 // Read reads a file, a folder or a glob.
 func (r *Reader) Read(p disk.Path, o manifest.Options) []manifest.Entry {
-	info, err := os.Stat(p.Path)
+	info, err := disk.Stat(p.Path)
 	switch {
 	case err != nil && strings.ContainsAny(p.Path, "*?[{"):
 		return r.glob(p, o)
@@ -99,7 +88,7 @@ func (r *Reader) Read(p disk.Path, o manifest.Options) []manifest.Entry {
 	case kustomize.IsFile(p.Path) || filepath.Base(p.Path) == helm.ChartFile:
 		return r.folder(disk.Path{Pos: p.Pos, Path: filepath.Dir(p.Path)}, o)
 	case strings.HasSuffix(p.Path, ".tgz"):
-		return r.Helm(helm.Chart{Path: p, Release: r.Release, Values: r.Values}, o)
+		return r.chart(p, o)
 	}
 	return r.file(p, o)
 }
@@ -137,7 +126,7 @@ func (r *Reader) folder(p disk.Path, o manifest.Options) (entries []manifest.Ent
 		switch {
 		case disk.IsHidden(path) && path != p.Path:
 		case !isFolder:
-			if document.IsYAML(path) {
+			if document.IsYAML(path) || disk.IsFolder(path) { // a folder is out of confinement
 				entries = append(entries, r.foundFile(found, o)...)
 			}
 		case kustomize.FileIn(path) != "":
@@ -146,7 +135,7 @@ func (r *Reader) folder(p disk.Path, o manifest.Options) (entries []manifest.Ent
 				entries = append(entries, r.Kustomize(found, o)...)
 			}
 		case helm.IsChart(path):
-			entries = append(entries, r.Helm(helm.Chart{Path: found, Release: r.Release, Values: r.Values}, o)...)
+			entries = append(entries, r.chart(found, o)...)
 		default:
 			r.Inputs = append(r.Inputs, path)
 			return true
