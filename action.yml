@@ -26,6 +26,9 @@ inputs:
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
   base-folder:
     description: For check, a checkout of the base that an earlier step prepared, in place of base.
+  pull:
+    description: true downloads the remote charts that the paths name, and caches them.
+    default: "false"
   policy:
     description: Rego files and folders. A list.
   output:
@@ -70,6 +73,13 @@ runs:
       with:
         path: ${{ steps.source.outputs.binary }}
         key: ${{ steps.source.outputs.key }}
+    - id: charts
+      if: inputs.pull == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: "**/.sched-test/charts"
+        key: sched-test-charts-${{ hashFiles('**/.sched-test/charts.lock') }}
+        restore-keys: sched-test-charts-
     - id: test
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -85,6 +95,12 @@ runs:
         INPUT_VALUES: ${{ inputs.values }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASE_FOLDER: ${{ inputs.base-folder }}
+        INPUT_PULL: ${{ inputs.pull }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_ARGS: ${{ inputs.args }}
+    - if: always() && inputs.pull == 'true' && steps.charts.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: "**/.sched-test/charts"
+        key: ${{ steps.charts.outputs.cache-primary-key }}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/schedtest/sched-test/cmd/sched-test/internal/report"
+	"github.com/schedtest/sched-test/engine"
 )
 
 var (
@@ -22,19 +24,30 @@ var (
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FOLDER]",
-		Short: "Write a first scenario and a GitHub workflow",
-		Long:  "Write a first scenario and a GitHub workflow that runs it. A file that exists is left as it is.",
-		Args:  cobra.MaximumNArgs(1),
+		Short: "Write a GitHub workflow for this repository",
+		Long: `Find the entry points of Flux or Argo CD, or else the charts, overlays and manifests, and write a
+GitHub workflow that checks them. Where there are none, write a first scenario and a workflow that runs it.
+A file that exists is left as it is.`,
+		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			folder := filepath.Join(args...)
+			if _, err := os.Stat(cmp.Or(folder, ".")); err == nil {
+				found, err := engine.FindEntryPoints(cmp.Or(folder, "."))
+				if err != nil {
+					return err
+				}
+				if len(found) > 0 {
+					return initCheck(cmp.Or(folder, "."), found)
+				}
+			}
 			scenarios := filepath.Join(folder, defaultScenarios)
 			if err := writeStarter(filepath.Join(scenarios, "first.yaml"), starterScenario); err != nil {
 				return err
 			}
-			if err := writeStarter(filepath.Join(folder, ".github", "workflows", "sched-test.yml"), starterWorkflow); err != nil {
+			if err := writeStarter(workflowPath(folder), starterWorkflow); err != nil {
 				return err
 			}
 			next := "sched-test run"
@@ -45,6 +58,10 @@ func newInitCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+func workflowPath(folder string) string {
+	return filepath.Join(folder, ".github", "workflows", "sched-test.yml")
 }
 
 func writeStarter(path, content string) error {

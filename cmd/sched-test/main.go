@@ -63,7 +63,7 @@ Exit status: 0 all held, 1 something did not hold, 2 the input or the call is wr
 			if cmd.Name() != cobra.ShellCompRequestCmd && slices.Contains(args, "") {
 				return errors.New("an argument is empty")
 			}
-			return nil
+			return confine(cmd, args)
 		},
 	}
 	root.SetErr(stderr)
@@ -71,7 +71,7 @@ Exit status: 0 all held, 1 something did not hold, 2 the input or the call is wr
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err.Error()) })
 	root.AddCommand(
 		newRunCommand(), newCheckCommand(), newExplainCommand(), newValidateCommand(), newSnapshotCommand(), newCapacityCommand(),
-		newInitCommand(), newRulesCommand(), newSchemaCommand(), newVersionCommand(),
+		newPullCommand(), newInitCommand(), newRulesCommand(), newSchemaCommand(), newVersionCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
