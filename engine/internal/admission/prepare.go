@@ -61,6 +61,9 @@ func canonical(o *api.Object, customKinds map[schema.GroupKind]string) (metav1.O
 		if kind := actsAs(o, customKinds); kind != "" {
 			return convertCustom(o, kind)
 		}
+		if scaledJob := convertScaledJob(o, typed); scaledJob != nil {
+			return scaledJob, nil
+		}
 		return typed, nil
 	case *corev1.ReplicationController:
 		return convertReplicationController(typed.DeepCopy()), nil

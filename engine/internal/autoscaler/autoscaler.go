@@ -39,6 +39,17 @@ type Validator interface {
 	Validate(o *api.Object) diag.List
 }
 
+// Admitter is a Loop whose webhook also looks at the cluster, just before an object is stored.
+type Admitter interface {
+	Admit(o *api.Object) diag.List
+}
+
+// MetricsAdapter is a Loop that serves the external metrics of the HPAs that it owns.
+type MetricsAdapter interface {
+	// ExternalMetric is in thousandths. served is false for an HPA that is not its own.
+	ExternalMetric(hpa api.Key, target cluster.WorkloadID, name string) (value int64, known, served bool)
+}
+
 // WorkloadAutoscaler is a Loop whose objects each target a workload.
 type WorkloadAutoscaler interface {
 	Kinds() []schema.GroupKind

@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
 // Target finds the workload of an autoscaler's object. If it cannot act on one, why says so, and
@@ -20,6 +21,14 @@ func (s *Set) Target(st *cluster.State, o *api.Object) (workload cluster.Workloa
 		}
 	}
 	return cluster.NoWorkload, "it is no autoscaler"
+}
+
+// Admit gives what the autoscalers' webhooks would refuse in an object that is about to be stored.
+func (s *Set) Admit(o *api.Object) (errs diag.List) {
+	for l := range all[Admitter](s) {
+		errs = append(errs, l.Admit(o)...)
+	}
+	return errs
 }
 
 // Unsimulated says, a sentence each, which settings of an object the autoscalers do not follow.

@@ -131,11 +131,11 @@ func isPlaceholder(st *cluster.State, id cluster.WorkloadID) bool {
 	return false
 }
 
-// scales reports whether an HPA in the manifests is about a workload.
+// scales reports whether an HPA of the manifests, or of their ScaledObjects, is about a workload.
 func (g *gate) scales(st *cluster.State, key api.Key) bool {
 	return slices.ContainsFunc(st.ObjectsIn(cluster.HPAs, key.Namespace), func(o *api.Object) bool {
 		target := o.Typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec.ScaleTargetRef
-		return g.underTest[o.Key] != nil && target.Kind == key.Kind && target.Name == key.Name
+		return (!o.Live || g.underTest[o.Key] != nil) && target.Kind == key.Kind && target.Name == key.Name
 	})
 }
 

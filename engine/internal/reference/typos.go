@@ -8,6 +8,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -111,6 +112,7 @@ func (c *checker) unreadMetric(m scenario.Metric) {
 func metricsOf(sc *scenario.Scenario) []string {
 	var names []string
 	for o := range declared(sc) {
+		names = append(names, keda.Metrics(o)...)
 		hpa, ok := o.Typed.(*autoscalingv2.HorizontalPodAutoscaler)
 		if !ok {
 			continue

@@ -6,6 +6,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/hpa"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
 	"github.com/schedtest/sched-test/engine/internal/choice"
@@ -51,6 +52,7 @@ func newControllers(h host, declared []*api.Object) []loop.Loop {
 func newPeriodic(h host) []loop.Periodic {
 	return []loop.Periodic{
 		usage.New(h.State()),
+		keda.New(h),
 		hpa.New(h),
 		vpa.New(h),
 		clusterautoscaler.New(h),

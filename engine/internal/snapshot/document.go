@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 )
 
 // document is an object as a snapshot writes it. The API's own types would write many empty fields.
@@ -95,6 +96,7 @@ var annotationPrefixes = []string{
 	"argocd.argoproj.io/hook",
 	"autoscaling.alpha.kubernetes.io/behavior",
 	"autoscaling.alpha.kubernetes.io/metrics",
+	keda.AnnotationPrefix,
 	"cluster-autoscaler.kubernetes.io/enable-ds-eviction",
 	"cluster-autoscaler.kubernetes.io/safe-to-evict",
 	"cluster-autoscaler.kubernetes.io/scale-down-disabled",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
@@ -32,6 +33,10 @@ func stripUnread(h head, o *api.Object) any {
 		}
 		if json.Unmarshal(o.Raw, &vpa) == nil {
 			return with(h, vpa.Spec, status{Recommendation: vpa.Status.Recommendation})
+		}
+	case o.GroupKind() == keda.ScaledObjects:
+		if spec := keda.Parse(o); spec != nil {
+			return with(h, spec.Strip(), status{})
 		}
 	case o.Group == admissionv1.GroupName:
 		var kept interceptor

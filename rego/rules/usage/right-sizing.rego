@@ -17,7 +17,7 @@ warn contains {"msg": message(usage), "field": field, "why": why} if {
 	some usage in workload.usage
 	misfit(usage)
 	field := sprintf("%s.containers[0].resources.requests[%s]", [workload.spec_path, usage.resource])
-	why := sprintf("usage per pod, over %s of virtual time", [usage.over])
+	why := array.concat([sprintf("usage per pod, over %s of virtual time", [usage.over])], saving(usage))
 }
 
 # CPU can be throttled and memory cannot, so memory is sized by the higher percentile.
@@ -39,3 +39,15 @@ message(usage) := sprintf(
 	"requests %[1]d%[5]s of %[6]s, and uses %[2]d%[5]s at P95 and %[3]d%[5]s at P99; try %[4]d%[5]s",
 	[usage.request, usage.p95, usage.p99, proposal(usage), unit[usage.resource], usage.resource],
 )
+
+saving(usage) := [sprintf("that would free %d%s of %s over %d running %s%s", args)] if {
+	freed := usage.request - proposal(usage)
+	freed * workload.running > 0
+	pods := {true: "pod", false: "pods"}[workload.running == 1]
+	args := [freed * workload.running, unit[usage.resource], usage.resource, workload.running, pods, worth(usage, freed)]
+} else := []
+
+worth(usage, freed) := sprintf(", worth about %d a month at the nodes' prices", [amount]) if {
+	amount := round(freed * workload.unit_prices[usage.resource])
+	amount > 0
+} else := ""

@@ -32,3 +32,15 @@ test_kept_low_by_an_hpa if {
 	change := {"workload": {"has_hpa": true, "usage": [{"resource": "cpu", "request": 1000, "p95": 200, "p99": 300, "over": "1h"}]}}
 	said(change) == set()
 }
+
+why(workload) := [finding.why | some finding in findings][0] if {
+	usage := [{"resource": "cpu", "request": 1230, "p95": 200, "p99": 300, "over": "1h"}]
+	findings := rule.warn with input as object.union_n([typical, {"workload": {"usage": usage}}, {"workload": workload}])
+}
+
+test_saving if why({"running": 2})[1] == "that would free 2000m of cpu over 2 running pods"
+
+test_saving_in_money if {
+	said := why({"running": 1, "unit_prices": {"cpu": 0.01825}})[1]
+	said == "that would free 1000m of cpu over 1 running pod, worth about 18 a month at the nodes' prices"
+}

@@ -15,8 +15,13 @@ import input.what_if.max_replicas
 
 warn contains {"msg": msg, "field": "spec.maxReplicas", "why": max_replicas.why} if {
 	probes.advisable
-	hpa.target.replicas > 0
+	can_scale_up
 	hpa.target.replicas <= hpa.spec.maxReplicas
 	max_replicas.fails
 	msg := sprintf("its maximum of %d replicas does not fit", [hpa.spec.maxReplicas])
 }
+
+# An HPA leaves a target at zero alone, but KEDA wakes it.
+can_scale_up if hpa.target.replicas > 0
+
+can_scale_up if hpa.labels["app.kubernetes.io/managed-by"] == "keda-operator"

@@ -17,3 +17,8 @@ test_fails if said({}) == {`its maximum of 9 replicas does not fit`}
 test_fits if said({"what_if": {"max_replicas": {"fails": false}}}) == set()
 
 test_scaled_to_zero if said({"hpa": {"target": {"replicas": 0}}}) == set()
+
+test_at_zero_under_keda if {
+	change := {"hpa": {"target": {"replicas": 0}, "labels": {"app.kubernetes.io/managed-by": "keda-operator"}}}
+	count(said(change)) == 1
+}

@@ -126,7 +126,7 @@ func (l *Loop) decide(h *hpa, why *autoscaler.Explanation) decision {
 // followMetrics is computeReplicasForMetrics and normalizeDesiredReplicas in horizontal.go.
 func (l *Loop) followMetrics(st *cluster.State, h *hpa, d *decision, why *autoscaler.Explanation) {
 	h.selecting = true
-	m := measure(st, l.host.Usage(), h, d.target, why)
+	m := measure(l.host, h, d.target, why)
 	d.lasts = m.warmAt
 	if rival := l.rival(st, h, m.pods); rival != nil {
 		why.Addf("%s selects some of the same pods, so neither acts", autoscaler.Title("hpa", rival.object))

@@ -32,6 +32,7 @@ type podGroup struct {
 
 // measurement is what one sync of an HPA sees.
 type measurement struct {
+	host   autoscaler.Host
 	usage  *usage.Store
 	st     *cluster.State
 	hpa    *hpa
@@ -46,9 +47,10 @@ type measurement struct {
 	why    *autoscaler.Explanation
 }
 
-func measure(st *cluster.State, used *usage.Store, h *hpa, target cluster.WorkloadID, why *autoscaler.Explanation) *measurement {
+func measure(host autoscaler.Host, h *hpa, target cluster.WorkloadID, why *autoscaler.Explanation) *measurement {
+	st := host.State()
 	m := &measurement{
-		usage: used, st: st, hpa: h, target: target, current: st.Workloads[target].Replicas,
+		host: host, usage: host.Usage(), st: st, hpa: h, target: target, current: st.Workloads[target].Replicas,
 		lowest: 1 - tolerance(nil), highest: 1 + tolerance(nil), warmAt: cluster.Never, why: why,
 	}
 	if b := h.spec.Behavior; b != nil {
@@ -168,8 +170,15 @@ func (m *measurement) tolerated(subject string, ratio float64) (int32, bool) {
 	return m.current, true
 }
 
-// value reads an Object or External metric: the target's, or else that of the first workload that has it.
+// value reads an Object or External metric: its adapter's, or the target's, or else that of the first workload that has it.
 func (m *measurement) value(name string, anyNamespace bool) (int64, bool) {
+	for _, l := range m.host.Loops() {
+		if adapter, ok := l.(autoscaler.MetricsAdapter); ok {
+			if value, known, served := adapter.ExternalMetric(m.hpa.object.Key, m.target, name); served {
+				return value, known
+			}
+		}
+	}
 	from := m.usage.Of(m.target)
 	for i := 0; from == nil || !from.Has(name); i++ {
 		if i == len(m.usage.All()) {

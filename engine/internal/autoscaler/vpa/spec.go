@@ -150,6 +150,16 @@ func (v *Spec) Mode() string {
 	return v.UpdatePolicy.UpdateMode
 }
 
+// MaxAllowed is the cap on a container's recommendations.
+func (v *Spec) MaxAllowed(container string) corev1.ResourceList {
+	return v.policy(container).MaxAllowed
+}
+
+// KeepsLimits tells whether the VPA leaves a container's limits as they are, so that they cap its requests.
+func (v *Spec) KeepsLimits(container string) bool {
+	return v.policy(container).ControlledValues == requestsOnly
+}
+
 // Controls tells whether the VPA recommends that resource for that container.
 func (v *Spec) Controls(container string, name corev1.ResourceName) bool {
 	policy := v.policy(container)

@@ -117,6 +117,7 @@ func (*vpaFacts) facts() table { return vpaTable }
 var vpaTable = storedTable[*vpaFacts](table{
 	"mode":               define(func(v *vpaFacts) string { return v.spec.Mode() }),
 	"controls":           define((*vpaFacts).controls),
+	"ceilings":           define((*vpaFacts).ceilings),
 	"target":             define(func(v *vpaFacts) *workload { return v.target }),
 	"missing_references": define((*vpaFacts).missingReferences),
 })
@@ -156,4 +157,52 @@ func (v *vpaFacts) controls() []corev1.ResourceName {
 		}
 	}
 	return names
+}
+
+// ceiling is the most that a VPA could have one pod request of a resource that it sets.
+type ceiling struct {
+	Resource corev1.ResourceName `json:"resource"`
+	// Uncapped names the containers that nothing bounds. Amount sums the others, in millicores or mebibytes.
+	Uncapped []string `json:"uncapped"`
+	Amount   int64    `json:"amount"`
+	// LargestNode is the most that any node has.
+	LargestNode int64 `json:"largest_node"`
+}
+
+func (v *vpaFacts) ceilings() (all []ceiling) {
+	for _, name := range v.controls() {
+		most := ceiling{Resource: name, Uncapped: []string{}}
+		for _, c := range v.target.admitted().Spec.Containers {
+			if amount, capped := v.containerCap(&c, name); capped {
+				most.Amount += inUnits(name, amount)
+			} else {
+				most.Uncapped = append(most.Uncapped, c.Name)
+			}
+		}
+		most.LargestNode = inUnits(name, v.step.nodes().largest.Of(name))
+		all = append(all, most)
+	}
+	return all
+}
+
+func (v *vpaFacts) containerCap(c *corev1.Container, name corev1.ResourceName) (amount int64, capped bool) {
+	if !v.spec.Controls(c.Name, name) {
+		requests := cluster.NewResources(c.Resources.Requests)
+		return requests.Of(name), true
+	}
+	caps := []corev1.ResourceList{v.spec.MaxAllowed(c.Name)}
+	if v.spec.KeepsLimits(c.Name) {
+		caps = append(caps, c.Resources.Limits)
+	}
+	for _, o := range v.step.st.ObjectsIn(cluster.LimitRanges, v.object.Namespace) {
+		for _, item := range o.Typed.(*corev1.LimitRange).Spec.Limits {
+			caps = append(caps, item.Max)
+		}
+	}
+	for _, list := range caps {
+		if amounts := cluster.NewResources(list); amounts.Of(name) > 0 && (!capped || amounts.Of(name) < amount) {
+			amount, capped = amounts.Of(name), true
+		}
+	}
+	return amount, capped
 }

@@ -110,13 +110,46 @@ func (w *workload) usage() (all []usage) {
 		if slices.Contains(requested(spec.Resources), name) {
 			requests = cluster.NewResources(spec.Resources.Requests)
 		}
-		u := usage{name, requests.Of(name), seen.P95, seen.P99, seen.Over.String()}
-		if name == corev1.ResourceMemory {
-			u.Request, u.P95, u.P99 = mebibytes(u.Request), mebibytes(u.P95), mebibytes(u.P99)
-		}
-		all = append(all, u)
+		all = append(all, usage{name, inUnits(name, requests.Of(name)), inUnits(name, seen.P95), inUnits(name, seen.P99), seen.Over.String()})
 	}
 	return all
 }
 
-func mebibytes(bytes int64) int64 { return bytes>>20 + min(1, bytes%(1<<20)) }
+// inUnits leaves millicores as they are, and rounds bytes up to mebibytes.
+func inUnits(name corev1.ResourceName, amount int64) int64 {
+	if name == corev1.ResourceMemory {
+		return amount>>20 + min(1, amount%(1<<20))
+	}
+	return amount
+}
+
+// unitPrices is what the workload's running pods cost together, per month, for each millicore and
+// each mebibyte that one requests. A node's price is split evenly between its CPU and its memory.
+type unitPrices struct {
+	CPU    float64 `json:"cpu"`
+	Memory float64 `json:"memory"`
+}
+
+// unitPrices is nil unless every node that it runs on has a price.
+func (w *workload) unitPrices() *unitPrices {
+	st := w.step.st
+	var sum *unitPrices
+	var cpu, memory cluster.Price
+	for _, p := range st.PodsUnder(w.id) {
+		if !p.Running() {
+			continue
+		}
+		n := st.Nodes[p.Node].NodeSpec
+		price, _, known := w.step.world.Price(n)
+		if !known || n.Allocatable.CPU == 0 || n.Allocatable.Memory == 0 {
+			return nil
+		}
+		// Whole numbers, in millionths of the usual unit, add up alike in any order.
+		cpu += price * fine / 2 / cluster.Price(n.Allocatable.CPU)
+		memory += price * fine / 2 / cluster.Price(inUnits(corev1.ResourceMemory, n.Allocatable.Memory))
+		sum = &unitPrices{cpu.PerMonth() / fine, memory.PerMonth() / fine}
+	}
+	return sum
+}
+
+const fine = 1_000_000

@@ -23,6 +23,8 @@ type nodeIndex struct {
 	// withAccelerators counts nodes.
 	withAccelerators           int
 	anyControlPlane, anyFailed bool
+	// largest has the most CPU and the most memory of any node.
+	largest cluster.Resources
 	// taints lists those that keep pods away, each once.
 	taints   []corev1.Taint
 	labels   labelValues
@@ -101,6 +103,7 @@ func (s *Step) nodes() *nodeIndex {
 			}
 		}
 		index.zones[n.Zone()] = true
+		index.largest.CPU, index.largest.Memory = max(index.largest.CPU, n.Allocatable.CPU), max(index.largest.Memory, n.Allocatable.Memory)
 		index.withAccelerators += min(1, len(view.accelerators))
 		index.anyControlPlane, index.anyFailed = index.anyControlPlane || view.controlPlane, index.anyFailed || n.Failed
 		index.all[id] = view

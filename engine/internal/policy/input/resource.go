@@ -12,7 +12,7 @@ func (*resourceFacts) facts() table { return resourceTable }
 
 var resourceTable = storedTable[*resourceFacts](table{
 	"opaque": define(func(r *resourceFacts) bool {
-		return r.opaque && len(r.step.program.Expansions.Of(r.object).Objects) == 0
+		return r.opaque && !r.step.program.Expansions.Of(r.object).Applies
 	}),
 	"spec_fields": define((*resourceFacts).specFields),
 	"unsimulated": define((*resourceFacts).unsimulated),

@@ -65,7 +65,7 @@ func (r *resourceFacts) unsimulated() features {
 	}
 	switch typed := r.object.Typed.(type) {
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		if target := r.step.st.Object(targetKey(r.object, &typed.Spec.ScaleTargetRef)); len(expansions.Of(target).Objects) > 0 {
+		if target := r.step.st.Object(targetKey(r.object, &typed.Spec.ScaleTargetRef)); expansions.Of(target).Applies {
 			found.addf("spec.scaleTargetRef", "scaling a %s through its operator", target.Kind)
 		}
 	case *corev1.ResourceQuota:

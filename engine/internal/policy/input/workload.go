@@ -60,6 +60,7 @@ var workloadTable = withIdentity(
 		"containers":    define((*workload).containers),
 		"pod_requested": define(func(w *workload) []corev1.ResourceName { return requested(w.admitted().Spec.Resources) }),
 		"tiny_amounts":  define((*workload).tinyAmounts),
+		"unit_prices":   define((*workload).unitPrices),
 		"usage":         define((*workload).usage),
 
 		"node_labels":         define((*workload).nodeLabels),
@@ -149,6 +150,8 @@ func (w *workload) specPath() string {
 	switch traits := w.Traits(); {
 	case traits.Bare:
 		return "spec"
+	case admission.IsScaledJob(w.Object):
+		return "spec.jobTargetRef.template.spec"
 	case traits.StartsJobs:
 		return "spec.jobTemplate.spec.template.spec"
 	}

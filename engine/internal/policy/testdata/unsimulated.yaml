@@ -9,7 +9,7 @@
 # unsimulated start: nodepool/spot: NodePool is not simulated: it has Karpenter make and remove nodes
 # unsimulated start: resourcequota/q in mesh: its limit on count/deployments.apps is not simulated
 # unsimulated start: runner/ci: Runner is not simulated: it holds a pod template
-# unsimulated start: scaledobject/web: ScaledObject is not simulated: it has KEDA scale a workload
+# unsimulated start: scaledobject/web: spec.triggers[0] is not simulated: the scaler "external" is not known
 scheduler: {apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, extenders: [{urlPrefix: "https://extender.example"}]}
 nodes: {name: n1}
 pods:
@@ -22,7 +22,7 @@ manifests:
   - {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: tls}, spec: {dnsNames: [a]}}
   - {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: gpu}}
   - {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: spot}}
-  - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}}
+  - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, triggers: [{type: external}]}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: mesh, labels: {istio-injection: enabled}}}
   - {apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: mesh}, spec: {hard: {pods: 5, count/deployments.apps: 1}}}
   - apiVersion: admissionregistration.k8s.io/v1

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
@@ -22,12 +23,14 @@ const deepest = 5
 
 // Expander says what an operator would make.
 type Expander interface {
-	// Expand gives objects in JSON, or none if the object is not its business.
+	// Expand gives objects in JSON, or nil if the object is not its business.
 	Expand(custom *api.Object) (objects [][]byte, unsimulated []string, err *diag.Error)
 }
 
 // Expansion is what one version of a custom object stands for.
 type Expansion struct {
+	// Applies is false if no expander knows the object.
+	Applies bool
 	// Objects are admitted, and have the workloads last.
 	Objects []*api.Object
 	// Unsimulated has a sentence for each thing that the operator does and the Objects leave out.
@@ -42,7 +45,7 @@ func (e *Expansion) Has(key api.Key) bool {
 
 // Equal reports whether two expansions make the same objects.
 func (e *Expansion) Equal(other *Expansion) bool {
-	return slices.EqualFunc(e.Objects, other.Objects, func(a, b *api.Object) bool { return bytes.Equal(a.Raw, b.Raw) })
+	return e.Applies == other.Applies && slices.EqualFunc(e.Objects, other.Objects, func(a, b *api.Object) bool { return bytes.Equal(a.Raw, b.Raw) })
 }
 
 // Cache expands each object once, so that every run of a search gets the same ones.
@@ -57,7 +60,7 @@ type Cache struct {
 
 // NewCache takes the expanders in their order of precedence, and the function that defaults and validates an object.
 func NewCache(expanders []Expander, admit func(*api.Object) (*api.Object, diag.List)) *Cache {
-	return &Cache{expanders: expanders, admit: admit, known: map[*api.Object]*Expansion{}}
+	return &Cache{expanders: append([]Expander{keda.Expander{}}, expanders...), admit: admit, known: map[*api.Object]*Expansion{}}
 }
 
 var nothing = &Expansion{}
@@ -66,14 +69,20 @@ var nothing = &Expansion{}
 func (c *Cache) Of(o *api.Object) *Expansion { return c.at(o, 0) }
 
 // Shown reports whether a snapshot has what the operator made of an object, in place of its expansion.
-func (c *Cache) Shown(o *api.Object) bool { return c.Snapshot && o.Live }
+// KEDA's HPA is made anew all the same, so that its metrics have the names of the triggers.
+func (c *Cache) Shown(o *api.Object) bool {
+	return c.Snapshot && o.Live && o.GroupKind() != keda.ScaledObjects
+}
 
 func (c *Cache) at(o *api.Object, depth int) *Expansion {
 	if o == nil || !isCustom(o) {
 		return nothing
 	}
 	if c.known[o] == nil {
-		c.known[o] = c.expand(o, depth)
+		// A flaw in the cluster's own object must not stop a check of something else.
+		if c.known[o] = c.expand(o, depth); c.Snapshot && o.Live && len(c.known[o].Errors) > 0 {
+			c.known[o] = nothing
+		}
 	}
 	return c.known[o]
 }
@@ -93,12 +102,12 @@ func (c *Cache) expand(custom *api.Object, depth int) *Expansion {
 		switch {
 		case err != nil:
 			return &Expansion{Errors: diag.List{err}}
-		case len(objects) == 0:
+		case objects == nil:
 			continue
 		case depth == deepest:
 			return &Expansion{Errors: diag.List{diag.Errorf(custom.Pos, "expanders nest more than %d deep; does one make an object that it expands itself?", deepest)}}
 		}
-		e := &Expansion{Unsimulated: unsimulated}
+		e := &Expansion{Applies: true, Unsimulated: unsimulated}
 		for _, raw := range objects {
 			if e.Errors = c.add(e, custom, raw, depth); len(e.Errors) > 0 {
 				return &Expansion{Errors: e.Errors}

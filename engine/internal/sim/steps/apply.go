@@ -33,7 +33,7 @@ type Apply struct {
 	earlierNodes map[*api.Object]*corev1.Node
 	earlierPools map[*scenario.NodeGroup][]*scenario.NodeGroup
 	rolls        bool
-	// operated has the custom objects that expand, and so arrive as workloads do.
+	// operated has the custom objects that expand, which arrive after the workloads.
 	operated map[*api.Object]bool
 }
 
@@ -69,8 +69,12 @@ func (a *Apply) prepare(c *compiler) action {
 				continue
 			}
 			item.Object, prepared.rolls = o, prepared.rolls || controller.KindOf(o).Traits().RollsOut
-			if made = c.expand(o); len(made) > 0 {
-				prepared.operated[o], prepared.rolls = true, true
+			if len(errs) == 0 {
+				var applies bool
+				if made, applies = c.expand(o); applies {
+					prepared.operated[o] = true
+				}
+				prepared.rolls = prepared.rolls || slices.ContainsFunc(made, func(m scenario.Item) bool { return controller.KindOf(m.Object).Traits().RollsOut })
 			}
 			if node, ok := o.Typed.(*corev1.Node); ok && !o.Live {
 				prepared.earlierNodes[o], c.lastNodes[o.Name] = c.lastNodes[o.Name], node
@@ -88,14 +92,14 @@ func (a *Apply) prepare(c *compiler) action {
 // DaemonSets at once, then the other workloads one by one.
 func (a *Apply) tasks() []sim.Task {
 	var setting []scenario.Item
-	var claims, live, daemons, later []*api.Object
+	var claims, live, daemons, later, operated []*api.Object
 	for _, item := range a.Items {
 		o := item.Object
 		switch {
 		case item.Expanded:
 			// It comes with its custom object.
 		case a.operated[o]:
-			later = append(later, o)
+			operated = append(operated, o)
 		case o != nil && o.GroupKind() == cluster.Claims:
 			claims = append(claims, o)
 		case o == nil || controller.KindOf(o) == "":
@@ -130,7 +134,7 @@ func (a *Apply) tasks() []sim.Task {
 			deleteObject(w, key)
 		}
 	})
-	arrivals := append([]sim.Task{first}, each(later, apply)...)
+	arrivals := append([]sim.Task{first}, each(append(later, operated...), apply)...)
 	for i := 0; a.Together && i < len(arrivals)-1; i++ {
 		arrivals[i] = joined(arrivals[i])
 	}

@@ -19,16 +19,17 @@ import (
 )
 
 // expand lists all that operators would make of an item, for the checks that read a scenario before it runs.
-func (c *compiler) expand(custom *api.Object) (made []scenario.Item) {
+func (c *compiler) expand(custom *api.Object) (made []scenario.Item, applies bool) {
 	if c.Expansions.Shown(custom) {
-		return nil
+		return nil, false
 	}
 	e := c.Expansions.Of(custom)
 	c.errs = append(c.errs, e.Errors...)
 	for _, o := range e.Objects {
-		made = append(append(made, scenario.Item{Object: o, Expanded: true}), c.expand(o)...)
+		nested, _ := c.expand(o)
+		made = append(append(made, scenario.Item{Object: o, Expanded: true}), nested...)
 	}
-	return made
+	return made, e.Applies
 }
 
 // reconcile does an operator's work after its custom object was stored. old is nil if that is new.
@@ -42,10 +43,10 @@ func reconcile(w *sim.World, old, custom *api.Object) {
 		return
 	}
 	// What a snapshot shows stays until the object changes, and also if it is not expanded any more.
-	if before.Equal(after) || len(after.Objects) == 0 && expansions.Shown(old) {
+	if before.Equal(after) || !after.Applies && expansions.Shown(old) {
 		return
 	}
-	if expansions.Snapshot {
+	if expansions.Snapshot && !custom.Live {
 		takeOver(w, custom.Key, after)
 	}
 	for _, o := range before.Objects {
@@ -81,9 +82,9 @@ func deleteOwned(w *sim.World, custom *api.Object) {
 	}
 }
 
-// shownAsOwned lists the workloads, pods and budgets of a snapshot that a custom object controls.
+// shownAsOwned lists the workloads, pods, budgets and HPAs of a snapshot that a custom object controls.
 func shownAsOwned(w *sim.World, custom api.Key) []*api.Object {
-	all := slices.Clone(w.State.ObjectsIn(cluster.DisruptionBudgets, custom.Namespace))
+	all := slices.Concat(w.State.ObjectsIn(cluster.DisruptionBudgets, custom.Namespace), w.State.ObjectsIn(cluster.HPAs, custom.Namespace))
 	for _, workload := range w.State.AllWorkloads() {
 		all = append(all, workload.Object)
 	}

@@ -3,7 +3,9 @@ package steps
 import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -44,6 +46,9 @@ func (s *Scale) run(w *sim.World, target scenario.Scale) {
 	keys, scaled := selectObjects(w, term, s.namespace), false
 	for _, key := range keys {
 		id := w.State.WorkloadAt(key)
+		if id != cluster.NoWorkload && target.Max && startAllJobs(w, id) {
+			scaled = true
+		}
 		if id == cluster.NoWorkload || !w.State.Workloads[id].Traits().Scalable {
 			continue
 		}
@@ -64,6 +69,17 @@ func (s *Scale) run(w *sim.World, target scenario.Scale) {
 	default:
 		w.Errors.Addf(term.Pos, "%s cannot be scaled: only a Deployment, a ReplicaSet or a StatefulSet has replicas", term.Text)
 	}
+}
+
+// startAllJobs takes a ScaledJob to its maximum, and reports whether the workload is one.
+func startAllJobs(w *sim.World, id cluster.WorkloadID) bool {
+	missing, isScaledJob := keda.MissingJobs(w.State, id)
+	if isScaledJob && w.WithinLimit(cluster.Job, missing, w.State.Workloads[id].Pos) {
+		for range missing {
+			cronjob.Trigger(w.Controllers, id)
+		}
+	}
+	return isScaledJob
 }
 
 // maxReplicas is the maxReplicas of a workload's HPA, if it has one.

@@ -45,6 +45,10 @@ func put(w *sim.World, o *api.Object, replicas *int32) {
 		putPod(w, o)
 	default:
 		if kind := controller.KindOf(o); kind == "" {
+			if errs := w.Autoscalers.Admit(o); len(errs) > 0 {
+				w.Errors = append(w.Errors, errs...)
+				return
+			}
 			w.State.PutObject(o)
 			reconcile(w, old, o)
 			if o.GroupKind() == cluster.StorageClasses {
