@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -29,6 +30,11 @@ type workloadInPhase struct {
 }
 
 func newBaseline(start *scenario.Scenario) *baseline {
+	// The change may be the one that adds the pods.
+	start.Timing = slices.Clone(start.Timing)
+	for i := range start.Timing {
+		start.Timing[i].Optional = true
+	}
 	return &baseline{
 		script: newScript(start), shortfalls: map[workloadInPhase]shortfall{}, violations: map[violationKey]int{},
 		blocksDrain: map[api.Key]bool{},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
@@ -21,6 +22,8 @@ type failingWorkload struct {
 	id cluster.WorkloadID
 	shortfall
 	stuck *sim.Blockage
+	// stalled is set if it fails only by its progress deadline.
+	stalled time.Duration
 }
 
 // Holds reports whether the step that has just settled passes.
@@ -91,13 +94,17 @@ func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
 			if !g.answersFor(w, id) {
 				continue
 			}
-			f, excused := failingWorkload{id, measure(w, id), stuck[id]}, g.excused(w, id)
+			f, excused := failingWorkload{id: id, shortfall: measure(w, id), stuck: stuck[id]}, g.excused(w, id)
 			if f.unchecked || excused.updated.lack > 0 && !f.updated.worseThan(excused.updated) {
 				// It may get further than the simulation can tell, or it gets as far as it did before.
 				f.stuck = nil
 			}
 			blamed := f.pending > 0 || st.Refusal(id) != "" || g.owns(st, id) && isLost(workload)
-			if (f.stuck != nil || blamed && f.placed.worseThan(excused.placed)) && !yield(f) {
+			fails := f.stuck != nil || blamed && f.placed.worseThan(excused.placed)
+			if !fails {
+				f.stalled = g.stalled(w, id)
+			}
+			if (fails || f.stalled > 0) && !yield(f) {
 				return
 			}
 		}

@@ -13,6 +13,9 @@ import (
 
 func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	st, workload := w.State, &w.State.Workloads[f.id]
+	if f.stalled > 0 {
+		return describeStall(st, f.id, f.stalled)
+	}
 	failure := expect.Failure{Pos: workload.Pos, Object: expect.Object(st, f.id)}
 	if f.stuck != nil {
 		failure.Message = strings.Replace(f.stuck.Message, workload.Ref(), failure.Object, 1)

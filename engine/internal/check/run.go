@@ -93,7 +93,11 @@ func combine(all, next runner.Result) runner.Result {
 	all.Status, all.Failures = next.Status, next.Failures
 	all.Warnings = runner.FirstOfEach(slices.Concat(all.Warnings, next.Warnings))
 	all.Unchecked = runner.FirstOfEach(slices.Concat(all.Unchecked, next.Unchecked))
-	all.Ties = runner.Ties{Exhaustive: all.Ties.Exhaustive && next.Ties.Exhaustive, States: all.Ties.States + next.Ties.States}
+	all.Ties = runner.Ties{Exhaustive: all.Ties.Exhaustive && next.Ties.Exhaustive, States: all.Ties.States + next.Ties.States, Runs: all.Ties.Runs + next.Ties.Runs}
+	all.Races = runner.Races{
+		Level: all.Races.Level, Exhaustive: all.Races.Exhaustive && next.Races.Exhaustive, Found: all.Races.Found || next.Races.Found,
+		States: all.Races.States + next.Races.States, Runs: all.Races.Runs + next.Races.Runs,
+	}
 	all.Steps = append(all.Steps, next.Steps[max(len(next.Steps)-1, 0):]...)
 	return all
 }
@@ -105,8 +109,8 @@ func (c *change) runGate(ctx context.Context, under stress, options runner.Optio
 	}
 	g.strict = strict
 	result := r.Run(ctx)
-	// What breaks only under some tie-breaks is not new if some tie-break broke it before.
-	needsTies := slices.ContainsFunc(result.Failures, func(f runner.Finding) bool { return f.Counterexample != nil })
+	// What breaks only under some ties or races is not new if some broke it before.
+	needsTies := result.Races.Found || slices.ContainsFunc(result.Failures, func(f runner.Finding) bool { return f.Counterexample != nil })
 	if needsTies && g.baseline != nil && g.baseline.explore(ctx, options.Ties == runner.TiesFirst) {
 		result = r.Run(ctx)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
@@ -42,6 +43,7 @@ type purpose struct {
 }
 
 func newScript(start *scenario.Scenario) script {
+	start.Races, start.TimingFromSpecs = string(runner.RacesDeny), true
 	return script{scenario: start, purposes: []purpose{{phase: settingUp}}}
 }
 
@@ -62,14 +64,14 @@ func (s *script) add(p purpose, name string, action scenario.Action) {
 }
 
 func (s *script) addWaves(waves []delivery.Wave) {
-	s.firstWave = len(s.purposes)
+	s.firstWave, s.scenario.SetupSteps = len(s.purposes), len(s.purposes)
 	for i, wave := range waves {
 		p := purpose{phase: rolledOut}
 		if i < len(waves)-1 {
 			p = purpose{phase: midRollout, waitsFor: wave.WaitsFor}
 			p.hooks = slices.DeleteFunc(slices.Clone(wave.WaitsFor), func(key api.Key) bool { return !slices.Contains(waves[i+1].Finish, key) })
 		}
-		s.add(p, wave.Name, &steps.Apply{Finish: wave.Finish, Items: itemsOf(wave.Objects), Prune: wave.Prune})
+		s.add(p, wave.Name, &steps.Apply{Finish: wave.Finish, Items: itemsOf(wave.Objects), Prune: wave.Prune, Together: true})
 	}
 }
 

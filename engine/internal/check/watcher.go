@@ -16,6 +16,7 @@ type watcher struct {
 	key         []byte                          `state:"keyed"`
 	victims     []victim                        `state:"derived"`
 	podsChanged bool                            `state:"derived"`
+	deadlines   deadlines                       `state:"keyed"`
 }
 
 type victim struct {
@@ -33,7 +34,7 @@ func (h *watcher) Begin(w *sim.World) {
 	if w.Step > 0 && w.Program.Scenario.Steps[w.Step-1].Continues {
 		return
 	}
-	*h = watcher{short: map[cluster.WorkloadID]progress{}}
+	*h = watcher{short: map[cluster.WorkloadID]progress{}, deadlines: deadlines{firstNew: cluster.WorkloadID(len(w.State.Workloads))}}
 	for id := range topLevel(w.State) {
 		if placed := measure(w, id).placed; placed.lack > 0 {
 			h.short[id] = placed
@@ -48,6 +49,7 @@ func (h *watcher) Observe(st *cluster.State, changes []cluster.Change) {
 	first := len(h.victims)
 	for i := range changes {
 		c := &changes[i]
+		h.deadlines.observe(st, c)
 		h.podsChanged = h.podsChanged || c.Kind == cluster.PodCreated || c.Kind == cluster.PodRemoved
 		switch {
 		case c.Cause == cluster.Preempted:
@@ -65,9 +67,11 @@ func (*watcher) CountsRunning(*cluster.State, *cluster.Pod) bool { return false 
 
 func (h *watcher) Clone() sim.Watcher {
 	c := *h
-	c.victims = slices.Clip(h.victims)
+	c.victims, c.deadlines.rollouts = slices.Clip(h.victims), slices.Clone(h.deadlines.rollouts)
 	return &c
 }
 
 // AppendKey leaves out what only helps to word the report.
-func (h *watcher) AppendKey(key []byte) []byte { return append(append(key, h.key...), 1) }
+func (h *watcher) AppendKey(key []byte) []byte {
+	return h.deadlines.appendKey(append(append(key, h.key...), 1))
+}

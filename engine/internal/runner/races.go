@@ -51,7 +51,7 @@ func (r *Runner) searchRaces(ctx context.Context, result *Result) {
 	for i := range findings {
 		findings[i].Message += " (in a race)"
 	}
-	if r.raceLevel() == RacesDeny {
+	if r.raceLevel() == RacesDeny || r.FailOnWarn {
 		result.Failures = append(result.Failures, findings...)
 	} else {
 		result.Warnings = append(result.Warnings, findings...)

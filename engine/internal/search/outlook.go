@@ -27,9 +27,8 @@ type outlook struct {
 	seesCordoned bool
 	// bindsDirectly means that a queued sync creates a pod with a nodeName.
 	bindsDirectly bool
-	// ownersWait and quotas turn tests of the reducer on.
-	ownersWait, quotas      bool
-	customScheduling, timed bool
+	// These say what the scenario has.
+	quotas, customScheduling, timed bool
 }
 
 func (o *outlook) read(w *sim.World, moves []sim.Move) {
@@ -37,7 +36,7 @@ func (o *outlook) read(w *sim.World, moves []sim.Move) {
 	cleared := func(flags []bool) []bool { return append(flags[:0], make([]bool, len(st.Workloads))...) }
 	*o = outlook{
 		rolling: cleared(o.rolling), syncing: cleared(o.syncing), upgrading: w.IgnoresPods(), draining: w.IgnoresPods(),
-		ownersWait: true, quotas: len(st.Objects(cluster.Quotas)) > 0,
+		quotas:           len(st.Objects(cluster.Quotas)) > 0,
 		customScheduling: sc.Scheduler != nil, seesCordoned: sc.Scheduler != nil, timed: len(sc.Timing) > 0,
 	}
 	for _, m := range moves {

@@ -146,7 +146,7 @@ func (r *reducer) isUnobservedStop(m sim.Move) bool {
 	p := &r.st.Pods[m.Pod]
 	owner := &r.st.Workloads[p.Owner]
 	switch {
-	case r.ownersWait && waitsForStops(r.st, p.Owner) || r.hasQuota(owner) || p.Listed && r.upgrading || hasClaims(p):
+	case waitsForStops(r.st, p.Owner) || r.hasQuota(owner) || p.Listed && r.upgrading || hasClaims(p):
 		return false
 	case r.pending == 0:
 		return true

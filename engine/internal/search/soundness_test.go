@@ -73,6 +73,9 @@ type subject struct {
 	program *sim.Program
 	plan    *expect.Plan
 	judge   *policy.Evaluator
+	// races makes the search one of races, with a reduction that spoilOutlook may spoil.
+	races        bool
+	spoilOutlook func(*outlook)
 }
 
 func newSubject(t *testing.T, folder, text string) subject {
@@ -84,7 +87,7 @@ func newSubject(t *testing.T, folder, text string) subject {
 	if errs = slices.Concat(errs, compileErrs, judgeErrs); len(errs) > 0 {
 		t.Fatalf("%s\n%s", errs, text)
 	}
-	return subject{t, program, expect.NewPlan(program.Scenario, reference.Check(program.Scenario).Absent), judge}
+	return subject{t: t, program: program, plan: expect.NewPlan(program.Scenario, reference.Check(program.Scenario).Absent), judge: judge}
 }
 
 func (r subject) start() *sim.World { return r.program.Start(sim.Options{Watcher: r.plan.Watcher()}) }
@@ -101,7 +104,7 @@ func (r subject) outcome(w *sim.World) outcome {
 	for id, n := range w.State.AllNodes() {
 		var pods []string
 		for _, p := range w.State.PodsOn(id) {
-			pods = append(pods, fmt.Sprint(p.Owner, p.Running()))
+			pods = append(pods, fmt.Sprint(w.State.Workloads[w.State.Top(p.Owner)].Name, p.Revision, p.Running(), p.Terminating))
 		}
 		slices.Sort(pods)
 		zones[n.Zone()] = append(zones[n.Zone()], fmt.Sprint(n.Pool, len(n.Object.Spec.Taints), pods))
@@ -145,7 +148,8 @@ func (r subject) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
 	e := &explorer{ctx: r.t.Context(), start: r.start(), keyer: newKeyer(r.program, Options{NamesMatter: r.judge.NamesMatter(), LabelsMatter: len(r.program.Scenario.Policies) > 0})}
 	e.breaks = func(w *sim.World) bool { return breaks(r.outcome(w)) }
 	spoil(e.keyer)
-	return e.explore(Options{})
+	e.reducer.spoil = r.spoilOutlook
+	return e.explore(Options{Races: r.races})
 }
 
 // disagreement holds the reduced search against the unreduced one: it must see the same outcomes,

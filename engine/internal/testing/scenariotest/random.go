@@ -14,7 +14,11 @@ const (
 )
 
 // Size bounds a random scenario.
-type Size struct{ Nodes, Workloads, Replicas, Steps int }
+type Size struct {
+	Nodes, Workloads, Replicas, Steps int
+	// Races lets it have timing and workloads that arrive together, and favours steps that move pods.
+	Races bool
+}
 
 type writer struct {
 	*rand.Rand
@@ -56,6 +60,12 @@ func Random(seed uint64, size Size) string {
 		w.linef("policies: %s", w.oneOf("kubelet-version.rego", "provider.rego", "capacity.rego"))
 	} else if w.oneIn(8) {
 		w.linef("policies: %s", w.oneOf("node-name.rego", "pod-name.rego", "pin.rego"))
+	}
+	if size.Races && w.oneIn(3) {
+		w.linef("arrival: together")
+	}
+	if size.Races && w.oneIn(5) {
+		w.linef("timing: {pods: %s, %s}", w.oneOf("w0", "'*'"), w.oneOf("start: 20s", "stop: 20s", "start: 10s, stop: 25s", "run: 20s", "run: 0s"))
 	}
 	w.linef("expect: %s\nsteps:", w.expectation())
 	if w.autoscaled && w.scales(0) {

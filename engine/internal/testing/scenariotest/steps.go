@@ -9,6 +9,11 @@ func (w *writer) step() string {
 	switch n := w.IntN(19); {
 	case w.autoscaled && w.oneIn(2):
 		return "wait: " + w.oneOf("30s", "2m", "12m")
+	case w.Races && w.oneIn(2):
+		if w.scales(i) && w.oneIn(2) || w.kinds[i] == "DaemonSet" {
+			return "restart: " + w.ref(i)
+		}
+		return w.oneOf("drain: "+w.node(), "replace: pool", "delete: 'pod/*-0'")
 	case w.kinds[i] == "CronJob" && !w.oneIn(3):
 		return w.runOfCronJob(i)
 	case w.kinds[i] == "Job" && w.oneIn(4):
