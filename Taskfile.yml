@@ -30,8 +30,8 @@ tasks:
     cmd: go run ./cmd/bench -write ../../docs/performance.md {{.CLI_ARGS}}
 
   soundness:
-    desc: Hold the tie search against an unreduced one, on many more scenarios than the tests do
-    cmd: go test ./engine/internal/search -timeout 2h -v -run Reduced -args -scenarios 20000 -runs 1000
+    desc: Hold the searches of ties and races against unreduced ones, on many more scenarios than the tests do
+    cmd: go test ./engine/internal/search -timeout 2h -v -run Reduced -args -scenarios 20000 -runs 1000 -race-scenarios 3000 -states 10000
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME (2m)
