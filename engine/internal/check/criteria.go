@@ -50,7 +50,7 @@ func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Fail
 		failures = append(failures, describeDrain(w, id))
 	}
 	if g.phase(w) == rolledOut {
-		failures = append(failures, g.templateFailures(w)...)
+		failures = slices.Concat(failures, g.templateFailures(w), g.inputFailures)
 	}
 	return failures
 }

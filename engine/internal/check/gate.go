@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
+	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
@@ -25,6 +26,8 @@ type gate struct {
 	// inputWarnings are those that need no run.
 	inputWarnings []runner.Warning
 
+	// inputFailures are the failures that need no run.
+	inputFailures []expect.Failure
 	// The rest is what the canonical run has shown so far.
 	beforeChange *sim.World
 	unfit        map[api.Key]*unfitTemplate
@@ -63,6 +66,7 @@ func (c *change) gate(under stress) *gate {
 	}
 	g.addWaves(waves)
 	g.addStress(under)
+	g.inputFailures = c.missingDependencies(waves)
 	g.inputWarnings = slices.Concat(c.baseWarnings(), c.duplicates())
 	return g
 }

@@ -9,7 +9,7 @@ import (
 
 // topics are the folders of rego/rules, in the order of the report.
 var topics = []string{
-	"unsimulated", "references", "what-if", "budgets", "node-labels", "selectors", "sizes", "hpas", "hpa-targets", "usage",
+	"unsimulated", "references", "volumes", "what-if", "budgets", "node-labels", "selectors", "sizes", "hpas", "hpa-targets", "usage",
 	"placements", "hardware", "tolerations", "node-name", "replicas", "requests",
 }
 

@@ -2,7 +2,8 @@
 # title: An object names another that does not exist
 # description: >-
 #   A missing PriorityClass, RuntimeClass or ServiceAccount refuses the pod. A missing claim, volume or
-#   StorageClass leaves it Pending. An autoscaler with no target does nothing.
+#   StorageClass leaves it Pending. A missing ConfigMap or Secret keeps it from starting.
+#   An autoscaler with no target does nothing.
 # custom:
 #   fix: >-
 #     correct the name, or add the object to the manifests or the cluster
@@ -51,6 +52,12 @@ missing contains ref if {
 made_elsewhere(ref) if {
 	ref.kind == "ServiceAccount"
 	true in {workload.live, ref.kind_in_namespace == false}
+}
+
+# Secrets and ConfigMaps often come from elsewhere, so one is missed only beside an unused one of a like name.
+made_elsewhere(ref) if {
+	ref.kind in {"ConfigMap", "Secret"}
+	ref.suggestion == ""
 }
 
 # A dump often leaves whole kinds out, and what runs in it shows that they exist.

@@ -32,3 +32,8 @@ test_kind_not_in_the_dump if {
 	change := {"workload": {"live": true, "missing_references": [{"kind": "RuntimeClass", "name": "gvisor", "suggestion": "", "field": "", "why": [], "kind_in_cluster": false}]}}
 	said(change) == set()
 }
+
+test_secret_made_elsewhere if {
+	change := {"workload": {"missing_references": [{"kind": "Secret", "name": "token", "suggestion": "", "field": "", "why": []}]}}
+	said(change) == set()
+}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -67,14 +68,45 @@ func (w *workload) missingReferences() (all []missingReference) {
 	spec := w.written()
 	need("priorityClassName", cluster.PriorityClasses, "", spec.PriorityClassName)
 	need("runtimeClassName", cluster.RuntimeClasses, "", ptr.Deref(spec.RuntimeClassName, ""))
-	need("serviceAccountName", schema.GroupKind{Kind: "ServiceAccount"}, w.Namespace, spec.ServiceAccountName)
+	need("serviceAccountName", cluster.ServiceAccounts, w.Namespace, spec.ServiceAccountName)
 	for i := range spec.Volumes {
 		if volume := &spec.Volumes[i]; volume.PersistentVolumeClaim != nil && !hasClaimTemplate(w.Object, volume.Name) {
 			need("volumes", cluster.Claims, w.Namespace, volume.PersistentVolumeClaim.ClaimName)
 		}
 	}
+	if !w.Live {
+		for _, key := range cluster.Dependencies(w.Namespace, spec) {
+			if key.GroupKind() != cluster.ServiceAccounts && !w.step.Exists(key) {
+				all = append(all, missingReference{Kind: key.Kind, Name: key.Name, Field: w.field("containers"), Suggestion: w.step.suggestUnused(key), Why: []string{}})
+			}
+		}
+	}
 	referred := api.Key{Group: appsv1.GroupName, Kind: "Deployment", Namespace: w.Namespace, Name: admission.WorkloadRef(w.Object)}
 	return append(all, w.step.missing("spec.workloadRef", referred)...)
+}
+
+// suggestUnused offers a ConfigMap or Secret that no workload needs, and whose name is the missing one
+// with a typo, or with words added or left out at one end.
+func (s *Step) suggestUnused(missing api.Key) string {
+	extends := func(long, short string) bool {
+		return strings.HasPrefix(long, short+"-") || strings.HasSuffix(long, "-"+short)
+	}
+	candidates := s.st.ObjectsIn(missing.GroupKind(), missing.Namespace)
+	for _, o := range candidates[:min(len(candidates), mostCandidates)] {
+		if !o.Live && (extends(o.Name, missing.Name) || extends(missing.Name, o.Name) || diag.Misspelt(missing.Name, []string{o.Name}) != "") && !s.needed(o.Key) {
+			return fmt.Sprintf("; did you mean %q, which no pod needs?", o.Name)
+		}
+	}
+	return ""
+}
+
+func (s *Step) needed(key api.Key) bool {
+	for _, w := range s.st.AllWorkloads() {
+		if w.Namespace == key.Namespace && slices.Contains(cluster.Dependencies(w.Namespace, &w.PodTemplate.Spec), key) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasClaimTemplate(o *api.Object, name string) bool {

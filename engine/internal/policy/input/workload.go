@@ -70,6 +70,7 @@ var workloadTable = withIdentity(
 		"fits_untainted_node": define((*workload).fitsUntainted),
 		"on_accelerator_node": define((*workload).onAcceleratorNode),
 		"on_control_plane":    define((*workload).onControlPlane),
+		"immediate_volumes":   define((*workload).immediateVolumes),
 		"missing_references":  define((*workload).missingReferences),
 		"unsimulated":         define((*workload).unsimulated),
 	})
