@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/version"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubectl's auth providers, OIDC among them
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -119,9 +120,22 @@ func serves(ctx context.Context, client *rest.RESTClient, path, resource string)
 	return false
 }
 
-func (s *Snapshot) list(ctx context.Context, client *rest.RESTClient, path string) error {
+// list starts again if the server has compacted away the version that it was paging through. Its
+// last try asks for one page with no limit, which cannot expire.
+func (s *Snapshot) list(ctx context.Context, client *rest.RESTClient, path string) (err error) {
+	before := len(s.entries)
+	for _, limit := range []string{pageSize, pageSize, "0"} {
+		s.entries = s.entries[:before]
+		if err = s.listPages(ctx, client, path, limit); !apierrors.IsResourceExpired(err) && !apierrors.IsGone(err) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Snapshot) listPages(ctx context.Context, client *rest.RESTClient, path, limit string) error {
 	for next := ""; ; {
-		request := client.Get().AbsPath(path).Param("limit", pageSize)
+		request := client.Get().AbsPath(path).Param("limit", limit)
 		if next != "" {
 			request.Param("continue", next)
 		}

@@ -135,6 +135,46 @@ func TestItOnlyReadsAndFollowsPages(t *testing.T) {
 	}
 }
 
+func TestItListsAgainWhenAPageHasExpired(t *testing.T) {
+	kubeconfig := kubeconfigFor(t, func(w http.ResponseWriter, r *http.Request) {
+		const page = `{"kind":"NodeList","apiVersion":"v1","metadata":{"continue":%q},"items":[{"metadata":{"name":%q}}]}`
+		w.Header().Set("Content-Type", "application/json")
+		switch query := r.URL.Query(); {
+		case r.URL.Path != "/api/v1/nodes":
+			fmt.Fprint(w, `{"kind":"PodList","apiVersion":"v1","items":[]}`)
+		case query.Has("continue"):
+			w.WriteHeader(http.StatusGone)
+			fmt.Fprint(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Expired","code":410}`)
+		case query.Get("limit") == pageSize:
+			fmt.Fprintf(w, page, "more", "removed-since")
+		default:
+			fmt.Fprintf(w, page, "", "present")
+		}
+	})
+	var s Snapshot
+	if err := s.ReadCluster(t.Context(), kubeconfig, ""); err != nil {
+		t.Fatal(err)
+	}
+	if text := s.text(t); len(objectsIn(t, text)) != 1 || !strings.Contains(text, "present") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestItKnowsTheOIDCAuthProvider(t *testing.T) {
+	// The provider is set up as the client is made, before any request.
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	config := fmt.Sprintf(`{current-context: c, clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: c, context: {cluster: c, user: u}}],
+  users: [{name: u, user: {auth-provider: {name: oidc, config: {idp-issuer-url: %[1]q, client-id: test}}}}]}`, server.URL)
+	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := connect(path, ""); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestFaultsOfTheConnection(t *testing.T) {
 	loginPage := kubeconfigFor(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") })
 	for _, c := range []struct{ kubeconfig, context, want string }{
