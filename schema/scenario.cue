@@ -19,6 +19,8 @@ package schema
 	races?: "deny" | "warn" | "off"
 	// together: the order in which the workloads of the start, or of one step, arrive is a race.
 	arrival?: "in-order" | "together"
+	// The date and time at the start, such as 2026-01-05T00:00:00Z. With it, schedules are followed.
+	clock?: string
 }
 
 // A cluster that scenarios share, by naming its file under cluster.

@@ -15,14 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
-// Rollouts is Argo's kind, which acts as a Deployment unasked.
-var Rollouts = schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
-
+// actsAs gives Deployment for Argo's Rollout unasked.
 func actsAs(o *api.Object, customKinds map[schema.GroupKind]string) string {
-	if kind := customKinds[o.GroupKind()]; kind != "" || o.GroupKind() != Rollouts {
+	if kind := customKinds[o.GroupKind()]; kind != "" || o.GroupKind() != argo.Kind {
 		return kind
 	}
 	return "Deployment"
@@ -94,7 +93,7 @@ func (s customStrategy) effectivePace() pace {
 
 // WorkloadRef names the Deployment whose template a Rollout borrows, or is empty.
 func WorkloadRef(o *api.Object) string {
-	if o.GroupKind() != Rollouts {
+	if o.GroupKind() != argo.Kind {
 		return ""
 	}
 	var rollout struct {
@@ -107,6 +106,9 @@ func WorkloadRef(o *api.Object) string {
 
 func convertCustom(o *api.Object, kind string) (metav1.Object, diag.List) {
 	if errs := o.CheckTemplate(); len(errs) > 0 {
+		return nil, errs
+	}
+	if _, errs := argo.Parse(o); len(errs) > 0 && !o.Live {
 		return nil, errs
 	}
 	var w customWorkload
@@ -149,7 +151,7 @@ func convertCustom(o *api.Object, kind string) (metav1.Object, diag.List) {
 		return &batchv1.Job{TypeMeta: w.TypeMeta, ObjectMeta: w.Metadata, Spec: w.jobSpec()}, nil
 	case "CronJob":
 		return &batchv1.CronJob{TypeMeta: w.TypeMeta, ObjectMeta: w.Metadata, Spec: batchv1.CronJobSpec{
-			Schedule: cmp.Or(spec.Schedule, "@daily"), JobTemplate: batchv1.JobTemplateSpec{Spec: w.jobSpec()},
+			Schedule: "@daily", JobTemplate: batchv1.JobTemplateSpec{Spec: w.jobSpec()},
 		}}, nil
 	}
 	return nil, diag.List{diag.Errorf(o.Pos, "%s %q cannot act as a %s, which has no pod template", o.Kind, o.Name, kind)}

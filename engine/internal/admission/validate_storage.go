@@ -55,8 +55,10 @@ func (v *validator) storageClass(class *storagev1.StorageClass) {
 	v.requiredIf(class.Provisioner == "", field.NewPath("provisioner"), "")
 	oneOf(v, class.VolumeBindingMode, field.NewPath("volumeBindingMode"), storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
 	oneOf(v, class.ReclaimPolicy, field.NewPath("reclaimPolicy"), corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
-	if zonal, has := class.Annotations[cluster.ZonalAnnotation]; has {
-		oneOf(v, &zonal, field.NewPath("metadata", "annotations").Key(cluster.ZonalAnnotation), "true", "false")
+	for _, key := range []string{cluster.LocalAnnotation, cluster.ZonalAnnotation} {
+		if value, has := class.Annotations[key]; has {
+			oneOf(v, &value, field.NewPath("metadata", "annotations").Key(key), "true", "false")
+		}
 	}
 	for i, term := range class.AllowedTopologies {
 		keys := map[string]bool{}

@@ -120,6 +120,7 @@ func (v *validator) job(spec *batchv1.JobSpec, path *field.Path) {
 
 func (v *validator) cronJob(c *batchv1.CronJob) {
 	v.requiredIf(c.Spec.Schedule == "", specPath.Child("schedule"), "")
+	v.schedule(&c.Spec)
 	v.invalidIf(len(c.Name) > 52 && c.Kind != scaledJobs.Kind, metadataPath.Child("name"), c.Name, "must be no more than 52 characters")
 	oneOf(v, &c.Spec.ConcurrencyPolicy, specPath.Child("concurrencyPolicy"), batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
 	v.job(&c.Spec.JobTemplate.Spec, specPath.Child("jobTemplate", "spec"))

@@ -26,7 +26,9 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	failure.Fix = advice.ForWorkload(w, f.id)
 	fate := "would stay Pending"
 	switch {
-	case f.pending > 0:
+	case f.pending > f.blocked:
+	case f.blocked > 0:
+		fate = "would not start"
 	case st.Refusal(f.id) != "":
 		fate = "would be refused"
 	default:

@@ -11,7 +11,8 @@ import (
 type shortfall struct {
 	// placed is about the pods on healthy nodes, and updated about those that have the newest template.
 	placed, updated progress
-	pending         int
+	// pending counts the pods that wait for a node or are blocked on one, and blocked the latter.
+	pending, blocked int
 	// unchecked means that the simulation cannot tell whether some pod would get a node.
 	unchecked bool
 }
@@ -52,6 +53,9 @@ func measure(w *sim.World, id cluster.WorkloadID) (s shortfall) {
 		case p.Pending():
 			s.placed.have++
 			s.unchecked = true
+		case p.Blocked != cluster.NotBlocked && p.Origin == nil && !p.Terminating:
+			s.pending++
+			s.blocked++
 		case !p.Terminating && !st.Nodes[p.Node].Failed:
 			s.placed.have++
 			if p.Revision == st.Workloads[id].Revision {

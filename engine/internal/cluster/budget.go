@@ -68,6 +68,10 @@ func (s *State) BudgetStatus(b *Budget) BudgetStatus {
 				continue
 			}
 			top := s.Top(p.Owner)
+			if s.Workloads[top].Argo != nil {
+				// The disruption controller looks past a ReplicaSet only to a Deployment.
+				top = p.Owner
+			}
 			if replicas, ok := s.Workloads[top].scale(); !ok {
 				if unscalable == "" || p.Name < unscalable {
 					unscalable = p.Name

@@ -117,6 +117,3 @@ func (s *State) objectChanged(o *api.Object, list []*api.Object) {
 	s.ObjectVersion = s.shared.nextVersion()
 	s.record(Change{Kind: ObjectChanged, Pod: NoPod, Node: NoNode, Owner: NoWorkload, Object: o})
 }
-
-// ZonalAnnotation on a StorageClass says whether its volumes stay in one zone.
-const ZonalAnnotation = "sched-test/zonal"

@@ -14,6 +14,10 @@ const (
 	CronJob     Kind = "CronJob"
 )
 
+// ArgoRollout names the controller of a workload that has WorkloadSpec.Argo. To all other code such
+// a workload is a Deployment.
+const ArgoRollout Kind = "Rollout"
+
 // staticPod is the owner of a kubelet's mirror pod. It occurs only as WorkloadSpec.Controller.
 const staticPod Kind = "Node"
 

@@ -11,11 +11,15 @@ type Pace interface {
 	StopDelay(p *Pod) time.Duration
 }
 
-func (s *State) startDelay(p *Pod) time.Duration {
-	if s.Pace == nil {
-		return AtOnce
+// start reports whether a pod starts at once, and else sets when it is Due.
+func (s *State) start(p *Pod) bool {
+	if s.Pace != nil {
+		if delay := s.Pace.StartDelay(p); delay != AtOnce {
+			p.Due = s.Now + delay
+			return false
+		}
 	}
-	return s.Pace.StartDelay(p)
+	return true
 }
 
 func (s *State) stopDelay(p *Pod) time.Duration {

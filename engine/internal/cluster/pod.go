@@ -33,6 +33,8 @@ type Pod struct {
 	Ordinal  int32    `state:"keyed"`
 	// Ready is false on a failed node.
 	Ready, Terminating bool `state:"keyed"`
+	// Blocked is what keeps it from starting on its node.
+	Blocked Blocker `state:"keyed"`
 	// Listed marks a pod that a drain has still to evict. It is set directly.
 	Listed bool `state:"keyed"`
 	// Started is when it was bound.
@@ -124,16 +126,13 @@ func (s *State) AddPod(pod Pod) PodID {
 	return id
 }
 
-// Bind puts a pending pod on a node, where it starts at the Pace unless the node has failed.
+// Bind puts a pending pod on a node, where it starts at the Pace unless it is Blocked or the node has failed.
 func (s *State) Bind(id PodID, node NodeID) {
 	p, n := &s.Pods[id], &s.Nodes[node]
 	s.swapTemplate(id, s.boundTo(p.Template, n.Object))
 	p.Started, p.ReadySince = s.Now, s.Now
-	delay := s.startDelay(p)
-	if delay != AtOnce {
-		p.Due = s.Now + delay
-	}
-	s.place(id, node, delay == AtOnce && !n.Failed)
+	p.Blocked = s.blocker(p, node)
+	s.place(id, node, p.Blocked == NotBlocked && s.start(p) && !n.Failed)
 }
 
 func (s *State) place(id PodID, node NodeID, ready bool) {

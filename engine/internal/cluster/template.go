@@ -52,6 +52,34 @@ func (t *Template) Mirror() bool {
 	return annotated || slices.ContainsFunc(t.Pod.OwnerReferences, func(r metav1.OwnerReference) bool { return r.Kind == string(staticPod) })
 }
 
+// claims yields the names of the claims that its pods can share with others.
+func (t *Template) claims() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range t.Pod.Spec.Volumes {
+			if source := t.Pod.Spec.Volumes[i].PersistentVolumeClaim; source != nil && !yield(source.ClaimName) {
+				return
+			}
+		}
+	}
+}
+
+// PodsSharingClaims yields the pods that use one of a template's claims, once for each claim.
+func (s *State) PodsSharingClaims(t *Template) iter.Seq[PodID] {
+	return func(yield func(PodID) bool) {
+		for claim := range t.claims() {
+			for _, user := range s.shared.byClaim[claimKey{t.Namespace, claim}] {
+				for id := range s.PodsWith(user) {
+					if !yield(id) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+type claimKey struct{ namespace, name string }
+
 type labelKey struct{ namespace, key, value string }
 
 type boundKey struct {
@@ -66,6 +94,7 @@ type shared struct {
 	byContent   map[xxh3.Uint128]*Template
 	byNamespace map[string][]*Template
 	byLabel     map[labelKey][]*Template
+	byClaim     map[claimKey][]*Template
 	bound       map[boundKey]*Template
 	budgets     budgetCache
 	version     int64
@@ -77,6 +106,7 @@ func newShared() *shared {
 		byContent:   map[xxh3.Uint128]*Template{},
 		byNamespace: map[string][]*Template{},
 		byLabel:     map[labelKey][]*Template{},
+		byClaim:     map[claimKey][]*Template{},
 		bound:       map[boundKey]*Template{},
 		budgets:     budgetCache{},
 	}
@@ -94,6 +124,10 @@ func (s *shared) add(t *Template) *Template {
 	for key, value := range t.Labels {
 		k := labelKey{t.Namespace, key, value}
 		s.byLabel[k] = append(s.byLabel[k], t)
+	}
+	for claim := range t.claims() {
+		k := claimKey{t.Namespace, claim}
+		s.byClaim[k] = append(s.byClaim[k], t)
 	}
 	return t
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 )
 
 // WorkloadID indexes State.Workloads. It is never reused for a workload of another key.
@@ -35,6 +36,10 @@ type WorkloadSpec struct {
 	MinReady    time.Duration
 	// Controller is the kind that owns a bare pod of a snapshot without being in it.
 	Controller string
+	// Admitted means that PodTemplate is from a pod that has been through admission.
+	Admitted bool
+	// Argo is set for a Rollout that Argo's controller runs.
+	Argo *argo.Rollout
 }
 
 // Ref is "deployment/web".
@@ -65,9 +70,19 @@ type Workload struct {
 type Status struct {
 	// Desired and Max are the Deployment's replicas, without and with surge, when it last scaled this ReplicaSet.
 	Desired, Max int32 `state:"keyed"`
-	// Current is the revision that a StatefulSet last finished rolling out.
+	// Current is the revision that a StatefulSet last finished rolling out, or that a Rollout's Step is about.
 	Current *WorkloadSpec `state:"keyed"`
-	// Since is when a Job last started, and Failed how many of its pods count against its backoffLimit.
+	// CurrentReplicas counts a StatefulSet's pods of that revision, where the number matters.
+	CurrentReplicas int32 `state:"keyed"`
+	// Runs counts the Jobs that a CronJob's schedule has started.
+	Runs int32 `state:"keyed"`
+	// Step is how far an Argo Rollout has got.
+	Step int32 `state:"keyed"`
+	// Until ends a Rollout's pause, or the scale-down delay of its ReplicaSet. It is zero if there is none.
+	Until time.Duration `state:"keyed"`
+	// Stable marks the ReplicaSet that a Rollout last promoted, and Aborted a Rollout that goes back to it.
+	Stable, Aborted bool `state:"keyed"`
+	// Since is when a Job last started or a CronJob was last due, and Failed how many of its pods count against its backoffLimit.
 	Since  time.Duration `state:"keyed"`
 	Failed int32         `state:"keyed"`
 	// Succeeded counts the Job's pods that have done their work.
@@ -160,6 +175,19 @@ func (s *State) Wanted(id WorkloadID) int {
 		}
 	}
 	return wanted
+}
+
+// AvailablePods counts a workload's own pods that are Available.
+func (s *State) AvailablePods(id WorkloadID, minReady time.Duration) (count int32) {
+	if minReady == 0 {
+		return s.Workloads[id].Running
+	}
+	for _, p := range s.PodsOf(id) {
+		if s.Available(p, minReady) {
+			count++
+		}
+	}
+	return count
 }
 
 // Refusal says why a pod that a workload or one of its children wants does not exist, if that is so.

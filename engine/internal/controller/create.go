@@ -143,10 +143,10 @@ func (m *Manager) Admit(r PodRequest) (*cluster.Template, error) {
 			mutate = func(pod *corev1.Pod) (*corev1.Pod, error) { return m.mutate(pod, key.mutations) }
 		}
 		var pod *corev1.Pod
-		if r.Spec.Traits().Bare && r.Spec.Live && r.Spec.PodTemplate.Spec.Priority != nil {
-			// A snapshot's pod has been through admission.
+		if r.Spec.Admitted {
 			a.template = m.State.Intern(m.newPod(r))
 		} else if pod, a.err = admission.AdmitPod(m.State, m.newPod(r), mutate); a.err == nil {
+			m.injectSidecars(pod, r)
 			a.template = m.State.Intern(pod)
 		}
 		m.shared.admitted[key] = a

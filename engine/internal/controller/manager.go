@@ -45,6 +45,7 @@ type shared struct {
 	kinds       []cluster.Kind
 	mutations   []admission.Mutation
 	reserved    map[series]bool
+	sidecars    map[api.Key]*Sidecars
 	series      map[series]int
 	specs       map[*api.Object]*cluster.WorkloadSpec
 	derived     map[Derivation]*cluster.WorkloadSpec
@@ -57,6 +58,7 @@ func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object,
 		controllers: controllers,
 		mutations:   mutations,
 		reserved:    reservedNames(declared),
+		sidecars:    map[api.Key]*Sidecars{},
 		series:      map[series]int{},
 		specs:       map[*api.Object]*cluster.WorkloadSpec{},
 		derived:     map[Derivation]*cluster.WorkloadSpec{},
@@ -69,7 +71,11 @@ func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object,
 }
 
 func (m *Manager) controllerOf(spec *cluster.WorkloadSpec) Controller {
-	return m.shared.controllers[slices.Index(m.shared.kinds, spec.ControllerKind)]
+	kind := spec.ControllerKind
+	if spec.Argo != nil {
+		kind = cluster.ArgoRollout
+	}
+	return m.shared.controllers[slices.Index(m.shared.kinds, kind)]
 }
 
 // Clone implements loop.Loop.

@@ -24,6 +24,8 @@ type Rollout struct {
 	Held string
 	// Bounds says what the strategy allows.
 	Bounds string
+	// Fix is a change to the strategy that would need less room, if OnlySurges does not tell.
+	Fix string
 	// OnlySurges means that no old pod may go before a new one is available.
 	OnlySurges bool
 }
@@ -55,7 +57,7 @@ func (m *Manager) waitsForKubelet(id cluster.WorkloadID) bool {
 		if st.InTransit(p) {
 			return true
 		}
-		lacks = lacks || p.Pending()
+		lacks = lacks || p.Pending() || p.Blocked == cluster.VolumeInUse
 	}
 	if lacks {
 		for _, p := range st.AllPods() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
@@ -58,12 +59,15 @@ func newSpec(o *api.Object) *cluster.WorkloadSpec {
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
 		spec.PodTemplate = &corev1.PodTemplateSpec{ObjectMeta: typed.ObjectMeta, Spec: typed.Spec}
+		spec.Admitted = o.Live && typed.Spec.Priority != nil
 		if owner := metav1.GetControllerOf(typed); owner != nil && o.Live {
 			spec.Controller = owner.Kind
 		}
 		return spec
 	case *appsv1.Deployment:
 		controls(typed.Spec.Selector, &typed.Spec.Template, typed.Spec.MinReadySeconds)
+		// Admission has reported its errors, unless it is from a snapshot.
+		spec.Argo, _ = argo.Parse(o)
 	case *appsv1.ReplicaSet:
 		controls(typed.Spec.Selector, &typed.Spec.Template, typed.Spec.MinReadySeconds)
 	case *appsv1.StatefulSet:

@@ -1,8 +1,10 @@
 package expect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/sim/advice"
@@ -36,7 +38,13 @@ func (v *evaluator) podStatus(g *group) (why []string, fix string) {
 			fix = "these pods take the time that timing gives them: add a wait step"
 		}
 	}
-	if unready = slices.DeleteFunc(unready, inTransit); len(unready) > 0 {
+	blocked := func(id cluster.PodID) bool { return v.Pods[id].Blocked != cluster.NotBlocked }
+	v.SortPods(unready)
+	if i := slices.IndexFunc(unready, blocked); i >= 0 {
+		reason, remedy := v.WhyBlocked(&v.Pods[unready[i]])
+		why, fix = append(why, v.Pods[unready[i]].Name+" "+reason), cmp.Or(fix, remedy)
+	}
+	if unready = slices.DeleteFunc(slices.DeleteFunc(unready, inTransit), blocked); len(unready) > 0 {
 		why = append(why, "not ready, or on a node that is down: "+v.placements(unready))
 		if fix == "" {
 			fix = "pods leave a failed node only when their toleration ends, by default after 5m: add a wait step, or spread them wider"
@@ -70,8 +78,10 @@ func (v *evaluator) absences(id cluster.WorkloadID) []string {
 		why = append(why, "terminating, with no kubelet to confirm it: "+v.placements(terminating))
 	case w.Traits().Bare && w.Active == 0 && w.Refusal == "":
 		why = append(why, w.Ref()+" is gone, and no controller makes it again")
+	case w.Traits().StartsJobs && v.Wanted(id) == 0 && !v.Clock().IsZero():
+		why = append(why, w.Ref()+" has no run going at "+v.Date().Format(time.RFC3339))
 	case w.Traits().StartsJobs && v.Wanted(id) == 0:
-		why = append(why, w.Ref()+" has no pods until a trigger step")
+		why = append(why, w.Ref()+" has no pods until a trigger step; with a clock, it follows its schedule")
 	case w.Traits().PerNode && v.Wanted(id) == 0:
 		why = append(why, w.Ref()+" wants no pods: no node's labels and taints admit it")
 	case v.Wanted(id) == 0:

@@ -11,6 +11,8 @@ const (
 	// StatefulSetReplicas is lower, since each of those pods has a spec of its own.
 	StatefulSetReplicas = 10_000
 	VirtualTime         = 366 * 24 * time.Hour
+	// CronJobRuns bounds the Jobs that schedules start in one run.
+	CronJobRuns = 20_000
 	// ClusterFiles counts every inclusion of a Cluster file in one scenario.
 	ClusterFiles = 1_000
 	// SourceFiles bounds the files and folders that one source may cover.

@@ -1,9 +1,6 @@
 package scheduler
 
 import (
-	"slices"
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,21 +10,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// adriftAnnotation marks a zonal volume that no pod has used yet.
+// adriftAnnotation marks a volume that no pod has used yet. It holds the node label that will tie it down.
 const adriftAnnotation = "sched-test/awaits-first-pod"
-
-// networkFileSystems are parts of the names of provisioners whose volumes every zone can reach.
-var networkFileSystems = []string{
-	"nfs", "efs.csi.aws.com", "aws-efs", "fsx.", "s3.csi.aws.com", "filestore.csi.storage.gke.io", "gcsfuse.csi.storage.gke.io",
-	"file.csi.azure.com", "blob.csi.azure.com", "azure-file", "smb.csi.k8s.io", "cephfs", "glusterfs", "juicefs",
-}
-
-func isZonal(class *storagev1.StorageClass) bool {
-	if value, has := class.Annotations[cluster.ZonalAnnotation]; has {
-		return value != "false"
-	}
-	return !slices.ContainsFunc(networkFileSystems, func(part string) bool { return strings.Contains(class.Provisioner, part) })
-}
 
 // provision makes a volume for a claim, usable wherever the class allows until it is anchored.
 func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
@@ -47,8 +31,10 @@ func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *st
 	if driver, _ := driverOf(class); driver != "" {
 		pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}
 	}
-	if isZonal(class) {
-		pv.Annotations[adriftAnnotation] = "true"
+	if cluster.Local(class) {
+		pv.Annotations[adriftAnnotation] = corev1.LabelHostname
+	} else if cluster.Zonal(class) {
+		pv.Annotations[adriftAnnotation] = corev1.LabelTopologyZone
 	}
 	var terms []corev1.NodeSelectorTerm
 	for _, allowed := range class.AllowedTopologies {
@@ -64,20 +50,21 @@ func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *st
 	return pv
 }
 
-// anchor ties a provisioned volume to the zone of its first pod.
+// anchor ties a provisioned volume to the zone or the node of its first pod.
 func anchor(st *cluster.State, pv *corev1.PersistentVolume, node *corev1.Node) {
 	if pv == nil || !metav1.HasAnnotation(pv.ObjectMeta, adriftAnnotation) {
 		return
 	}
 	pv = pv.DeepCopy()
+	key := pv.Annotations[adriftAnnotation]
 	delete(pv.Annotations, adriftAnnotation)
-	if zone, has := node.Labels[corev1.LabelTopologyZone]; has {
+	if domain, has := node.Labels[key]; has {
 		if pv.Spec.NodeAffinity == nil {
 			pv.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: make([]corev1.NodeSelectorTerm, 1)}}
 		}
 		terms := pv.Spec.NodeAffinity.Required.NodeSelectorTerms
 		for i := range terms {
-			terms[i].MatchExpressions = append(terms[i].MatchExpressions, labelIn(corev1.LabelTopologyZone, zone))
+			terms[i].MatchExpressions = append(terms[i].MatchExpressions, labelIn(key, domain))
 		}
 	}
 	put(st, cluster.Volumes.Kind, pv)

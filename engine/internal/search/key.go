@@ -70,7 +70,7 @@ func (k *keyer) tagged(d digest, tag uint64) digest {
 }
 
 func (k *keyer) pod(p *cluster.Pod) digest {
-	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3 | bit(p.Preempted)<<4
+	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3 | bit(p.Preempted)<<4 | uint64(p.Blocked)<<5
 	template := p.Template
 	if !k.symmetry.zones.all {
 		// No step changes a node's zone, so the labels that binding added follow from the node.
@@ -208,6 +208,7 @@ func (k *keyer) state(d *decision) digest {
 		k.texts(w.Name, w.Refusal)
 		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since), uint64(s.Succeeded),
 			uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
+		k.numbers(uint64(s.CurrentReplicas)<<32|uint64(s.Runs), uint64(s.Step)<<2|bit(s.Stable)<<1|bit(s.Aborted), uint64(s.Until))
 		if s.Current != nil {
 			k.numbers(uint64(s.Current.Revision))
 		}

@@ -81,8 +81,14 @@ func (r *reducer) isIndependentSync(m sim.Move) bool {
 	if is.Status.Rejected || slices.ContainsFunc(after.Journal, func(c cluster.Change) bool { return c.Kind == cluster.PodBound }) {
 		r.bindsDirectly = true
 	}
+	if is.Status.CurrentReplicas != was.Status.CurrentReplicas || is.Status.Step != was.Status.Step {
+		return false
+	}
 	grows := len(is.Children) > len(was.Children)
 	for _, child := range was.Children {
+		if after.Workloads[child].Status.Stable != r.st.Workloads[child].Status.Stable {
+			return false
+		}
 		if gain := after.Workloads[child].Replicas - r.st.Workloads[child].Replicas; gain < 0 {
 			return false
 		} else if gain > 0 {

@@ -58,6 +58,9 @@ func sameStrategy(a, b *cluster.WorkloadSpec) bool {
 	switch x := a.Typed.(type) {
 	case *appsv1.Deployment:
 		y := b.Typed.(*appsv1.Deployment)
+		if a.Argo != nil && b.Argo != nil && !same(a.Argo.Spec.Strategy, b.Argo.Spec.Strategy) {
+			return false
+		}
 		return x.Spec.Paused == y.Spec.Paused && same(x.Spec.Strategy, y.Spec.Strategy)
 	case *appsv1.StatefulSet:
 		return same(x.Spec.UpdateStrategy, b.Typed.(*appsv1.StatefulSet).Spec.UpdateStrategy)
@@ -112,6 +115,9 @@ func (w *World) StuckRollout(id cluster.WorkloadID, r controller.Rollout) Blocka
 	}
 	b.Message = fmt.Sprintf("the rollout of %s is stuck: %s", workload.Ref(), progress)
 	b.Why = append(w.WhyMissing(id), r.Bounds)
+	if r.Fix != "" && w.oldPodsInTheWay(id) {
+		b.Fix = r.Fix
+	}
 	if r.OnlySurges && w.oldPodsInTheWay(id) {
 		b.Fix = "let an old pod go first, with strategy.rollingUpdate.maxUnavailable: 1"
 		if workload.Traits().PerNode {
@@ -169,6 +175,9 @@ func (w *World) trouble(pod cluster.PodID) string {
 		return "is still starting on " + w.State.Nodes[p.Node].Name
 	case p.Terminating:
 		return "stays Terminating on " + w.State.Nodes[p.Node].Name + ", which is unreachable"
+	case p.Blocked != cluster.NotBlocked:
+		why, _ := w.State.WhyBlocked(p)
+		return why
 	default:
 		return "is not ready on " + w.State.Nodes[p.Node].Name
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/argorollout"
+	"github.com/schedtest/sched-test/engine/internal/controller/attachdetach"
 	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
 	"github.com/schedtest/sched-test/engine/internal/controller/claims"
 	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
@@ -34,10 +36,12 @@ func newControllers(h host, declared []*api.Object) []loop.Loop {
 		nodelifecycle.New(h),
 		tainteviction.New(h),
 		kubelet.New(h, timingOf(h.w.Program.Scenario)),
+		attachdetach.New(h),
 		claims.New(h),
 		controller.New(h, h.w.Program.Scenario.Mutations, declared,
+			argorollout.Controller{},
 			barepod.Controller{},
-			cronjob.Controller{},
+			cronjob.New(),
 			daemonset.New(),
 			deployment.Controller{},
 			job.Controller{},

@@ -103,6 +103,7 @@ type progress struct {
 func (p *Program) Start(options Options) *World {
 	w := &World{Program: p, State: cluster.New(), Scheduler: scheduler.New(p.Config), Watcher: options.Watcher, Step: -1, options: options}
 	w.State.Kubernetes = p.Scenario.Kubernetes
+	w.State.SetClock(p.Scenario.Clock)
 	declared := make([]*api.Object, 0, len(p.Items))
 	for _, item := range p.Items {
 		if item.Object != nil {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
+	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
 )
 
 // document is an object as a snapshot writes it. The API's own types would write many empty fields.
@@ -60,6 +62,7 @@ type status struct {
 	CurrentNumberScheduled int32  `json:"currentNumberScheduled,omitempty"`
 	UpdatedNumberScheduled int32  `json:"updatedNumberScheduled,omitempty"`
 	Succeeded              int32  `json:"succeeded,omitempty"`
+	argo.Status
 
 	Recommendation map[string]json.RawMessage `json:"recommendation,omitempty"`
 }
@@ -100,9 +103,13 @@ var annotationPrefixes = []string{
 	"cluster-autoscaler.kubernetes.io/enable-ds-eviction",
 	"cluster-autoscaler.kubernetes.io/safe-to-evict",
 	"cluster-autoscaler.kubernetes.io/scale-down-disabled",
+	"cronjob.kubernetes.io/instantiate",
+	deployment.DesiredReplicasAnnotation,
+	deployment.MaxReplicasAnnotation,
 	"deprecated.daemonset.template.generation",
 	"helm.sh/hook",
 	"karpenter.sh/do-not-disrupt",
+	"meta.helm.sh/release-name",
 	"pv.kubernetes.io/",
 	"scheduler.alpha.kubernetes.io/",
 	"storage.alpha.kubernetes.io/migrated-plugins",

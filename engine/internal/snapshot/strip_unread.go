@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -20,6 +21,14 @@ type interceptor struct {
 	Spec *struct {
 		MatchConstraints *admissionv1.MatchResources `json:"matchConstraints,omitempty"`
 	} `json:"spec,omitempty"`
+}
+
+// rolloutSpec has the fields of an Argo Rollout in place of those that any custom workload keeps.
+type rolloutSpec struct {
+	*admission.CustomSpec
+	Strategy       argo.Strategy       `json:"strategy,omitzero"`
+	WorkloadRef    argo.WorkloadRef    `json:"workloadRef,omitzero"`
+	RollbackWindow argo.RollbackWindow `json:"rollbackWindow,omitzero"`
 }
 
 // stripUnread handles the kinds that have no Go type here. One that is not shaped as expected
@@ -52,6 +61,9 @@ func stripUnread(h head, o *api.Object) any {
 			stripTemplate(spec.Template)
 			stripJobTemplate(spec.JobTemplate)
 			stripClaimTemplates(spec.VolumeClaimTemplates)
+			if rollout, _ := argo.Parse(o); rollout != nil {
+				return with(h, rolloutSpec{spec, rollout.Spec.Strategy, rollout.Spec.WorkloadRef, rollout.Spec.RollbackWindow}, status{Status: rollout.Status})
+			}
 			return with(h, spec, status{})
 		}
 	}

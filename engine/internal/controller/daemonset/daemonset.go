@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 
@@ -34,11 +35,13 @@ type nodePods struct {
 // daemonSet is one sync of a DaemonSet.
 type daemonSet struct {
 	*controller.Manager
-	id                 cluster.WorkloadID
-	w                  *cluster.Workload
-	ch                 choice.Chooser
-	eligibility        []eligibility
-	onNode             []nodePods
+	id          cluster.WorkloadID
+	w           *cluster.Workload
+	ch          choice.Chooser
+	eligibility []eligibility
+	onNode      []nodePods
+	// oddNames has the names of its pods that are not plainly named after the node they are on.
+	oddNames           []string
 	rolls              bool
 	surge, unavailable int
 }
@@ -86,6 +89,9 @@ func (d *daemonSet) deleteUnwanted() {
 		if node == cluster.NoNode {
 			unwanted = append(unwanted, pod)
 			continue
+		}
+		if p.Origin == nil && !d.plainlyNamed(p.Name, node) {
+			d.oddNames = append(d.oddNames, p.Name)
 		}
 		place := &d.onNode[node].outdated
 		if p.Revision == d.w.Revision {
@@ -153,7 +159,18 @@ func (d *daemonSet) requestFor(node cluster.NodeID) controller.PodRequest {
 	return controller.PodRequest{Owner: d.id, Spec: d.w.WorkloadSpec, Name: name, Pinned: node}
 }
 
+func (d *daemonSet) plainlyNamed(name string, node cluster.NodeID) bool {
+	stem, ok := strings.CutSuffix(name, d.State.Nodes[node].Name)
+	return ok && len(stem) == len(d.w.Name)+1
+}
+
 func (d *daemonSet) nameInUse(name string, node cluster.NodeID) bool {
+	if slices.Contains(d.oddNames, name) {
+		return true
+	}
+	if other := d.State.NodeNamed(name[len(d.w.Name)+1:]); other != node && other != cluster.NoNode {
+		return true
+	}
 	if old := d.onNode[node].outdated; old != cluster.NoPod && d.State.Pods[old].Name == name {
 		return true
 	}

@@ -104,17 +104,8 @@ func (d *deployment) total() (wanted int32) {
 	return wanted
 }
 
-func (d *deployment) availableIn(set cluster.WorkloadID) (count int32) {
-	minReady := d.set(d.id).MinReady
-	if minReady == 0 {
-		return d.set(set).Running
-	}
-	for _, p := range d.State.PodsOf(set) {
-		if d.State.Available(p, minReady) {
-			count++
-		}
-	}
-	return count
+func (d *deployment) availableIn(set cluster.WorkloadID) int32 {
+	return d.State.AvailablePods(set, d.set(d.id).MinReady)
 }
 
 func (d *deployment) finished() bool {

@@ -149,6 +149,7 @@ func fail(m *controller.Manager, id cluster.WorkloadID, reason string) {
 func Complete(m *controller.Manager, id cluster.WorkloadID) {
 	w := &m.State.Workloads[id]
 	w.Status.Done, w.Replicas, w.Refusal = true, 0, ""
+	m.Wake(id)
 	for pod, p := range m.State.PodsOf(id) {
 		// A pod that has succeeded holds no room, so it has no time of termination.
 		if !p.Pending() && !m.State.Nodes[p.Node].Failed && !p.Terminating {

@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,12 +18,7 @@ func Rejects(st *cluster.State, t *cluster.Template, node cluster.NodeID) string
 	if n.Failed {
 		return ""
 	}
-	if os := t.Pod.Spec.OS; os != nil {
-		if has, labelled := n.Object.Labels[corev1.LabelOSStable]; labelled && has != string(os.Name) {
-			return "PodOSNotSupported: Failed to admit pod as the OS field doesn't match node OS"
-		}
-	}
-	if reason := OutOf(t, n); reason != "" {
+	if reason := cmp.Or(cluster.OSMismatch(t, n.NodeSpec), OutOf(t, n)); reason != "" {
 		return reason
 	}
 	predicate := func(name, reason string) string { return fmt.Sprintf("%s: Predicate %[1]s failed: %s", name, reason) }

@@ -118,7 +118,7 @@ func Reconnect(st *cluster.State, node cluster.NodeID) {
 			// It goes on where it left off.
 		case p.Terminating:
 			st.RemovePod(pod, cluster.Deleted)
-		default:
+		case p.Blocked == cluster.NotBlocked:
 			st.SetReady(pod, true)
 		}
 	}

@@ -115,3 +115,20 @@ func shownRevision(w *cluster.Workload, pod *corev1.Pod) cluster.Revision {
 	}
 	return w.Revision
 }
+
+// blockVolumeWaiters takes a pod that is not ready to wait for a volume that another node has.
+func (r *restorer) blockVolumeWaiters() {
+	var unready []cluster.PodID
+	for id, p := range r.State.AllPods() {
+		if !p.Pending() && !p.Ready && !r.State.Nodes[p.Node].Failed {
+			unready, p.Blocked = append(unready, id), cluster.VolumeInUse
+		}
+	}
+	r.State.SortPods(unready)
+	for _, id := range unready {
+		p := &r.State.Pods[id]
+		if _, holder := r.State.VolumeHolder(p.Template, p.Node); holder == cluster.NoPod {
+			p.Blocked = cluster.NotBlocked
+		}
+	}
+}

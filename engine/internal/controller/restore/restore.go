@@ -16,6 +16,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/argorollout"
 	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
 )
 
@@ -76,6 +77,18 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 			r.pod(o)
 		}
 	}
+	if len(live) == 0 {
+		return
+	}
+	for id, w := range m.State.AllWorkloads() {
+		if w.Argo != nil {
+			argorollout.Restore(m, id)
+		}
+		if w.Parent == cluster.NoWorkload && !w.Traits().Bare {
+			r.learnFromPods(id)
+		}
+	}
+	r.blockVolumeWaiters()
 }
 
 func jobEnded(job *batchv1.Job) bool {
@@ -109,7 +122,7 @@ func (r *restorer) workload(o *api.Object) cluster.WorkloadID {
 	}
 	id := r.Register(o, controller.WrittenReplicas(o), parent)
 	if parent != cluster.NoWorkload && controller.KindOf(o).Traits().Scalable {
-		deployment.NoteSize(r.Manager, id)
+		deployment.RestoreSize(r.Manager, id)
 	}
 	return id
 }
@@ -141,6 +154,6 @@ func (r *restorer) impliedSet(top *api.Object, hash string) cluster.WorkloadID {
 	parent := r.workload(top)
 	id := r.State.PutWorkload(deployment.ReplicaSetFor(r.Manager, r.State.Workloads[parent].WorkloadSpec, hash), parent)
 	r.State.Workloads[id].Replicas++
-	deployment.NoteSize(r.Manager, id)
+	deployment.RestoreSize(r.Manager, id)
 	return id
 }

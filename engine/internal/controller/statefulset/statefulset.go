@@ -63,12 +63,13 @@ func (Controller) Sync(m *controller.Manager, id cluster.WorkloadID, _ choice.Ch
 	if s.createMissing() && s.deleteCondemned() && s.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
 		s.update()
 	}
-	if len(s.condemned) == 0 && s.doneFrom(0) {
-		s.w.Status.Rolling = false
+	if s.updatedAndReady() {
+		s.w.Status.Rolling = s.w.Status.Rolling && !s.doneFrom(0)
 		if s.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType || s.State.Kubernetes.Has(kubeversion.OnDeleteAdvancesRevision) {
 			s.w.Status.Current = s.w.WorkloadSpec
 		}
 	}
+	updateCurrentReplicas(m.State, id)
 }
 
 func (s *statefulSet) isAvailable(pod cluster.PodID) bool {
@@ -93,7 +94,7 @@ func (s *statefulSet) createMissing() bool {
 	for slot, pod := range s.slots {
 		if pod == cluster.NoPod {
 			r := requestFor(s.Manager, s.id, int32(slot))
-			if slot < s.partition() {
+			if s.keepsCurrentRevision(slot) {
 				r.Spec = s.w.Status.Current
 			}
 			if err := createClaims(s.State, s.w.WorkloadSpec, r.Name); err != nil {

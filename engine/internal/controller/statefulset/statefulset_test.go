@@ -52,3 +52,22 @@ func TestClaimsFollowTheRetentionPolicy(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoPartitionTheCountOfOldPodsDecides(t *testing.T) {
+	for _, test := range []struct{ deleted, podSpec, want string }{
+		{"web-0", "", "v1"},
+		{"web-1", "", "v2"},
+		{"web-1", "terminationGracePeriodSeconds: 0", "v1"},
+	} {
+		const spec = "replicas: 3, minReadySeconds: 60, updateStrategy: {type: RollingUpdate}"
+		c := looptest.New(t, statefulset.Controller{})
+		c.Apply(looptest.Workload(cluster.StatefulSet, "v1", spec, test.podSpec))
+		c.Wait(time.Hour)
+		c.Apply(looptest.Workload(cluster.StatefulSet, "v2", spec, test.podSpec))
+		c.State.DeletePod(c.Pod(test.deleted), cluster.Deleted)
+		c.Settle()
+		if got := c.State.Pods[c.Pod(test.deleted)].Template.Pod.Spec.Containers[0].Image; got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}

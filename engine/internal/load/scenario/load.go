@@ -88,6 +88,7 @@ func (l *loader) readOwn(file scenarioFile) *Scenario {
 	s.Name, s.Description = cmp.Or(doc.Get("name").Str(), baseName(s.Pos.File)), doc.Get("description").Str()
 	s.Golden = boolOf(doc.Get("golden"))
 	s.Races, s.ArriveTogether = doc.Get("races").Str(), doc.Get("arrival").Str() == "together"
+	s.Clock = l.clock(doc.Get("clock"))
 	l.readSetting(s, doc, manifest.Options{})
 	for _, object := range file.trailing {
 		l.add(s, l.Inline(object, manifest.Options{}), manifest.Options{})

@@ -39,6 +39,8 @@ type Scenario struct {
 	Expect []Expectation
 	Steps  []Step
 	Golden *bool
+	// Clock is the date and time at the start, or the zero time.
+	Clock time.Time
 	// Races is deny, warn, off or empty.
 	Races          string
 	ArriveTogether bool

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 )
@@ -121,6 +122,13 @@ func (w *workload) unsimulated() features {
 	}
 	if !w.Live && len(program.Scenario.Mutations) == 0 && (injectsSidecar(pod.Labels) || injectsSidecar(pod.Annotations)) {
 		found.addf("", sidecarInjection)
+	}
+	if w.Argo != nil {
+		for i, step := range ptr.Deref(w.Argo.Spec.Strategy.Canary, argo.Canary{}).Steps {
+			if step.Experiment != nil {
+				found.addf(fmt.Sprintf("spec.strategy.canary.steps[%d]", i), "the experiment of its step %d, which makes pods,", i+1)
+			}
+		}
 	}
 	if job, ok := w.Typed.(*batchv1.Job); ok {
 		if job.Spec.BackoffLimitPerIndex != nil {

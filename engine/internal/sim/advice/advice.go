@@ -13,7 +13,7 @@ import (
 // ForWorkload says what to try so that the missing pods of a workload run. It may be empty.
 func ForWorkload(w *sim.World, id cluster.WorkloadID) string {
 	st := w.State
-	var pending []cluster.PodID
+	var pending, blocked []cluster.PodID
 	missing, failed := st.Wanted(id), ""
 	for pod, p := range st.PodsUnder(id) {
 		if !p.Terminating {
@@ -21,6 +21,8 @@ func ForWorkload(w *sim.World, id cluster.WorkloadID) string {
 		}
 		if p.Pending() {
 			pending = append(pending, pod)
+		} else if p.Blocked != cluster.NotBlocked && !p.Terminating {
+			blocked = append(blocked, pod)
 		} else if n := &st.Nodes[p.Node]; n.Failed && (failed == "" || n.Name < failed) {
 			failed = n.Name
 		}
@@ -30,6 +32,9 @@ func ForWorkload(w *sim.World, id cluster.WorkloadID) string {
 		return ForPod(w, slices.MinFunc(pending, st.ComparePods))
 	case refusal != "":
 		return ForRefusal(refusal, max(missing, 1))
+	case len(blocked) > 0:
+		_, fix := st.WhyBlocked(&st.Pods[slices.MinFunc(blocked, st.ComparePods)])
+		return fix
 	case failed != "":
 		return "recover or remove " + failed + ", which is unreachable"
 	default:

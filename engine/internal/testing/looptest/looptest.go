@@ -17,6 +17,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/controller/attachdetach"
 	"github.com/schedtest/sched-test/engine/internal/controller/claims"
 	"github.com/schedtest/sched-test/engine/internal/controller/kubelet"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
@@ -47,7 +48,7 @@ type Cluster struct {
 func New(t testing.TB, controllers ...controller.Controller) *Cluster {
 	c := &Cluster{t: t, st: cluster.New()}
 	c.Manager = controller.New(host{c}, nil, nil, controllers...)
-	c.loops = []loop.Loop{nodelifecycle.New(c.Host), tainteviction.New(c.Host), kubelet.New(c.Host, nil), claims.New(c.Host), c.Manager}
+	c.loops = []loop.Loop{nodelifecycle.New(c.Host), tainteviction.New(c.Host), kubelet.New(c.Host, nil), claims.New(c.Host), attachdetach.New(c.Host), c.Manager}
 	c.AddNodes("a", "b")
 	return c
 }

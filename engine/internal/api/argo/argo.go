@@ -1,0 +1,146 @@
+// Package argo reads the fields of an Argo Rollout that decide how many pods it has, and when.
+// They are defined in pkg/apis/rollouts/v1alpha1/types.go of argoproj/argo-rollouts.
+package argo
+
+import (
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+)
+
+// HashLabel tells the ReplicaSets of a Rollout apart.
+const HashLabel = "rollouts-pod-template-hash"
+
+// Rollout is the part of a Rollout that a Deployment lacks.
+type Rollout struct {
+	Spec   Spec
+	Status Status
+}
+
+// Spec has exactly one strategy, once it is valid.
+type Spec struct {
+	Strategy       Strategy       `json:"strategy,omitzero"`
+	WorkloadRef    WorkloadRef    `json:"workloadRef,omitzero"`
+	RollbackWindow RollbackWindow `json:"rollbackWindow,omitzero"`
+}
+
+// Status is how far a snapshot's Rollout has got.
+type Status struct {
+	StableRS         string `json:"stableRS,omitempty"`
+	CurrentPodHash   string `json:"currentPodHash,omitempty"`
+	CurrentStepIndex int32  `json:"currentStepIndex,omitempty"`
+	Abort            bool   `json:"abort,omitempty"`
+}
+
+// WorkloadRef names the Deployment that has the template, and says when to scale that down.
+type WorkloadRef struct {
+	Name      string `json:"name"`
+	ScaleDown string `json:"scaleDown,omitempty"`
+}
+
+// RollbackWindow is how many revisions back a rollback skips the steps.
+type RollbackWindow struct {
+	Revisions int `json:"revisions"`
+}
+
+// Strategy is spec.strategy.
+type Strategy struct {
+	Canary    *Canary    `json:"canary,omitempty"`
+	BlueGreen *BlueGreen `json:"blueGreen,omitempty"`
+}
+
+// Common has the fields that both strategies have.
+type Common struct {
+	AntiAffinity                *AntiAffinity `json:"antiAffinity,omitempty"`
+	ScaleDownDelaySeconds       *int32        `json:"scaleDownDelaySeconds,omitempty"`
+	ScaleDownDelayRevisionLimit *int32        `json:"scaleDownDelayRevisionLimit,omitempty"`
+}
+
+// AntiAffinity keeps new pods off the nodes of stable ones.
+type AntiAffinity struct {
+	Preferred *struct {
+		Weight int32 `json:"weight"`
+	} `json:"preferredDuringSchedulingIgnoredDuringExecution,omitempty"`
+	Required *struct{} `json:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
+}
+
+// BlueGreen runs the new pods beside all the old ones.
+type BlueGreen struct {
+	Common
+	PreviewReplicaCount  *int32 `json:"previewReplicaCount,omitempty"`
+	AutoPromotionEnabled *bool  `json:"autoPromotionEnabled,omitempty"`
+	AutoPromotionSeconds int32  `json:"autoPromotionSeconds,omitempty"`
+}
+
+// Canary moves to the new pods in steps.
+type Canary struct {
+	Common
+	Steps          []Step              `json:"steps,omitempty"`
+	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitempty"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+	TrafficRouting *struct {
+		MaxTrafficWeight *int32 `json:"maxTrafficWeight,omitempty"`
+	} `json:"trafficRouting,omitempty"`
+	DynamicStableScale       bool  `json:"dynamicStableScale,omitempty"`
+	MinPodsPerReplicaSet     int32 `json:"minPodsPerReplicaSet,omitempty"`
+	ReplicaProgressThreshold *struct {
+		Type  string `json:"type"`
+		Value int32  `json:"value"`
+	} `json:"replicaProgressThreshold,omitempty"`
+}
+
+// Step has one field set.
+type Step struct {
+	SetWeight      *int32       `json:"setWeight,omitempty"`
+	SetCanaryScale *CanaryScale `json:"setCanaryScale,omitempty"`
+	Pause          *Pause       `json:"pause,omitempty"`
+	Analysis       *struct{}    `json:"analysis,omitempty"`
+	Experiment     *struct{}    `json:"experiment,omitempty"`
+	SetHeaderRoute *struct{}    `json:"setHeaderRoute,omitempty"`
+	SetMirrorRoute *struct{}    `json:"setMirrorRoute,omitempty"`
+	Plugin         *struct{}    `json:"plugin,omitempty"`
+}
+
+// CanaryScale sizes the canary apart from its traffic.
+type CanaryScale struct {
+	Weight             *int32 `json:"weight,omitempty"`
+	Replicas           *int32 `json:"replicas,omitempty"`
+	MatchTrafficWeight bool   `json:"matchTrafficWeight,omitempty"`
+}
+
+// Pause lasts until somebody promotes the Rollout, unless it has a duration.
+type Pause struct {
+	Duration *intstr.IntOrString `json:"duration,omitempty"`
+}
+
+// Seconds is 0 for a manual pause, and negative for a duration that cannot be read.
+func (p *Pause) Seconds() int64 {
+	if p.Duration == nil {
+		return 0
+	}
+	if seconds, err := strconv.ParseInt(p.Duration.String(), 10, 32); err == nil {
+		return seconds
+	}
+	if d, err := time.ParseDuration(p.Duration.StrVal); err == nil {
+		return int64(d.Seconds())
+	}
+	return -1
+}
+
+// MaxWeight is the weight of all traffic.
+func (c *Canary) MaxWeight() int32 {
+	if c.TrafficRouting == nil {
+		return 100
+	}
+	return ptr.Deref(c.TrafficRouting.MaxTrafficWeight, 100)
+}
+
+// Common is that of whichever strategy is set.
+func (s Strategy) Common() *Common {
+	if s.Canary != nil {
+		return &s.Canary.Common
+	}
+	return &s.BlueGreen.Common
+}

@@ -1,0 +1,71 @@
+package argo
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/limits"
+)
+
+// Kind is the kind Rollout.
+var Kind = schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
+
+// Parse reads a Rollout that Argo's controller is to run. It gives nil for any other object, for a
+// Rollout with no strategy or with errors, and for one annotated sched-test/ignore: unsimulated.
+func Parse(o *api.Object) (*Rollout, diag.List) {
+	if o.GroupKind() != Kind || api.Ignores(o.Typed.GetAnnotations(), "unsimulated") {
+		return nil, nil
+	}
+	var r Rollout
+	if err := json.Unmarshal(o.Raw, &r); err != nil {
+		pos := o.Pos
+		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			path := strings.NewReplacer("Spec.", "spec.", "Status.", "status.", ".Common", "").Replace(mistyped.Field)
+			pos, err = o.Locate(path), fmt.Errorf("%s cannot be this %s", path, mistyped.Value)
+		}
+		return nil, diag.List{diag.Errorf(pos, "Rollout %q is invalid: %v", o.Name, err)}
+	}
+	if errs := r.Spec.Strategy.validate(o); len(errs) > 0 || r.Spec.Strategy == (Strategy{}) {
+		return nil, errs
+	}
+	return &r, nil
+}
+
+// validate has the checks of pkg/apis/rollouts/validation/validation.go that bear on the number of pods.
+func (s Strategy) validate(o *api.Object) (errs diag.List) {
+	refuseIf := func(bad bool, field, why string) {
+		if field = "spec.strategy" + field; bad {
+			errs.Addf(o.Locate(field), "Rollout %q is invalid: %s: %s", o.Name, field, why)
+		}
+	}
+	refuseIf(s.Canary != nil && s.BlueGreen != nil, "", "it has both canary and blueGreen")
+	if s.BlueGreen != nil {
+		preview := ptr.Deref(s.BlueGreen.PreviewReplicaCount, 0)
+		refuseIf(preview < 0 || preview > limits.Pods, ".blueGreen.previewReplicaCount", fmt.Sprintf("must be from 0 to %d", limits.Pods))
+	}
+	c := s.Canary
+	if c == nil {
+		return errs
+	}
+	routed, weights := c.TrafficRouting != nil, fmt.Sprintf("must be from 0 to %d", c.MaxWeight())
+	refuseIf(c.MaxWeight() <= 0, ".canary.trafficRouting.maxTrafficWeight", "must be more than 0")
+	refuseIf(c.DynamicStableScale && !routed, ".canary.dynamicStableScale", "it needs trafficRouting")
+	for i, step := range c.Steps {
+		at, weight := fmt.Sprintf(".canary.steps[%d]", i), ptr.Deref(step.SetWeight, 0)
+		refuseIf(step == Step{}, at, "a step needs one of setWeight, pause, setCanaryScale, analysis, experiment, setHeaderRoute, setMirrorRoute and plugin")
+		refuseIf(weight < 0 || weight > c.MaxWeight(), at+".setWeight", weights)
+		refuseIf(step.Pause != nil && step.Pause.Seconds() < 0, at+".pause.duration", "must be a number of seconds, or a duration such as 90s, 10m or 24h")
+		if scale := step.SetCanaryScale; scale != nil {
+			refuseIf(!routed, at+".setCanaryScale", "it needs trafficRouting")
+			refuseIf(ptr.Deref(scale.Replicas, 0) < 0 || ptr.Deref(scale.Weight, 0) < 0, at+".setCanaryScale", "must not be negative")
+		}
+	}
+	return errs
+}
