@@ -223,3 +223,16 @@ func BenchmarkProveHoldsForAll(b *testing.B) {
 func BenchmarkProveSmallScenario(b *testing.B) {
 	benchmarkRun(b, "../testdata/acceptance/lifecycle/drain.yaml")
 }
+
+func TestARunListsWhatItDidNotCheck(t *testing.T) {
+	t.Parallel()
+	const broker = "{apiVersion: queues.example.com/v1, kind: Broker, metadata: {name: orders}, spec: {replicas: 3}}"
+	for body, want := range map[string]int{
+		"manifests: " + broker: 1, "cluster: " + broker: 0, "rules: {unsimulated: off}\nmanifests: " + broker: 0,
+	} {
+		s := scenarioOf(t, body+"\nnodes: {name: node}\nsteps: [{wait: 1s, expect: {nodes: node, count: 1}}]\n")
+		if got := runTo(t, engine.Pass, s, engine.Options{}).Unchecked; len(got) != want {
+			t.Errorf("%s: got %s", body, tell(got))
+		}
+	}
+}

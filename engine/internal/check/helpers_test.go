@@ -52,6 +52,12 @@ func checkReport(result runner.Result) string {
 	for _, f := range append(result.Failures, result.Warnings...) {
 		fmt.Fprintf(&report, "%s:%d: %s [%s] %q\n", f.File, f.Line, f.Message, cmp.Or(f.Rule, "-"), f.Why)
 	}
+	for _, f := range result.Unchecked {
+		fmt.Fprintf(&report, "unchecked: %s\n", f.Object)
+	}
+	if result.Vacuous {
+		report.WriteString("vacuous\n")
+	}
 	return report.String() + strings.Join(result.Notes, "\n")
 }
 

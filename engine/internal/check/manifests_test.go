@@ -70,3 +70,33 @@ var (
 	tooBig     = deployment("big", 2, "9", "")
 	small      = deployment("web", 2, "1", "")
 )
+
+func podTemplate(cpu, podSpec string) string {
+	return fmt.Sprintf(`template: {spec: {restartPolicy: Never, containers: [{name: main, image: "app:1", resources: {requests: {cpu: %s, memory: 1Gi}}}], %s}}`, cpu, podSpec)
+}
+
+func jobOf(name, cpu, podSpec string) string {
+	return fmt.Sprintf("---\napiVersion: batch/v1\nkind: Job\nmetadata: {name: %s}\nspec: {%s}\n", name, podTemplate(cpu, podSpec))
+}
+
+func cronJobOf(cpu, podSpec string) string {
+	return "---\napiVersion: batch/v1\nkind: CronJob\nmetadata: {name: nightly}\nspec: {schedule: '@daily', jobTemplate: {spec: {" + podTemplate(cpu, podSpec) + "}}}\n"
+}
+
+func classOf(name string) string {
+	return "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: " + name + "}, value: 1}\n"
+}
+
+func budgetOf(selector, bound string) string {
+	return "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: budget}, spec: {selector: {" + selector + "}, " + bound + "}}\n"
+}
+
+// annotated adds annotations to the first object of some manifests.
+func annotated(annotations, manifests string) string {
+	return strings.Replace(manifests, "metadata: {", "metadata: {annotations: {"+annotations+"}, ", 1)
+}
+
+// brokerOf is a custom object that nothing simulates.
+func brokerOf(replicas int) string {
+	return fmt.Sprintf("---\n{apiVersion: queues.example.com/v1, kind: Broker, metadata: {name: orders}, spec: {replicas: %d}}\n", replicas)
+}
