@@ -20,6 +20,8 @@ type baseline struct {
 	violations map[violationKey]int
 	// blocksDrain has the workloads that some drain could not evict.
 	blocksDrain map[api.Key]bool
+	// evaluateBorrowed, if set, gives what the rules report of a borrowed run.
+	evaluateBorrowed func(*sim.World) []policy.Violation
 	// rolledOut is the canonical run, before any stress.
 	rolledOut *sim.World
 }
@@ -41,25 +43,47 @@ func newBaseline(start *scenario.Scenario) *baseline {
 	}
 }
 
-// run records the canonical run, and the loss of each domain.
-func (b *baseline) run(ctx context.Context, options runner.Options, scope policy.Options) (errs diag.List) {
-	if b.runner, errs = runner.New(b.scenario, options, scope); len(errs) > 0 {
-		return errs
+// borrow stands in for run, with the state that the gate reached by applying the base. That excuses
+// no more than run would, so it is enough for a pass, and the cluster is loaded only once.
+func (b *baseline) borrow(w *sim.World) {
+	b.rolledOut = w
+	for id, workload := range topLevel(w.State) {
+		if s := measure(w, id); s.updated.lack > 0 {
+			b.shortfalls[workloadInPhase{workload.Key, rolledOut}] = s
+		}
 	}
-	b.runner.RulesApply = b.rulesApply
+}
+
+// recordBorrowedRules is put off until the change has a violation to excuse.
+func (b *baseline) recordBorrowedRules() {
+	if b.evaluateBorrowed != nil {
+		b.violations = countEach(violationKeys(b.rolledOut.State, b.evaluateBorrowed(b.rolledOut)))
+		b.evaluateBorrowed = nil
+	}
+}
+
+// run records the canonical run, and the loss of each domain. It reports whether something was
+// worse than in any run before.
+func (b *baseline) run(ctx context.Context, options runner.Options, scope policy.Options, harmless runner.HarmlessNodes) (worse bool, errs diag.List) {
+	b.evaluateBorrowed = nil
+	if b.runner, errs = runner.New(b.scenario, options, scope); len(errs) > 0 {
+		return false, errs
+	}
+	b.runner.RulesApply, b.runner.Harmless = b.rulesApply, harmless
+	reached := false
 	errs = b.runner.ObserveCanonical(ctx, func(w *sim.World, reported []policy.Violation) {
-		if b.record(w, reported); b.phase(w) == rolledOut && w.Loop == nil {
-			b.rolledOut = w.Unwatched()
+		if worse = b.record(w, reported) || worse; b.phase(w) == rolledOut && w.Loop == nil {
+			b.rolledOut, reached = w.Unwatched(), true
 		}
 	})
-	if b.rolledOut == nil {
-		return errs
+	if !reached {
+		return false, errs
 	}
 	// An error under stress, such as a label that only the change brings, just leaves no excuse.
 	if len(errs) == 0 && b.scenario.Steps[len(b.scenario.Steps)-1].PicksDomain() {
-		b.explore(ctx, true)
+		worse = b.explore(ctx, true) || worse
 	}
-	return nil
+	return worse, nil
 }
 
 // explore records other runs, and reports whether one was worse than those before.

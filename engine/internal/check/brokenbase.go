@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,13 @@ func (c *change) tolerate(errs diag.List) (fatal diag.List) {
 	return fatal
 }
 
+// withSoundBase works on a gate, again and again with less of the base, until the work finds no errors there.
+func (c *change) withSoundBase(ctx context.Context, under stress, work func(*gate) (baseErrs diag.List)) {
+	for errs := work(c.gate(under)); len(errs) > 0 && ctx.Err() == nil; errs = work(c.gate(under)) {
+		c.shrinkBase(errs)
+	}
+}
+
 // shrinkBase leaves out the part of the base that a run of it failed on: the objects that the
 // errors point into, or else its own cluster, or else all.
 func (c *change) shrinkBase(errs diag.List) {
@@ -44,7 +52,7 @@ func (c *change) shrinkBase(errs diag.List) {
 	case c.hasBase && len(manifests.Start) < len(c.before.manifests.Start):
 		c.before.manifests = &manifests
 	case c.changesCluster() && c.hasBase:
-		c.before.cluster = c.after.cluster
+		c.before.cluster, c.lostBaseCluster = c.after.cluster, true
 	default:
 		c.before, c.hasBase = nil, false
 	}

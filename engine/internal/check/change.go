@@ -5,6 +5,7 @@ package check
 import (
 	"cmp"
 	"io"
+	"maps"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -44,10 +45,27 @@ type change struct {
 	tree *checkout.Tree
 	// baseErrors made the check leave out a part of the base.
 	baseErrors diag.List
-	notes      []string
+	// lostBaseCluster means that the cluster before the change had errors. Whatever fails may then
+	// be the new cluster's doing, so the base is rolled out from and excuses nothing.
+	lostBaseCluster bool
+	notes           []string
 }
 
 func (c *change) changesCluster() bool { return c.before != nil && c.before.cluster != c.after.cluster }
+
+// editedInCluster has the objects that the change adds to the cluster's own files, or edits there.
+func (c *change) editedInCluster() map[api.Key]*api.Object {
+	if !c.changesCluster() {
+		return nil
+	}
+	return edited(objectsOf(c.before.cluster), objectsOf(c.after.cluster))
+}
+
+func edited(before, after []*api.Object) map[api.Key]*api.Object {
+	previous, all := byKey(before), byKey(after)
+	maps.DeleteFunc(all, func(key api.Key, o *api.Object) bool { return previous[key] != nil && previous[key].SameAs(o) })
+	return all
+}
 
 // base lists the manifests before the change.
 func (c *change) base() []*api.Object {

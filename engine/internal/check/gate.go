@@ -16,13 +16,18 @@ import (
 type gate struct {
 	script
 	change *change
-	// baseline is the same gate before the change, or nil. It has to be run first.
+	// baseline is the same gate before the change, or nil.
 	baseline *baseline
+	// canBorrow means that the step that applies the base reaches the baseline's canonical state.
+	canBorrow  bool
+	failOnWarn bool
 	// strict makes every workload of the cluster count, and excuses none.
 	strict bool
 
 	// underTest has the objects of the manifests, and edited those that the change adds or edits.
 	underTest, edited map[api.Key]*api.Object
+	// editedInCluster is the same for the cluster's own files.
+	editedInCluster map[api.Key]*api.Object
 	// inputWarnings are those that need no run.
 	inputWarnings []runner.Warning
 
@@ -39,26 +44,24 @@ type gate struct {
 // gate plans the change under some stress.
 func (c *change) gate(under stress) *gate {
 	objects := objectsOf(c.after.manifests)
-	g := &gate{script: newScript(c.after.start(c.pos)), change: c, underTest: byKey(objects), edited: map[api.Key]*api.Object{}}
-	previous := map[api.Key]*api.Object{}
+	g := &gate{script: newScript(c.after.start(c.pos)), change: c, underTest: byKey(objects)}
+	var previous []*api.Object
 	if c.before != nil {
 		g.baseline = newBaseline(c.before.start(c.pos))
 		g.baseline.addWaves(c.before.waves(nil, true))
 		g.baseline.addStress(under)
-		previous = byKey(objectsOf(c.before.manifests))
+		previous = objectsOf(c.before.manifests)
 	}
-	for key, o := range g.underTest {
-		if was := previous[key]; was == nil || !was.SameAs(o) {
-			g.edited[key] = o
-		}
-	}
+	g.edited, g.editedInCluster = edited(previous, objects), c.editedInCluster()
 	g.scenario.Unchecked = slices.DeleteFunc(slices.Clone(c.after.manifests.Unchecked), func(u api.Unchecked) bool {
 		return c.before != nil && slices.ContainsFunc(c.before.manifests.Unchecked, func(was api.Unchecked) bool { return was.Key == u.Key && was.Digest == u.Digest })
 	})
 
 	waves := c.after.waves(c.base(), !c.hasBase || c.changesCluster())
 	if c.hasBase {
-		installed, completed := delivery.Delivered(c.before.waves(nil, true))
+		baseWaves := c.before.waves(nil, true)
+		g.canBorrow = len(baseWaves) == 1 && !c.changesCluster() && !c.lostBaseCluster
+		installed, completed := delivery.Delivered(baseWaves)
 		g.add(purpose{phase: settingUp}, "apply the base", &steps.Apply{Items: itemsOf(installed)})
 		if len(completed) > 0 {
 			g.add(purpose{phase: settingUp}, "finish the base's Jobs", &steps.Apply{Finish: completed})
@@ -78,10 +81,10 @@ func (s side) waves(base []*api.Object, allHooks bool) []delivery.Wave {
 	return delivery.Change{Objects: objectsOf(s.manifests), Base: base, InCluster: inCluster, AllHooks: allHooks}.Waves()
 }
 
-func (g *gate) hooks(failOnWarn bool) runner.Hooks {
+func (g *gate) hooks() runner.Hooks {
 	return runner.Hooks{
 		Criteria: g, RulesApply: g.rulesApply, FilterViolations: g.filterViolations, Warnings: g.warnings,
-		FailOnWarn: failOnWarn, AfterStep: g.observe,
+		FailOnWarn: g.failOnWarn, AfterStep: g.observe, Harmless: g.harmlessLosses(&g.script),
 	}
 }
 
@@ -89,7 +92,9 @@ func (g *gate) hooks(failOnWarn bool) runner.Hooks {
 func (g *gate) observe(w *sim.World) {
 	switch phase := g.phase(w); {
 	case w.Step == g.firstWave-1:
-		g.beforeChange = w.Unwatched()
+		if g.beforeChange = w.Unwatched(); g.canBorrow && g.baseline.runner == nil {
+			g.baseline.borrow(g.beforeChange)
+		}
 	case phase != settingUp:
 		g.simulated = g.simulated || g.simulates(w)
 		g.takeNotes(w)

@@ -38,7 +38,9 @@ func (c *change) loadSides(request Request, settings scenario.Settings) (errs, b
 	c.after.cluster, errs = scenario.ReadCluster(request.Cluster, request.Stdin, settings)
 	before := c.after
 	if len(request.BaseCluster) > 0 && !c.sameClusterInTree(request) {
-		before.cluster, baseErrs = scenario.ReadCluster(request.BaseCluster, request.Stdin, settings)
+		if before.cluster, baseErrs = scenario.ReadCluster(request.BaseCluster, request.Stdin, settings); len(baseErrs) > 0 {
+			before.cluster, c.lostBaseCluster = c.after.cluster, true
+		}
 	}
 	manifests := scenario.Change{
 		Settings: settings, Namespace: request.Namespace, Release: request.Release, Set: request.Set, APIVersions: request.APIVersions, Stdin: request.Stdin,

@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/runner"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 const resultName = "check"
@@ -102,40 +103,67 @@ func combine(all, next runner.Result) runner.Result {
 	return all
 }
 
-func (c *change) runGate(ctx context.Context, under stress, options runner.Options, failOnWarn, strict bool) runner.Result {
-	g, r, errs := c.prepare(ctx, under, options, failOnWarn)
-	if len(errs) > 0 {
-		return runner.WithErrors(runner.ResultOf(g.scenario), errs)
-	}
-	g.strict = strict
-	result := r.Run(ctx)
-	// What breaks only under some ties or races is not new if some broke it before.
-	needsTies := result.Races.Found || slices.ContainsFunc(result.Failures, func(f runner.Finding) bool { return f.Counterexample != nil })
-	if needsTies && g.baseline != nil && g.baseline.explore(ctx, options.Ties == runner.TiesFirst) {
-		result = r.Run(ctx)
-	}
-	if result.Status != runner.Error {
-		result.Failures = runner.FirstOfEach(result.Failures)
-		result.Notes, result.Impact, result.Vacuous = slices.Concat(g.notes, result.Notes), g.impact, !g.simulated
-	}
+func (c *change) runGate(ctx context.Context, under stress, options runner.Options, failOnWarn, strict bool) (result runner.Result) {
+	c.withSoundBase(ctx, under, func(g *gate) (baseErrs diag.List) {
+		g.failOnWarn, g.strict = failOnWarn, strict
+		if result, baseErrs = g.run(ctx, options); result.Status != runner.Error {
+			result.Failures = runner.FirstOfEach(result.Failures)
+			result.Notes, result.Impact, result.Vacuous = slices.Concat(g.notes, result.Notes), g.impact, !g.simulated
+		}
+		return baseErrs
+	})
 	return result
 }
 
-// prepare compiles a gate and runs its baseline, with as much of the base as is sound.
-func (c *change) prepare(ctx context.Context, under stress, options runner.Options, failOnWarn bool) (*gate, *runner.Runner, diag.List) {
-	scope := policy.Options{OnlyUnderTest: true, WarningsDecide: failOnWarn}
-	for {
-		g := c.gate(under)
-		if g.baseline != nil {
-			if errs := g.baseline.run(ctx, options, scope); len(errs) > 0 && ctx.Err() == nil {
-				c.shrinkBase(errs)
-				continue
-			}
+// run makes the runs of the baseline only as they are needed to excuse a failure.
+func (g *gate) run(ctx context.Context, options runner.Options) (result runner.Result, baseErrs diag.List) {
+	if !g.canBorrow {
+		if _, baseErrs = g.runBaseline(ctx, options); len(baseErrs) > 0 {
+			return result, baseErrs
 		}
-		r, errs := runner.New(g.scenario, options, scope)
-		if len(errs) == 0 {
-			r.Hooks = g.hooks(failOnWarn)
-		}
-		return g, r, errs
 	}
+	r, errs := g.compile(ctx, options)
+	if result = runner.WithErrors(runner.ResultOf(g.scenario), errs); len(errs) == 0 {
+		result = r.Run(ctx)
+	}
+	if g.canBorrow && (result.Status != runner.Pass || result.Races.Found) {
+		var worse bool
+		if worse, baseErrs = g.runBaseline(ctx, options); worse && len(baseErrs) == 0 && result.Status != runner.Error {
+			result = r.Run(ctx)
+		}
+	}
+	// What breaks only under some ties or races is not new if some broke it before.
+	needsTies := result.Races.Found || slices.ContainsFunc(result.Failures, func(f runner.Finding) bool { return f.Counterexample != nil })
+	if needsTies && len(baseErrs) == 0 && g.baseline != nil && g.baseline.explore(ctx, options.Ties == runner.TiesFirst) {
+		result = r.Run(ctx)
+	}
+	return result, baseErrs
+}
+
+func (g *gate) scope() policy.Options {
+	return policy.Options{OnlyUnderTest: true, WarningsDecide: g.failOnWarn, Edited: g.editedInCluster}
+}
+
+func (g *gate) compile(ctx context.Context, options runner.Options) (*runner.Runner, diag.List) {
+	r, errs := runner.New(g.scenario, options, g.scope())
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	r.Hooks = g.hooks()
+	if g.canBorrow {
+		g.baseline.evaluateBorrowed = func(w *sim.World) []policy.Violation { return r.Violations(ctx, w) }
+	}
+	return r, nil
+}
+
+// runBaseline reports whether the baseline now excuses more than it did.
+func (g *gate) runBaseline(ctx context.Context, options runner.Options) (worse bool, errs diag.List) {
+	if g.baseline == nil {
+		return false, nil
+	}
+	worse, errs = g.baseline.run(ctx, options, g.scope(), g.harmlessLosses(&g.baseline.script))
+	if g.change.lostBaseCluster {
+		g.baseline = nil
+	}
+	return worse, errs
 }

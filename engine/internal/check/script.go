@@ -38,6 +38,8 @@ type purpose struct {
 	waitsFor []api.Key
 	// hooks are the step's objects that are finished after it.
 	hooks []api.Key
+	// onlyRemoves marks a step that takes one domain away, and does nothing else.
+	onlyRemoves bool
 	// condition ends the message of a failure: " if a zone is lost".
 	condition string
 }

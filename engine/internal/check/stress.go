@@ -58,6 +58,6 @@ func (s *script) addStress(under stress) {
 		if topology.Key() == key {
 			condition = " if the nodes of one " + key + " are lost"
 		}
-		s.add(purpose{phase: afterLoss, condition: condition}, "lose any "+key, steps.Remove{Nodes: steps.Nodes{Any: topology}, Outage: true})
+		s.add(purpose{phase: afterLoss, condition: condition, onlyRemoves: true}, "lose any "+key, steps.Remove{Nodes: steps.Nodes{Any: topology}, Outage: true})
 	}
 }

@@ -41,3 +41,24 @@ func TestSurviveADrain(t *testing.T) {
 			want: runner.Fail, says: []string{"would stay Pending if a node is drained"}},
 	})
 }
+
+// Each node is unlike the others, and only the loss of the last one does harm.
+func TestOnlyHarmlessLossesAreSkipped(t *testing.T) {
+	cluster := clusterFile("nodes: [{name: a, cpu: 1}, {name: b, cpu: 2}, {name: c, cpu: 5, labels: {disk: ssd}}, {name: d, cpu: 6}]")
+	on := func(node string) string { return "nodeSelector: {kubernetes.io/hostname: " + node + "}" }
+	vip := func(podSpec string) string { return deployment("vip", 1, "5", podSpec) }
+	// Both fit on d once c is lost, but not on c.
+	web := deployment("web", 1, "1", "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "+
+		"[{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [c, d]}]}]}}}")
+	runCases(t, []checkCase{
+		{name: "its own node", cluster: cluster, manifests: deployment("web", 1, "1", on("d")), Request: survive("node"), want: runner.Fail, says: []string{"node d picked"}},
+		{name: "an equal pod", cluster: cluster + vip(""), manifests: web, Request: survive("node"), want: runner.Pass},
+		{name: "a higher pod", cluster: cluster + vip(critical), manifests: web, Request: survive("node"), want: runner.Fail, says: []string{"node d picked", "preempts"}},
+		{name: "a higher replacement", cluster: cluster + vip(""), base: web, manifests: web + defaultClass("usual"), Request: survive("node"), want: runner.Fail, says: []string{"node d picked"}},
+	})
+	request, options := checkCase{cluster: cluster + vip(""), manifests: web, Request: survive("node")}.save(t)
+	options.Ties = runner.TiesFirst
+	if runs := Run(t.Context(), request, options).Ties.Runs; runs != 2 {
+		t.Errorf("%d nodes were tried, and only the first and that of web need be", runs)
+	}
+}

@@ -21,7 +21,7 @@ type unfitTemplate struct {
 	failure *expect.Failure
 }
 
-// tryTemplates tries the templates of the manifests that the rollout did not: those of CronJobs,
+// tryTemplates tries the templates that the rollout did not, the cluster's too if it changes: those of CronJobs,
 // and of workloads that are paused, partitioned, OnDelete, suspended or scaled to zero.
 // It goes by the canonical run, which is the first to call it.
 func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
@@ -30,7 +30,7 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 	}
 	g.unfit = map[api.Key]*unfitTemplate{}
 	for id, workload := range topLevel(w.State) {
-		if !g.owns(w.State, id) || !isUntried(w.State, id) {
+		if !g.owns(w.State, id) && !g.change.changesCluster() || !isUntried(w.State, id) {
 			continue
 		}
 		room, crowded := whatif.Headroom(w, []cluster.WorkloadID{id}, 1)

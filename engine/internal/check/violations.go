@@ -15,9 +15,10 @@ import (
 // is not simulated was so before too, but a change to it is new and was not checked.
 func (g *gate) filterViolations(w *sim.World, reported []policy.Violation) []policy.Violation {
 	reported = g.aboutThisStep(w, reported)
-	if g.baseline == nil {
+	if g.baseline == nil || len(reported) == 0 {
 		return reported
 	}
+	g.baseline.recordBorrowedRules()
 	keys := violationKeys(w.State, reported)
 	counts := countEach(keys)
 	var fresh []policy.Violation
@@ -30,12 +31,8 @@ func (g *gate) filterViolations(w *sim.World, reported []policy.Violation) []pol
 }
 
 func (g *gate) editsOwnerOf(v policy.Violation) bool {
-	for key := range g.edited {
-		if isAbout(v, key) {
-			return true
-		}
-	}
-	return false
+	key, known := v.Key()
+	return known && (g.edited[key] != nil || g.editedInCluster[key] != nil)
 }
 
 // aboutThisStep keeps only what is about the running hooks, while the rest has yet to arrive.
@@ -51,7 +48,8 @@ func (s *script) aboutThisStep(w *sim.World, reported []policy.Violation) []poli
 }
 
 func isAbout(v policy.Violation, key api.Key) bool {
-	return v.Owner() == key.Kind+"/"+key.Namespace+"/"+key.Name
+	about, known := v.Key()
+	return known && about == key
 }
 
 // violationKey is a violation less what a rollout changes without making it another one.

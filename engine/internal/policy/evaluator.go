@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy/input"
@@ -27,6 +28,8 @@ const (
 type Options struct {
 	// OnlyUnderTest leaves out the built-in rules' findings, and all warnings, about Live objects.
 	OnlyUnderTest bool
+	// Edited has Live objects that are under test all the same, as far as not being simulated goes.
+	Edited map[api.Key]*api.Object
 	// WarningsDecide makes Decide apply every rule, since a warning changes the verdict too.
 	WarningsDecide bool
 }

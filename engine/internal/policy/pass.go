@@ -193,6 +193,9 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 	if about.Ignores(name) {
 		return
 	}
+	if key, known := about.Key(); known && name == Unsimulated && p.options.Edited[key] != nil {
+		about.Live = false
+	}
 	if about.Live && !p.coversLive(o) {
 		if name == Unsimulated {
 			p.inCluster = append(p.inCluster, about.String())

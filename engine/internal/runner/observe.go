@@ -24,7 +24,7 @@ func (r *Runner) Settle(ctx context.Context) *sim.World {
 
 // ObserveCanonical shows the canonical run. Nothing fails it but an error, or a cluster that never settles.
 func (r *Runner) ObserveCanonical(ctx context.Context, observe Observer) diag.List {
-	w := r.program.Start(sim.Options{Stop: ctx.Done()})
+	w := r.start(ctx, false)
 	for w.RunStep(choice.First{}) && len(w.Errors) == 0 {
 		reported, errs := r.evaluateRules(ctx, w, r.rules.Evaluate)
 		if len(errs) > 0 {
@@ -46,8 +46,15 @@ func (r *Runner) ObserveAll(ctx context.Context, onlyDomains bool, observe Obser
 		observe(w, reported)
 		return false
 	}
-	search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), show, r.searchOptions(onlyDomains))
+	search.Explore(ctx, r.start(ctx, false), show, r.searchOptions(onlyDomains))
 	if !onlyDomains && r.raceLevel() != RacesOff {
-		search.Explore(ctx, r.program.Start(sim.Options{Stop: ctx.Done()}), show, r.raceOptions())
+		search.Explore(ctx, r.start(ctx, false), show, r.raceOptions())
 	}
+}
+
+// Violations is what the rules report of a settled step of some run, whether or not they have a say
+// in it. A rule that cannot be evaluated reports nothing.
+func (r *Runner) Violations(ctx context.Context, w *sim.World) []policy.Violation {
+	reported, _ := r.rules.Evaluate(ctx, w)
+	return reported
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -39,9 +40,14 @@ type Hooks struct {
 	Warnings func(*sim.World) []Warning
 	// FailOnWarn turns the warnings of rules, and each Warning, into failures.
 	FailOnWarn bool
+	// Harmless spares the search some of the nodes that an `any` could pick.
+	Harmless HarmlessNodes
 	// AfterStep sees each settled step of the canonical run.
 	AfterStep func(*sim.World)
 }
+
+// HarmlessNodes is search.Options.Harmless.
+type HarmlessNodes = func(*sim.World) func(cluster.NodeID) bool
 
 // Runner runs one scenario on one cluster. Its input is known to be valid.
 type Runner struct {
@@ -89,7 +95,7 @@ func (r *Runner) records() bool { return r.golden != nil || !r.options.OmitSteps
 // start gives a world for one run. Where a search follows, a snapshot is loaded once for all runs.
 func (r *Runner) start(ctx context.Context, record bool) *sim.World {
 	options := sim.Options{Watcher: r.Criteria.Watcher(), Record: record, Stop: ctx.Done()}
-	if r.options.Ties == TiesFirst {
+	if r.options.Ties == TiesFirst && !slices.ContainsFunc(r.program.Scenario.Steps, scenario.Step.PicksDomain) {
 		return r.program.Start(options)
 	}
 	if r.loaded == nil {

@@ -36,7 +36,7 @@ func (r *Runner) searchTies(ctx context.Context, result *Result) {
 
 func (r *Runner) searchOptions(onlyDomains bool) search.Options {
 	return search.Options{
-		Budget: r.options.Budget, OnlyDomains: onlyDomains, JudgeWork: r.rules.Work,
+		Budget: r.options.Budget, OnlyDomains: onlyDomains, Harmless: r.Harmless, JudgeWork: r.rules.Work,
 		NamesMatter: r.rules.NamesMatter(), LabelsMatter: len(r.policies.Inputs()) > 0,
 	}
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -127,8 +128,17 @@ func (k *dfs) decide(d *decision) (index, rank int) {
 	}
 	d.sort()
 	k.work += size(k.keyer.world)
-	k.fork(k.keyer.representatives(d))
+	k.fork(k.withoutHarmless(d, k.keyer.representatives(d)))
 	return 0, 0
+}
+
+// withoutHarmless drops the ranks of harmless nodes, but for the first, which the run goes on with.
+func (k *dfs) withoutHarmless(d *decision, ranks []int) []int {
+	if k.harmless == nil || d.Kind != choice.Domain || d.nodes == nil {
+		return ranks
+	}
+	isHarmless := k.harmless(k.keyer.world)
+	return slices.DeleteFunc(ranks, func(rank int) bool { return rank > 0 && isHarmless != nil && isHarmless(d.nodes[rank]) })
 }
 
 // decideRace tries only the moves of a persistent set. Where those are several, the state becomes

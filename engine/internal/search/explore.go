@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -31,6 +32,9 @@ type Options struct {
 	NamesMatter bool
 	// LabelsMatter says that they may read any label or field of a node, so that no two zones are symmetric.
 	LabelsMatter bool
+	// Harmless, if set, is asked as a step picks any one node. It may give a test for the nodes with
+	// which the run is sure to hold, and those are not tried.
+	Harmless func(*sim.World) func(cluster.NodeID) bool
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
 }
@@ -54,12 +58,13 @@ type Counterexample struct {
 }
 
 type explorer struct {
-	ctx     context.Context
-	start   *sim.World
-	breaks  func(*sim.World) bool
-	keyer   *keyer
-	racing  bool
-	reducer reducer
+	ctx      context.Context
+	start    *sim.World
+	breaks   func(*sim.World) bool
+	keyer    *keyer
+	harmless func(*sim.World) func(cluster.NodeID) bool
+	racing   bool
+	reducer  reducer
 	// work counts visits to nodes and pods.
 	work         int64
 	states, runs int
@@ -71,7 +76,7 @@ type explorer struct {
 // Explore looks for a run, from a world in which nothing has happened yet, after some step of
 // which breaks is true.
 func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) Verdict {
-	e := &explorer{ctx: ctx, start: start, breaks: breaks, keyer: newKeyer(start.Program, options)}
+	e := &explorer{ctx: ctx, start: start, breaks: breaks, harmless: options.Harmless, keyer: newKeyer(start.Program, options)}
 	if options.JudgeWork != nil {
 		e.breaks = func(w *sim.World) bool {
 			before := options.JudgeWork()

@@ -77,7 +77,7 @@ func charts(result engine.Result, colors colors) (all []chart) {
 
 // marks leaves out a step that ends too near the one before for both numbers to be read.
 func marks(steps []engine.Step, end int64) (all []chartMark) {
-	const room = 16
+	const room = 44
 	for i, step := range steps {
 		mark := chartMark{X: int(step.Seconds * plotWidth / end), Step: i, Name: step.Name}
 		if len(all) == 0 || mark.X-all[len(all)-1].X >= room {

@@ -27,3 +27,11 @@ func (p Place) Owner() string {
 	}
 	return ""
 }
+
+// Key is that of the object that Owner names, if there is one.
+func (p Place) Key() (api.Key, bool) {
+	if p.object == nil {
+		return api.Key{}, false
+	}
+	return p.object.Key, true
+}
