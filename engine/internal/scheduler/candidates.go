@@ -86,6 +86,8 @@ type budgetIndex struct {
 	objectVersion int64
 	covering      map[*cluster.Template][]*cluster.Budget
 	allowances    map[*cluster.Budget]int
+	// lag is how many of its preempted pods each budget's status still counts as healthy.
+	lag int
 }
 
 func (b *budgetIndex) begin(st *cluster.State) {
@@ -113,7 +115,7 @@ func (b *budgetIndex) over(t *cluster.Template) []*cluster.Budget {
 func (b *budgetIndex) allowed(budget *cluster.Budget) int {
 	allowed, known := b.allowances[budget]
 	if !known {
-		allowed = b.st.BudgetStatus(budget).Allowed
+		allowed = allowedWithLag(b.st, budget, b.lag)
 		b.allowances[budget] = allowed
 	}
 	return allowed

@@ -137,7 +137,7 @@ func (w *World) makeMove(m Move, ch choice.Chooser) {
 	case Sync:
 		w.Controllers.SyncQueued(slices.Index(w.Controllers.Queued(), m.Workload), ch)
 	case Schedule:
-		w.schedule(w.queue.take(m.Pod), ch)
+		w.Scheduler.WithBudgetLag(w.State, w.chooseBudgetLag(m.Pod, ch), func() { w.schedule(w.queue.take(m.Pod), ch) })
 	case Evict:
 		eviction.Evict(w.Host(), []cluster.PodID{m.Pod}, "drain", ch)
 	case Proceed:
