@@ -24,6 +24,11 @@ tasks:
     dir: engine/oracle
     cmd: go test -timeout 1h -v -run Agrees -cycles 100000 -submissions 30000 {{.CLI_ARGS}}
 
+  oracle-runs:
+    desc: Play 500 whole scenarios on the real controllers and scheduler, and have the search reach each
+    dir: engine/oracle
+    cmd: go test ./controlplane -timeout 1h -v -runs 500 {{.CLI_ARGS}}
+
   bench:
     desc: Time sched-test and kube-scheduler, and rewrite the tables in docs/performance.md
     dir: engine/oracle
