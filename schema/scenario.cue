@@ -62,6 +62,8 @@ _setting: {
 	mutate?: null | #Mutation | [...#Mutation]
 	// How long pods take to start, to stop and to do a Job's work.
 	timing?: null | #Timing | [...#Timing]
+	// What Karpenter may launch, in place of the built-in table. A path names the JSON of aws ec2 describe-instance-types.
+	instanceTypes?: null | string | #InstanceType | [...string | #InstanceType]
 	// Rego files or folders.
 	policies?: null | string | [...string]
 	// What a finding of each rule does.
@@ -126,6 +128,21 @@ _setting: {
 	stop?: #Duration
 	// For a Job's pod, from ready to success.
 	run?: #Duration
+}
+
+// An instance type. Amounts are allocatable. What is left out is as in the built-in type of that name, or else as for a node.
+#InstanceType: {
+	name!:      string
+	cpu?:       #Quantity
+	memory?:    #Quantity
+	pods?:      #Quantity
+	resources?: #Quantities
+	labels?:    #Labels
+	// Defaults to the cluster's.
+	zones?: #Text | [...#Text]
+	// Per hour. With only one of the two, the type is offered only that way.
+	price?:     #Price
+	spotPrice?: #Price
 }
 
 // A node or, with count, a pool. Amounts are allocatable amounts.

@@ -18,6 +18,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -26,7 +27,7 @@ type Loop interface {
 	loop.Periodic
 	// Follow takes note of objects that came, changed or went. It is called outside waits too.
 	Follow()
-	// Passes is about how often a Sync visits each node and pod, for the search's budget.
+	// Passes is about how often the last Sync visited each node and pod, for the search's budget.
 	Passes() int64
 	// Conclude ends a wait with events that say why it does no more.
 	Conclude()
@@ -48,6 +49,11 @@ type Admitter interface {
 type MetricsAdapter interface {
 	// ExternalMetric is in thousandths. served is false for an HPA that is not its own.
 	ExternalMetric(hpa api.Key, target cluster.WorkloadID, name string) (value int64, known, served bool)
+}
+
+// Selective is a Loop that follows some objects of its custom kinds, and leaves others unsimulated.
+type Selective interface {
+	Simulates(o *api.Object) bool
 }
 
 // WorkloadAutoscaler is a Loop whose objects each target a workload.
@@ -82,6 +88,8 @@ type NodeAutoscaler interface {
 type Host interface {
 	loop.Host
 	Usage() *usage.Store
+	// InstanceTypes are those that the scenario lists, or nil.
+	InstanceTypes() []*instancetype.Type
 	Scale(workload cluster.WorkloadID, replicas int32)
 	// Evict asks the eviction API, and gives its refusal if there is one.
 	Evict(pod cluster.PodID) (refusal string)

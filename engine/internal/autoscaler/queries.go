@@ -40,6 +40,26 @@ func (s *Set) Unsimulated(st *cluster.State, o *api.Object) []string {
 	return found
 }
 
+// Simulates tells whether a Selective loop follows an object.
+func (s *Set) Simulates(o *api.Object) bool {
+	for l := range all[Selective](s) {
+		if l.Simulates(o) {
+			return true
+		}
+	}
+	return false
+}
+
+// Booting tells whether some node has been asked for, and has yet to join.
+func (s *Set) Booting() bool {
+	for l := range all[NodeAutoscaler](s) {
+		if l.NextBoot() != cluster.Never {
+			return true
+		}
+	}
+	return false
+}
+
 // Explain says what a workload's autoscalers make of it now, with their arithmetic.
 func (s *Set) Explain(st *cluster.State, workload cluster.WorkloadID) []string {
 	var lines []string

@@ -104,8 +104,11 @@ func (s *Set) Tick(ch choice.Chooser) bool {
 			for l := range all[NodeAutoscaler](s) {
 				l.Boot()
 			}
-		} else if s.work += pass * s.loops[turn].Passes(); !s.loops[turn].Sync(ch) {
-			continue
+		} else {
+			changed := s.loops[turn].Sync(ch)
+			if s.work += pass * s.loops[turn].Passes(); !changed {
+				continue
+			}
 		}
 		s.wakeAfter(turn)
 		return true

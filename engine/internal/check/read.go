@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/runner"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 // read reads every source. The change is never nil, and is to be closed.
@@ -63,6 +64,6 @@ func (c *change) loadSides(request Request, settings scenario.Settings) (errs, b
 
 func hasNodes(sc *scenario.Scenario) bool {
 	return slices.ContainsFunc(sc.Start, func(item scenario.Item) bool {
-		return item.Nodes != nil || item.Object.Kind == "Node" && item.Object.Group == ""
+		return item.Nodes != nil || item.Object.Kind == "Node" && item.Object.Group == "" || sim.AddsNodes(item)
 	})
 }

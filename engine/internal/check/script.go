@@ -59,10 +59,11 @@ func (s *script) rulesApply(step int) bool {
 
 func (s *script) add(p purpose, name string, action scenario.Action) {
 	step := scenario.Step{
-		Pos: s.scenario.Pos, Name: name, Action: action, WaitUntilStable: stableFor(s.scenario),
+		Pos: s.scenario.Pos, Name: name, Action: action,
 		Continues: s.purposes[len(s.purposes)-1].phase == midRollout,
 	}
 	s.scenario.Steps, s.purposes = append(slices.Clip(s.scenario.Steps), step), append(s.purposes, p)
+	s.scenario.Steps[len(s.scenario.Steps)-1].WaitUntilStable = stableFor(s.scenario)
 }
 
 func (s *script) addWaves(waves []delivery.Wave) {
@@ -83,9 +84,13 @@ const hpaPeriod = 15 * time.Second
 // the HPA, or what it takes a pool to notice the pod and boot a node.
 func stableFor(sc *scenario.Scenario) time.Duration {
 	longest := hpaPeriod
-	for _, item := range sc.Start {
-		if item.Nodes != nil && item.Nodes.Autoscale != nil {
-			longest = max(longest, item.Nodes.Autoscale.BootTime+time.Minute)
+	items := sc.Start
+	for _, f := range sc.Footprints() {
+		items = slices.Concat(items, f.Items)
+	}
+	for _, item := range items {
+		if bootTime, addsNodes := sim.BootTime(item); addsNodes {
+			longest = max(longest, bootTime+time.Minute)
 		}
 	}
 	return longest

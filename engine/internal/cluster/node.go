@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	corehelpers "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/klog/v2"
+	klog "k8s.io/klog/v2"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
@@ -18,6 +18,9 @@ type NodeID int32
 
 // NoNode is the node of a pod that has none.
 const NoNode NodeID = -1
+
+// DefaultFeatures are those that a kubelet with default settings declares.
+var DefaultFeatures = []string{"RestartAllContainersOnContainerExits"}
 
 // NodeSpec is the part of a node that only an update changes. It is immutable.
 type NodeSpec struct {
@@ -78,6 +81,8 @@ type Node struct {
 	PodCount                  int64 `state:"derived"`
 	// UnneededSince is the cluster autoscaler's timer, which it sets directly.
 	UnneededSince time.Duration `state:"keyed"`
+	// Claim is set, directly, on a node that Karpenter owns.
+	Claim *NodeClaim `state:"keyed"`
 	// Upgrade is where a pool upgrade has got with the node. It is set directly.
 	Upgrade Upgrade `state:"keyed"`
 

@@ -1,10 +1,12 @@
 package reference
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -14,8 +16,10 @@ import (
 func nodesOf(sc *scenario.Scenario) *inventory {
 	v := newInventory("node or pool")
 	addNodes(v, sc.Start)
+	addNodePools(v, sc, sc.Start)
 	for _, f := range sc.Footprints() {
 		addNodes(v, f.Items)
+		addNodePools(v, sc, f.Items)
 		for _, edit := range f.LabelEdits {
 			changes := settings(edit.Set)
 			for _, key := range edit.Remove {
@@ -48,6 +52,32 @@ func addNodes(v *inventory, items []scenario.Item) {
 	for _, item := range items {
 		if item.Nodes != nil {
 			addGroup(v, item.Nodes)
+		}
+	}
+}
+
+// addNodePools adds an entry for the nodes that Karpenter may launch in each NodePool.
+func addNodePools(v *inventory, sc *scenario.Scenario, items []scenario.Item) {
+	for _, item := range items {
+		possible := karpenter.PossibleLabels(item.Object, sc.InstanceTypes)
+		if possible == nil {
+			continue
+		}
+		x := v.add(&entry{kind: "Node", pool: item.Object.Name, makes: []family{{"Node", item.Object.Name + "-", number}}})
+		for _, key := range slices.Sorted(maps.Keys(possible)) {
+			if possible[key] == nil {
+				x.later = append(x.later, labelChange{key: key, value: anyValue})
+			}
+			for _, value := range possible[key] {
+				x.later = append(x.later, labelChange{key: key, value: value})
+			}
+		}
+		for _, f := range sc.Footprints() {
+			for _, p := range f.Patches {
+				if p.Target.Names(item.Object.Kind, item.Object.Name) {
+					x.later = append(x.later, settings(karpenter.PatchedLabels(p.JSON, anyValue))...)
+				}
+			}
 		}
 	}
 }

@@ -146,6 +146,7 @@ func (k *keyer) read(d *decision) {
 		class := k.class(n.NodeSpec)
 		_, picked := slices.BinarySearch(w.Picked, n.Name)
 		k.numbers(class.Hi, class.Lo, k.nodes[id].Hi, k.nodes[id].Lo, uint64(n.UnneededSince), uint64(n.Upgrade)<<2|bit(n.Gone)<<1|bit(picked && k.picked))
+		k.buffer = n.Claim.AppendKey(k.buffer)
 		if k.nodes[id] = k.sum(); k.spoilNode != nil {
 			k.nodes[id] = k.spoilNode(n, k.nodes[id])
 		}

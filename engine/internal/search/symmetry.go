@@ -39,7 +39,9 @@ func newSymmetry(p *sim.Program, options Options) *symmetry {
 	}
 	declared := map[string]bool{}
 	s.readItems(sc.Start, declared, false)
-	nodesVary := slices.ContainsFunc(p.Items, func(item scenario.Item) bool { return item.Nodes != nil && item.Nodes.Autoscale != nil })
+	nodesVary := p.AddsNodes
+	// Autoscalers know zones by name.
+	s.zones.all = s.zones.all || p.AddsNodes
 	for step, f := range sc.Footprints() {
 		s.readExpectations(step.Expect)
 		s.readSelection(f.Selection)

@@ -28,7 +28,7 @@ func (s *symmetry) readItems(items []scenario.Item, declared map[string]bool, in
 		switch g, o := item.Nodes, item.Object; {
 		case g != nil:
 			s.readHostname("", g.Labels)
-			s.zones.all = s.zones.all || inStep || g.Autoscale != nil
+			s.zones.all = s.zones.all || inStep
 			s.nodes.all = s.nodes.all || inStep && g.Count != nil && declared[g.Name]
 			for _, name := range g.Names() {
 				update(name, declared[name])

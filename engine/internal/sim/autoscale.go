@@ -2,17 +2,20 @@ package sim
 
 import (
 	"strings"
+	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
 	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
@@ -30,9 +33,18 @@ func ValidateAutoscaler(o *api.Object) (errs diag.List) {
 	return errs
 }
 
+// BootTime is how long the nodes take that an item lets an autoscaler add, if it does.
+func BootTime(item scenario.Item) (d time.Duration, addsNodes bool) {
+	if item.Nodes != nil && item.Nodes.Autoscale != nil {
+		return item.Nodes.Autoscale.BootTime, true
+	}
+	return karpenter.BootTime, karpenter.IsNodePool(item.Object)
+}
+
 // AddsNodes tells whether an item lets an autoscaler add nodes.
 func AddsNodes(item scenario.Item) bool {
-	return item.Nodes != nil && item.Nodes.Autoscale != nil
+	_, adds := BootTime(item)
+	return adds
 }
 
 // Adjust implements controller.Host.
@@ -51,6 +63,8 @@ func (w *World) ClusterAutoscaler() *clusterautoscaler.Loop {
 // These methods complete autoscaler.Host.
 
 func (h host) Usage() *usage.Store { return loop.Find[*usage.Store](h.w.Loops[h.w.firstPeriodic:]) }
+
+func (h host) InstanceTypes() []*instancetype.Type { return h.w.Program.Scenario.InstanceTypes }
 
 func (h host) Scale(id cluster.WorkloadID, replicas int32) {
 	if workload := &h.w.State.Workloads[id]; h.w.WithinLimit(workload.ControllerKind, replicas, workload.Pos) {

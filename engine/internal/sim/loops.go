@@ -6,6 +6,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/clusterautoscaler"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/hpa"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/usage"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
@@ -60,6 +61,7 @@ func newPeriodic(h host) []loop.Periodic {
 		hpa.New(h),
 		vpa.New(h),
 		clusterautoscaler.New(h),
+		karpenter.New(h),
 	}
 }
 

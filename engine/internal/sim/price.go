@@ -3,13 +3,18 @@ package sim
 import (
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/instancetype"
 )
 
 // Price is what a node costs, if that is known. An estimate comes from the built-in instance types.
 func (w *World) Price(node *cluster.NodeSpec) (price cluster.Price, estimated, known bool) {
-	price, known = cluster.ParsePrice(node.Object.Annotations[cluster.PriceAnnotation])
-	return price, false, known
+	if price, known = cluster.ParsePrice(node.Object.Annotations[cluster.PriceAnnotation]); known {
+		return price, false, true
+	}
+	ofType, known := karpenter.Price(node, w.Program.Scenario.InstanceTypes)
+	return cluster.NewPrice(ofType.PerHour), ofType.Basis == instancetype.Estimated, known
 }
 
 // Cost is the price of all nodes.

@@ -21,7 +21,7 @@ func WaitUntilStable(period time.Duration) Task {
 }
 
 // waitingHelps reports whether a pod has yet to start, stop or sit out its minReadySeconds, or the last
-// period placed some pods and left others Pending.
+// period left some pods Pending and placed others, or launched a node.
 func (w *World) waitingHelps(period time.Duration) bool {
 	st := w.State
 	for id, workload := range st.AllWorkloads() {
@@ -34,5 +34,5 @@ func (w *World) waitingHelps(period time.Duration) bool {
 		pending = pending || p.Pending()
 		placed = placed || !p.Pending() && p.Started > st.Now-period
 	}
-	return (placed && pending || w.nextStartOrStop() != cluster.Never) && st.Now < maxWait
+	return (pending && (placed || w.Autoscalers.Booting()) || w.nextStartOrStop() != cluster.Never) && st.Now < maxWait
 }

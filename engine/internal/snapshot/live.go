@@ -44,6 +44,7 @@ var listed = []struct {
 	{"/apis/argoproj.io/v1alpha1", "rollouts", true},
 	{"/apis/autoscaling.k8s.io/v1", "verticalpodautoscalers", true},
 	{"/apis/karpenter.sh/v1", "nodepools", true},
+	{"/apis/karpenter.k8s.aws/v1", "ec2nodeclasses", true},
 	{"/apis/keda.sh/v1alpha1", "scaledobjects scaledjobs", true},
 }
 

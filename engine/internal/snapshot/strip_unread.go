@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/api/argo"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -47,6 +48,11 @@ func stripUnread(h head, o *api.Object) any {
 		if spec := keda.Parse(o); spec != nil {
 			return with(h, spec.Strip(), status{})
 		}
+	case o.GroupKind() == cluster.NodePools || o.GroupKind() == cluster.EC2NodeClasses:
+		return struct {
+			head
+			karpenter.Kept
+		}{h, karpenter.Strip(o)}
 	case o.Group == admissionv1.GroupName:
 		var kept interceptor
 		if json.Unmarshal(o.Raw, &kept) == nil {

@@ -13,13 +13,13 @@ import (
 type binpacker struct {
 	host  autoscaler.Host
 	st    *cluster.State
-	names namer
+	names autoscaler.NodeNames
 	// nodes are the new ones, and old the others.
 	nodes, old []cluster.NodeID
 }
 
 func newBinpacker(host autoscaler.Host, st *cluster.State) *binpacker {
-	p := &binpacker{host: host, st: st.Clone(), names: namer{}}
+	p := &binpacker{host: host, st: st.Clone(), names: autoscaler.NodeNames{}}
 	for id := range st.AllNodes() {
 		p.old = append(p.old, id)
 	}
@@ -27,7 +27,7 @@ func newBinpacker(host autoscaler.Host, st *cluster.State) *binpacker {
 }
 
 func (p *binpacker) start(pool *Pool, shape int) cluster.NodeID {
-	return p.host.TryNode(p.st, p.names.node(p.st, pool, shape), pool.Shapes[shape].Name)
+	return p.host.TryNode(p.st, pool.newNode(p.st, shape, p.names), pool.Shapes[shape].Name)
 }
 
 // place puts a pod on a new node that has room. An old node may do too, if the pod's place

@@ -152,14 +152,14 @@ func (l *Loop) NextBoot() time.Duration {
 // Boot implements autoscaler.NodeAutoscaler.
 func (l *Loop) Boot() {
 	st := l.host.State()
-	names := namer{}
+	names := autoscaler.NodeNames{}
 	for ; l.NextBoot() <= st.Now; l.booting = l.booting[1:] {
 		next := l.booting[0]
 		if outage, lost := st.OutageOf(next.pool.Shapes[next.shape].Object.Labels); lost {
 			autoscaler.Announce(l.host, "a new node of pool %s never joins, since %s is lost", next.pool.Name, outage)
 			continue
 		}
-		node := names.node(st, next.pool, next.shape)
+		node := next.pool.newNode(st, next.shape, names)
 		if zone := node.Zone(); zone != "" {
 			autoscaler.Announce(l.host, "node %s joins in zone %s", node.Name, zone)
 		} else {

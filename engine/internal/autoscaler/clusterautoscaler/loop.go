@@ -71,9 +71,9 @@ func (l *Loop) AddPool(pool Pool) {
 
 // AddNodes gives a pool more nodes at once, in the zones that have fewest.
 func (l *Loop) AddNodes(name string, nodes int) {
-	pool, names := l.Pool(name), namer{}
+	pool, names := l.Pool(name), autoscaler.NodeNames{}
 	for _, shape := range balancedShapes(l.nodeCounts(l.host.State(), pool), zonePreference(l.host.State(), pool, choice.First{}), nodes) {
-		l.host.AddNode(names.node(l.host.State(), pool, shape), pool.Shapes[shape].Name)
+		l.host.AddNode(pool.newNode(l.host.State(), shape, names), pool.Shapes[shape].Name)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -183,44 +182,19 @@ func (l *Loop) explainScaleDown() []string {
 	}
 	var lines []string
 	for _, pool := range l.pools {
-		var nodes []cluster.NodeID
+		nodes := map[string]string{}
 		for id, n := range st.AllNodes() {
 			if n.Pool == pool.Name {
-				nodes = append(nodes, id)
+				nodes[n.Name] = s.kept[id]
 			}
 		}
-		st.SortNodes(nodes)
 		switch {
 		case len(nodes) == 0:
 		case len(nodes) <= pool.Min:
 			lines = append(lines, fmt.Sprintf("pool %s keeps %s: its minimum is %d", pool.Name, autoscaler.Count(len(nodes), "node"), pool.Min))
 		default:
-			lines = append(lines, fmt.Sprintf("pool %s keeps %s: %s", pool.Name, autoscaler.Count(len(nodes), "node"), s.reasons(nodes)))
+			lines = append(lines, fmt.Sprintf("pool %s keeps %s: %s", pool.Name, autoscaler.Count(len(nodes), "node"), autoscaler.ByReason(nodes)))
 		}
 	}
 	return lines
-}
-
-// reasons names the nodes by why they stay.
-func (s *planner) reasons(nodes []cluster.NodeID) string {
-	const shown = 8
-	var reasons []string
-	names := map[string][]string{}
-	for _, id := range nodes {
-		why := s.kept[id]
-		if names[why] == nil {
-			reasons = append(reasons, why)
-		}
-		names[why] = append(names[why], s.st.Nodes[id].Name)
-	}
-	var parts []string
-	untold := len(nodes)
-	for _, why := range reasons[:min(len(reasons), shown)] {
-		parts = append(parts, fmt.Sprintf("%s (%s)", autoscaler.Some(names[why]), why))
-		untold -= len(names[why])
-	}
-	if untold > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", untold))
-	}
-	return strings.Join(parts, "; ")
 }

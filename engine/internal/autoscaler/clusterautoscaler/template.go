@@ -1,13 +1,13 @@
 package clusterautoscaler
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
@@ -32,19 +32,9 @@ func sanitized(spec *cluster.NodeSpec) *cluster.NodeSpec {
 	return spec.With(&node)
 }
 
-// namer names new nodes POOL-N, skipping the names that were ever taken. It remembers how far
-// each pool has got.
-type namer map[string]int
-
-func (next namer) node(st *cluster.State, pool *Pool, shape int) *cluster.NodeSpec {
-	for ; ; next[pool.Name]++ {
-		if name := fmt.Sprintf("%s-%d", pool.Name, next[pool.Name]); !st.NodeNameTaken(name) {
-			return renamed(pool.Shapes[shape], name)
-		}
-	}
-}
-
-func renamed(shape *cluster.NodeSpec, name string) *cluster.NodeSpec {
+// newNode is a node of one of the pool's shapes.
+func (pool *Pool) newNode(st *cluster.State, index int, names autoscaler.NodeNames) *cluster.NodeSpec {
+	shape, name := pool.Shapes[index], names.Next(st, pool.Name)
 	node := *shape.Object
 	node.Name, node.Labels = name, maps.Clone(node.Labels)
 	if node.Labels[corev1.LabelHostname] == shape.Name {

@@ -144,6 +144,7 @@ func (l *loader) readOnCluster(file scenarioFile, sources *document.Node, versio
 	for kind, acts := range own.Workloads {
 		s.setWorkload(kind, acts)
 	}
+	s.InstanceTypes = withTypes(cluster.InstanceTypes, own.InstanceTypes)
 	s.Mutations = slices.Concat(cluster.Mutations, own.Mutations)
 	s.Timing = slices.Concat(cluster.Timing, own.Timing)
 	s.Policies = slices.Concat(cluster.Policies, own.Policies)

@@ -40,7 +40,7 @@ var plainNode = &corev1.Node{
 		corev1.ResourceMemory:           resource.MustParse("16Gi"),
 		corev1.ResourcePods:             resource.MustParse("110"),
 		corev1.ResourceEphemeralStorage: resource.MustParse("100Gi"),
-	}, DeclaredFeatures: []string{"RestartAllContainersOnContainerExits"}}, // as a default kubelet declares
+	}, DeclaredFeatures: cluster.DefaultFeatures},
 }
 
 // Node makes a ready node of the group, in the zone that index deals it. What the group does not

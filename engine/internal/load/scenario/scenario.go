@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -33,7 +34,9 @@ type Scenario struct {
 	// Workloads maps custom kinds to the built-in kind that they act as.
 	Workloads map[schema.GroupKind]string
 	Mutations []admission.Mutation
-	Policies  []Path
+	// InstanceTypes are what Karpenter may launch. With none, it has the built-in table.
+	InstanceTypes []*instancetype.Type
+	Policies      []Path
 	// Rules is in the order written, Cluster files first. A later entry wins.
 	Rules  []RuleLevel
 	Expect []Expectation

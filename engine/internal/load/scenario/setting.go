@@ -34,6 +34,7 @@ func (l *loader) readSetting(s *Scenario, doc *document.Node, o manifest.Options
 		s.Mutations = append(s.Mutations, admission.Mutation{Pos: m.Pos(), Pods: l.Selector(m.Get("pods")), Namespace: l.Namespace(m, ""), Patch: m.Get("patch").JSON()})
 	}
 	s.Timing = append(s.Timing, l.timing(doc.Get("timing"))...)
+	s.InstanceTypes = withTypes(s.InstanceTypes, l.instanceTypes(doc.Get("instanceTypes")))
 	for _, written := range doc.Get("policies").Each() {
 		s.Policies = append(s.Policies, l.path(written))
 	}

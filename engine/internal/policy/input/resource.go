@@ -22,7 +22,7 @@ func (s *Step) listResources(add func(member, bool)) {
 	for _, kind := range s.st.ObjectKinds() {
 		opaque := isOpaque(kind)
 		for _, o := range s.st.Objects(kind) {
-			add(&resourceFacts{stored{s, o}, opaque && !o.Followed}, o.Live)
+			add(&resourceFacts{stored{s, o}, opaque && !o.Followed && !s.world.Autoscalers.Simulates(o)}, o.Live)
 		}
 	}
 }

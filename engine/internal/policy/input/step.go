@@ -4,15 +4,10 @@
 package input
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/open-policy-agent/opa/v1/ast"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy/memo"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -24,18 +19,13 @@ type Builder struct {
 	terms         converter
 	index         *nodeIndex
 	declared      labelValues
-	// hasAutoscaledPool is asked for each workload, and looks at every item of the scenario.
-	hasAutoscaledPool func() bool
-	specFields        memo.Map[*api.Object, map[string]fieldTypes]
+	specFields    memo.Map[*api.Object, map[string]fieldTypes]
 }
 
 // NewBuilder takes whether rules are asked chiefly about the manifests under test, as in `check`.
 func NewBuilder(program *sim.Program, onlyUnderTest bool) *Builder {
 	b := &Builder{program: program, onlyUnderTest: onlyUnderTest}
 	b.terms.nodes.Limit, b.terms.objects.Limit, b.terms.shapes.Limit, b.specFields.Limit = cachedValues, cachedValues, cachedValues, cachedValues
-	b.hasAutoscaledPool = sync.OnceValue(func() bool {
-		return slices.ContainsFunc(program.Items, func(item scenario.Item) bool { return item.Nodes != nil && item.Nodes.Autoscale != nil })
-	})
 	return b
 }
 
@@ -72,10 +62,8 @@ var clusterTable = table{
 	"autoscaled":        define((*clusterFacts).autoscaled),
 }
 
-var karpenterPools = schema.GroupKind{Group: "karpenter.sh", Kind: "NodePool"}
-
 func (c *clusterFacts) autoscaled() bool {
-	return c.hasAutoscaledPool() || len(c.st.Objects(karpenterPools)) > 0
+	return c.program.AddsNodes || len(c.st.Objects(cluster.NodePools)) > 0
 }
 
 // runFacts is input.run.

@@ -63,6 +63,9 @@ func selectNodes(w *sim.World, sel selector.Selector) []cluster.NodeID {
 	}
 	mayBeEmpty := slices.ContainsFunc(w.Program.Items, func(item scenario.Item) bool {
 		g := item.Nodes
+		if g == nil && sim.AddsNodes(item) {
+			return slices.ContainsFunc(sel, func(t selector.Term) bool { return t.Labels != nil || t.Names(nodeKind, item.Object.Name) })
+		}
 		return g != nil && g.Count != nil && (*g.Count == 0 || g.Autoscale != nil) &&
 			slices.ContainsFunc(sel, func(t selector.Term) bool { return t.Labels != nil || t.Names(nodeKind, g.Name) })
 	})

@@ -102,7 +102,8 @@ items:
       claimRef: {namespace: shop, name: data, uid: SECRET}
       csi: {driver: disk.example.com, volumeHandle: SECRET, volumeAttributes: {server: SECRET}}
     status: {phase: Bound}
-  - {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: spot}, spec: {template: {spec: {nodeClassRef: {name: SECRET}}}}}
+  - {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: spot}, spec: {limits: {cpu: 8}, template: {metadata: {annotations: {note: SECRET}}, spec: {nodeClassRef: {name: default}}}}}
+  - {apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}, spec: {role: SECRET, userData: SECRET, kubelet: {maxPods: 110}}, status: {subnets: [{id: SECRET, zone: a}]}}
   - {apiVersion: example.com/v1, kind: Database, metadata: {name: db, namespace: shop}, spec: {replicas: SECRET, password: SECRET}}
   - apiVersion: admissionregistration.k8s.io/v1
     kind: MutatingWebhookConfiguration

@@ -8,11 +8,13 @@
 ---
 {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"web","namespace":"shop","creationTimestamp":"2026-01-01T00:00:00Z","annotations":{"sched-test/ignore":"single-node"}},"spec":{"replicas":1,"selector":{"matchLabels":{"app":"web"}},"template":{"metadata":{"labels":{"app":"web"},"annotations":{"sched-test/digest":"58abc260e5c058d1-e6b51a6f60985731","sched-test/pod-security":"privileged"}},"spec":{"volumes":[{"name":"data","persistentVolumeClaim":{"claimName":"data"}},{"name":"store","csi":{"driver":"store.example.com"}},{"name":"ceph","rbd":{"monitors":["opaque-0917b13a9091915d"],"image":"disk"}}],"initContainers":[{"name":"init","image":"init:1","resources":{},"restartPolicy":"Always"}],"containers":[{"name":"main","image":"web:1","ports":[{"hostPort":8080,"containerPort":80}],"resources":{"requests":{"cpu":"500m"}}}]}},"strategy":{}}}
 ---
+{"apiVersion":"karpenter.k8s.aws/v1","kind":"EC2NodeClass","metadata":{"name":"default"},"spec":{"kubelet":{"maxPods":110}},"status":{"subnets":[{"zone":"a"}]}}
+---
 {"apiVersion":"admissionregistration.k8s.io/v1","kind":"MutatingWebhookConfiguration","metadata":{"name":"mesh"},"webhooks":[{"name":"inject.example.com","rules":[{"resources":["pods"]}]}]}
 ---
 {"apiVersion":"v1","kind":"Node","metadata":{"name":"n1","labels":{"topology.kubernetes.io/zone":"a"},"annotations":{"cluster-autoscaler.kubernetes.io/scale-down-disabled":"true"}},"spec":{"taints":[{"key":"gpu","effect":"NoSchedule"}]},"status":{"conditions":[{"type":"Ready","status":"True"}],"allocatable":{"cpu":"4","memory":"8Gi","pods":"110"},"images":[{"names":["api:1"],"sizeBytes":5},{"names":["web:1"],"sizeBytes":9}]}}
 ---
-{"apiVersion":"karpenter.sh/v1","kind":"NodePool","metadata":{"name":"spot"}}
+{"apiVersion":"karpenter.sh/v1","kind":"NodePool","metadata":{"name":"spot"},"spec":{"template":{"metadata":{"annotations":{"note":"opaque-fb26ac68656bbf02"}},"spec":{"nodeClassRef":{"name":"default"}}},"limits":{"cpu":"8"}}}
 ---
 {"apiVersion":"v1","kind":"PersistentVolume","metadata":{"name":"disk"},"spec":{"capacity":{"storage":"1Gi"},"csi":{"driver":"disk.example.com","volumeHandle":"opaque-0917b13a9091915d"},"accessModes":["ReadWriteOnce"],"claimRef":{"namespace":"shop","name":"data"}},"status":{"phase":"Bound"}}
 ---

@@ -30,14 +30,15 @@ type writer struct {
 	// triggered has the CronJobs with a run to complete.
 	triggered map[int]bool
 	// Each of these is a part of Kubernetes that only some scenarios use.
-	volumes, autoscaled, snapshot bool
-	text                          strings.Builder
+	volumes, autoscaled, karpenter, snapshot bool
+	text                                     strings.Builder
 }
 
 // Random is the text of a scenario, without its first two lines.
 func Random(seed uint64, size Size) string {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 1)), Size: size, triggered: map[int]bool{}}
 	w.volumes, w.autoscaled = w.oneIn(5), w.oneIn(7)
+	w.karpenter = w.autoscaled && seed%2 == 0
 	if w.snapshot = !w.autoscaled && w.oneIn(6); w.snapshot {
 		w.writeSnapshot()
 	} else {
@@ -51,6 +52,9 @@ func Random(seed uint64, size Size) string {
 		w.linef("  - %s", w.workload())
 	}
 	w.writeSetting()
+	if w.karpenter {
+		w.writeKarpenter()
+	}
 	if w.oneIn(6) {
 		w.linef("mutate: {pods: %s, patch: {spec: {%s}}}", w.oneOf("w0", "'*-0'", "'*1'", "app=w0"), w.oneOf(
 			"nodeSelector: {"+zoneLabel+": a}", "nodeSelector: {"+hostLabel+": "+w.node()+"}", "priorityClassName: high, priority: 100",
@@ -81,7 +85,7 @@ func Random(seed uint64, size Size) string {
 func (w *writer) writeNodes() {
 	w.nodes = 2 + w.IntN(w.Nodes-1)
 	bounds := ""
-	if w.autoscaled && !w.oneIn(4) {
+	if w.autoscaled && !w.oneIn(4) && !w.karpenter {
 		bounds = fmt.Sprintf(", autoscale: {min: 1, max: %d}", w.nodes+1)
 	}
 	w.linef("nodes:\n  - {name: pool, count: %d, zones: %s, cpu: %d%s}", w.nodes, w.oneOf("[a]", "[a, b]", "[a, b]", "[a, b, c]"), 2+w.IntN(2), bounds)
