@@ -4,7 +4,7 @@
 #   A rolling update starts a new pod before it may stop an old one, and there is no place for that pod.
 # custom:
 #   fix: >-
-#     set maxUnavailable to 1 or more, or leave room for one more replica
+#     let an old pod go first (maxUnavailable: 1, or Recreate for a ReadWriteOnce disk), or leave room for the new ones
 #   for_each: workload
 #   needs: workload.rolling_update
 #   blind_to_names: true
