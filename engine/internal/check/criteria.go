@@ -55,6 +55,12 @@ func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Fail
 	return failures
 }
 
+// OnlyCounts is true: a check asks whether pods get a node, and never which.
+func (*gate) OnlyCounts() bool { return true }
+
+// Counts reports whether a workload can fail the step.
+func (g *gate) Counts(w *sim.World, id cluster.WorkloadID) bool { return g.answersFor(w, id) }
+
 // Excuse names no rule: a check expects no denial.
 func (*gate) Excuse(*sim.World, []expect.Report) []string { return nil }
 

@@ -200,6 +200,14 @@ func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
 	return s.shared.add(&b)
 }
 
+// ReadsBoundLabels reports whether a selector asks about the labels that binding adds to a pod.
+func ReadsBoundLabels(selector labels.Selector) bool {
+	requirements, _ := selector.Requirements()
+	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return r.Key() == corev1.LabelTopologyZone || r.Key() == corev1.LabelTopologyRegion
+	})
+}
+
 // Templates lists, by ID, every template that this or a related state has used. The list only grows.
 func (s *State) Templates() []*Template { return s.shared.templates }
 

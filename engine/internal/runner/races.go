@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/schedtest/sched-test/engine/internal/search"
-	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
 // RaceLevel says what a failure that needs a race does.
@@ -18,9 +17,6 @@ const (
 	RacesOff  RaceLevel = "off"
 )
 
-// warnShare is the part of the budget for races that only warn, since nobody has asked to wait for them.
-const warnShare = 8
-
 func (r *Runner) raceLevel() RaceLevel {
 	if r.options.Ties == TiesFirst {
 		return RacesOff
@@ -30,9 +26,8 @@ func (r *Runner) raceLevel() RaceLevel {
 
 func (r *Runner) raceOptions() search.Options {
 	options := r.searchOptions(false)
-	if options.Races = true; r.raceLevel() == RacesWarn && options.Budget == 0 {
-		options.Budget = search.DefaultBudget / warnShare
-	}
+	// Nobody has asked to wait for races that only warn.
+	options.Races, options.Quick = true, r.raceLevel() == RacesWarn
 	return options
 }
 
@@ -41,7 +36,7 @@ func (r *Runner) searchRaces(ctx context.Context, result *Result) {
 	if r.raceLevel() == RacesOff || len(result.Failures) > 0 {
 		return
 	}
-	verdict := search.Explore(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, r.raceOptions())
+	verdict := r.explore(ctx, r.raceOptions())
 	result.Races = Races{Level: r.raceLevel(), Exhaustive: verdict.Exhaustive, States: verdict.States, Runs: verdict.Runs, Found: verdict.Counter != nil}
 	if verdict.Counter == nil {
 		return

@@ -26,6 +26,9 @@ type Criteria interface {
 	Holds(w *sim.World, reports []expect.Report) bool
 	Failures(w *sim.World, reports []expect.Report) []expect.Failure
 	Excuse(w *sim.World, reports []expect.Report) []string
+	// OnlyCounts makes the promise of search.Counts.
+	OnlyCounts() bool
+	Counts(w *sim.World, top cluster.WorkloadID) bool
 }
 
 // Hooks adapt a Runner to a scenario that was generated. Each may be left unset.

@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/search"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
 // searchTies tries the runs that the canonical one is not, and adds what it finds to the result.
@@ -18,20 +19,25 @@ func (r *Runner) searchTies(ctx context.Context, result *Result) {
 	if first && !slices.ContainsFunc(sc.Steps, scenario.Step.PicksDomain) {
 		return
 	}
-	verdict := search.Explore(ctx,
-		r.start(ctx, false),
-		func(w *sim.World) bool { return r.breaks(ctx, w) },
-		r.searchOptions(first))
+	verdict := r.explore(ctx, r.searchOptions(first))
 	result.Ties = Ties{Exhaustive: verdict.Exhaustive && verdict.Counter == nil && !first, States: verdict.States, Runs: max(verdict.Runs, 1)}
 	switch {
 	case verdict.Counter != nil:
 		result.Failures = append(result.Failures, r.counterexample(ctx, verdict.Counter)...)
 	case r.options.Ties == TiesProve && !verdict.Exhaustive:
 		result.Failures = append(result.Failures, at(sc.Pos, Finding{
-			Message: fmt.Sprintf("expected a proof, but the search's budget ended after %d states, none of which broke the scenario", verdict.States),
+			Message: fmt.Sprintf("expected a proof, but the search's budget ended after %s, none of which broke the scenario", words.Count(max(verdict.Runs, 1), "whole run")),
 			Fix:     "raise --budget, use fewer nodes or replicas, or accept a sample with --ties search",
 		}))
 	}
+}
+
+// explore looks for a run that breaks the scenario.
+func (r *Runner) explore(ctx context.Context, options search.Options) search.Verdict {
+	if r.Criteria.OnlyCounts() && !r.rules.Decides() && !r.warningsMayFail() {
+		options.Counts = r.Criteria.Counts
+	}
+	return search.Explore(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, options)
 }
 
 func (r *Runner) searchOptions(onlyDomains bool) search.Options {

@@ -6,6 +6,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -16,6 +17,12 @@ import (
 // DefaultBudget ends a search within a few seconds.
 const DefaultBudget = 150_000
 
+// minRuns is how many whole runs the default budget buys at least, however large the cluster.
+const minRuns = 5
+
+// A quick search has an eighth of the budget, and at least two whole runs.
+const quickShare, quickRuns = 8, 2
+
 // visitsPerUnit is how many visits to a node or a pod make a unit of the budget. It is about what
 // one state of a small cluster costs.
 const visitsPerUnit = 400
@@ -24,6 +31,8 @@ const visitsPerUnit = 400
 type Options struct {
 	// Budget is in units of work. Zero is DefaultBudget.
 	Budget int
+	// Quick makes do with a part of the default budget.
+	Quick bool
 	// OnlyDomains tries every domain of each `any`, and takes the first by name otherwise.
 	OnlyDomains bool
 	// Races searches the order of moves together with the ties.
@@ -35,6 +44,8 @@ type Options struct {
 	// Harmless, if set, is asked as a step picks any one node. It may give a test for the nodes with
 	// which the run is sure to hold, and those are not tried.
 	Harmless func(*sim.World) func(cluster.NodeID) bool
+	// Counts, if set, allows a proof by bounds.
+	Counts Counts
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
 }
@@ -68,6 +79,8 @@ type explorer struct {
 	// work counts visits to nodes and pods.
 	work         int64
 	states, runs int
+	// sampled counts the whole runs outside the depth-first search. It reaches minRuns even beyond the budget.
+	sampled, minRuns int
 	// found is set with the path of a run that breaks.
 	found bool
 	path  path
@@ -90,15 +103,21 @@ func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool
 
 func (e *explorer) explore(options Options) Verdict {
 	budget := int64(min(options.Budget, 1<<50)) * visitsPerUnit
-	if budget <= 0 {
-		budget = DefaultBudget * visitsPerUnit
+	switch {
+	case budget > 0:
+	case options.Quick:
+		budget, e.minRuns = DefaultBudget/quickShare*visitsPerUnit, quickRuns
+	default:
+		budget, e.minRuns = DefaultBudget*visitsPerUnit, minRuns
 	}
 	e.racing, e.reducer.work = options.Races, &e.work
-	e.skipSetup()
+	e.skipPrefix(options.OnlyDomains)
 	var exhaustive bool
 	switch {
 	case options.OnlyDomains:
 		e.searchDomains()
+	case e.provedByBounds(options.Counts, e.work+4*budget):
+		exhaustive = true
 	case options.Races:
 		exhaustive = e.searchRaces(budget)
 	default:
@@ -120,6 +139,7 @@ func (e *explorer) searchTies(budget int64) (exhaustive bool) {
 		return true
 	}
 	e.searchDomains()
+	e.sampleExtremes(budget * 3 / 8)
 	e.sample(budget * 3 / 8)
 	if all.resume(budget) {
 		return true
@@ -137,13 +157,27 @@ func (e *explorer) searchDomains() {
 	}
 }
 
-// skipSetup makes the first transition once for all runs. It loads the nodes and a snapshot's pods.
-func (e *explorer) skipSetup() {
-	w, ch := e.start.Clone(), path{racing: e.racing}.follower(nil)
-	ch.onlyDomains = false
-	if settled := w.Advance(ch.chooser()); !settled && ch.made == [seriesCount]int{} {
-		e.start = w
+// skipPrefix makes the transitions before the first decision once for all runs. On a snapshot they
+// are most of the work.
+func (e *explorer) skipPrefix(onlyDomains bool) {
+	// A transition cannot be taken back, so a first pass finds how many there are.
+	if _, count := e.playUndecided(onlyDomains, math.MaxInt); count > 0 {
+		e.start, _ = e.playUndecided(onlyDomains, count)
 	}
+	e.work = 0
+}
+
+// playUndecided makes up to limit transitions, and counts those before the first that decides
+// something or ends the run.
+func (e *explorer) playUndecided(onlyDomains bool, limit int) (w *sim.World, count int) {
+	w, ch := e.start.Clone(), path{racing: e.racing}.follower(nil)
+	ch.world, ch.onlyDomains = w, onlyDomains
+	for ; count < limit && e.ctx.Err() == nil; count++ {
+		if _, broke := e.advance(w, ch); broke || w.Over() || ch.made != [seriesCount]int{} {
+			break
+		}
+	}
+	return w, count
 }
 
 const unbounded = 1 << 62

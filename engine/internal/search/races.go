@@ -14,8 +14,8 @@ func (e *explorer) searchRaces(budget int64) (exhaustive bool) {
 	}
 	// What a real cluster nearly always does comes first, and then the runs with one delay.
 	for _, slow := range [][]sim.MoveKind{{sim.Stop}, {sim.Start}, {sim.Stop, sim.Start}} {
-		if !e.found {
-			e.try(slowly(slow), e.work+budget)
+		if !e.stopped(e.limitFor(budget)) {
+			e.try(slowly(slow), e.limitFor(e.work+budget))
 		}
 	}
 	e.delayEach(e.work + budget/16)

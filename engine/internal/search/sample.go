@@ -2,7 +2,9 @@ package search
 
 import (
 	"math/rand/v2"
+	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -10,8 +12,37 @@ import (
 // the runs are the same on every machine.
 func (e *explorer) sample(limit int64) {
 	random := rand.New(rand.NewPCG(uint64(e.work), 0))
-	for !e.stopped(limit) {
-		e.try(e.randomPicker(random), limit)
+	for !e.stopped(e.limitFor(limit)) {
+		e.try(e.randomPicker(random), e.limitFor(limit))
+	}
+}
+
+// limitFor lifts a limit until enough whole runs have been sampled.
+func (e *explorer) limitFor(limit int64) int64 {
+	if e.sampled < e.minRuns {
+		return unbounded
+	}
+	return limit
+}
+
+// sampleExtremes makes the runs that independent random picks hardly ever do: the one that breaks
+// every tie the other way, and one for each zone that takes a node there whenever it can.
+func (e *explorer) sampleExtremes(limit int64) {
+	if e.stopped(e.limitFor(limit)) {
+		return
+	}
+	e.try(&picker{history: history{path: path{racing: e.racing}}, decide: func(d *decision) (index, rank int) {
+		if d.series != races {
+			rank = d.count() - 1
+		}
+		return d.indexOf(rank), rank
+	}}, e.limitFor(limit))
+	for zone := 0; zone < len(e.keyer.zoneNames) && len(e.keyer.zoneNames) > 1 && !e.stopped(limit); zone++ {
+		e.try(&picker{history: history{path: path{racing: e.racing}}, decide: func(d *decision) (index, rank int) {
+			d.sort()
+			rank = max(slices.IndexFunc(d.nodes, func(id cluster.NodeID) bool { return d.st.Nodes[id].Zone() == e.keyer.zoneNames[zone] }), 0)
+			return rank, rank
+		}}, limit)
 	}
 }
 
@@ -22,6 +53,7 @@ func (e *explorer) try(ch *picker, limit int64) {
 	}
 	if e.states++; ch.world.Over() {
 		e.runs++
+		e.sampled++
 	}
 }
 

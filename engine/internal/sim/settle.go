@@ -45,7 +45,8 @@ func (w *World) checkRejections() {
 
 // Settle runs the controllers and the scheduler until neither has work.
 func (w *World) Settle(ch choice.Chooser) {
-	w.churn = churn{}
+	w.churn, w.racing = churn{}, false
+	w.kubelets.Pace(false, true)
 	for w.CatchUp(); w.settleOnce(ch); {
 		w.CatchUp()
 	}

@@ -134,6 +134,8 @@ func racesCoverage(races engine.Races) string {
 		return "a race breaks it"
 	case races.States == 0:
 		return "races not searched"
+	case races.Runs == 0:
+		return "races not searched: the budget is less than one run"
 	default:
 		return "races sampled, " + plural(races.Runs, "run")
 	}

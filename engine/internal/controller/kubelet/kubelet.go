@@ -31,7 +31,7 @@ func New(host loop.Host, timing Timing) *Loop {
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
 	c := *l
-	c.host, c.st, c.transit, c.racing = host, host.State(), slices.Clone(l.transit), false
+	c.host, c.st, c.transit = host, host.State(), slices.Clone(l.transit)
 	return &c
 }
 

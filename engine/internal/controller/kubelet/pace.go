@@ -17,6 +17,8 @@ type Timing func(st *cluster.State, p *cluster.Pod) Durations
 // Pace sets how the kubelets work during one transition. When racing, each start and stop is left
 // for the caller to Finish. When warm, they take no time.
 func (l *Loop) Pace(racing, warm bool) cluster.Pace {
+	// The pods that a race has left in transit are now the loop's to finish.
+	l.anyDue = l.anyDue || l.racing && !racing && len(l.transit) > 0
 	l.racing, l.warm = racing, warm
 	return l
 }
