@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,12 +14,12 @@ import (
 
 type actionFile struct {
 	Inputs map[string]struct{ Default string }
-	Runs   struct {
-		Steps []struct {
-			ID, Run string
-			Env     map[string]string
-		}
-	}
+	Runs   struct{ Steps []actionStep }
+}
+
+type actionStep struct {
+	ID, Run string
+	Env     map[string]string
 }
 
 func readAction() (actionFile, error) {
@@ -45,12 +46,13 @@ func action(ts *testscript.TestScript, _ bool, args []string) {
 		}
 		inputs[name] = strings.ReplaceAll(value, `\n`, "\n")
 	}
-	step := file.Runs.Steps[len(file.Runs.Steps)-1]
+	step := file.Runs.Steps[slices.IndexFunc(file.Runs.Steps, func(step actionStep) bool { return step.ID == "test" })]
 	for variable, expression := range step.Env {
 		ts.Setenv(variable, inputs[inputExpression.FindStringSubmatch(expression)[1]])
 	}
 	work := ts.Getenv("WORK")
 	ts.Setenv("GITHUB_ACTION_PATH", work)
+	ts.Setenv("GITHUB_WORKSPACE", work)
 	ts.Setenv("RUNNER_TEMP", ts.Getenv("TMPDIR"))
 	for variable, name := range map[string]string{"GITHUB_STEP_SUMMARY": "summary.md", "GITHUB_OUTPUT": "outputs"} {
 		ts.Setenv(variable, filepath.Join(work, name))

@@ -20,7 +20,7 @@ func addChangeFlags(cmd *cobra.Command, change *engine.Change) {
 	addTextFlag(cmd, &change.Release, "release", "NAME", "the Helm release of the charts among the manifests")
 	addListFlag(cmd, &change.Values, "values", "FILE", "Helm values for the charts among the manifests")
 	addListFlag(cmd, &change.Set, "set", "KEY=VALUE", "a Helm value for those charts, as helm's --set")
-	addFlag(cmd, "api-versions", "VERSIONS", "API versions that those charts see beside the cluster's, with commas between; may repeat", func(text string) error {
+	addFlag(cmd, "api-versions", "VERSIONS", "API versions that charts see beside the cluster's, with commas between; may repeat", func(text string) error {
 		change.APIVersions = append(change.APIVersions, strings.Split(text, ",")...)
 		return nil
 	})

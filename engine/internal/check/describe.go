@@ -16,7 +16,7 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	if f.stalled > 0 {
 		return describeStall(st, f.id, f.stalled)
 	}
-	failure := expect.Failure{Pos: workload.Pos, Object: expect.Object(st, f.id)}
+	failure := expect.Failure{Pos: advice.Position(w, f.id), Object: expect.Object(st, f.id)}
 	if f.stuck != nil {
 		failure.Message = strings.Replace(f.stuck.Message, workload.Ref(), failure.Object, 1)
 		failure.Why, failure.Fix = f.stuck.Why, advice.ForBlockage(w, *f.stuck)

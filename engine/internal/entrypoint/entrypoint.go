@@ -36,6 +36,8 @@ const (
 type candidate struct {
 	EntryPoint
 	file string
+	// onlyReleases marks a file of Flux that has no Kustomization.
+	onlyReleases bool
 }
 
 // Find gives the entry points of Flux and Argo CD under a folder or, if there are none, its charts,
@@ -55,6 +57,10 @@ func Find(root string) ([]EntryPoint, error) {
 		}
 		return isFolder && !helm.IsChart(path)
 	})
+	// Where there are Kustomizations, a release that none of them reads is not deployed.
+	if slices.ContainsFunc(gitOps, func(c candidate) bool { return c.Kind == flux && !c.onlyReleases }) {
+		gitOps = slices.DeleteFunc(gitOps, func(c candidate) bool { return c.onlyReleases })
+	}
 	if len(gitOps) > 0 {
 		return outermost(gitOps), err
 	}
@@ -64,13 +70,14 @@ func Find(root string) ([]EntryPoint, error) {
 func candidatesAt(path string, isFolder bool, root string) []candidate {
 	switch {
 	case isFolder && kustomize.FileIn(path) != "" && !kustomize.IsComponent(path):
-		return []candidate{{EntryPoint{Kind: overlay, Path: path}, kustomize.FileIn(path)}}
+		return []candidate{{EntryPoint: EntryPoint{Kind: overlay, Path: path}, file: kustomize.FileIn(path)}}
 	case isFolder && helm.IsChart(path):
 		return chartAt(path)
 	case isFolder || !document.IsYAML(path):
 		return nil
 	}
-	c := candidate{EntryPoint{Kind: kindOfFile(path), Path: filepath.Dir(path)}, path}
+	kind, hasKustomization := kindOfFile(path)
+	c := candidate{EntryPoint{Kind: kind, Path: filepath.Dir(path)}, path, kind == flux && !hasKustomization}
 	switch {
 	case c.Kind == "" || c.Kind == manifests && kustomize.FileIn(c.Path) != "":
 		return nil
@@ -83,10 +90,10 @@ func candidatesAt(path string, isFolder bool, root string) []candidate {
 }
 
 // kindOfFile is empty for a file that makes no pods.
-func kindOfFile(path string) (kind string) {
+func kindOfFile(path string) (kind string, hasKustomization bool) {
 	const largest = 4 << 20
 	if info, err := disk.Stat(path); err != nil || info.Size() > largest {
-		return ""
+		return "", false
 	}
 	text, _ := disk.ReadText(path)
 	docs, _ := document.Parse(text, path)
@@ -95,16 +102,16 @@ func kindOfFile(path string) (kind string) {
 		deploys := gitops.IsDeployer(api.Key{Group: group, Kind: doc.Get("kind").Str()})
 		switch {
 		case manifest.IsOwn(doc) || doc.Get("kind").Str() == "Node":
-			return ""
+			return "", false
 		case deploys && group == "argoproj.io":
 			kind = argoCD
 		case deploys:
-			kind = flux
+			kind, hasKustomization = flux, hasKustomization || doc.Get("kind").Str() == "Kustomization"
 		case kind == "" && manifest.IsSimulated(doc) && manifest.HasPodSpec(doc):
 			kind = manifests
 		}
 	}
-	return kind
+	return kind, hasKustomization
 }
 
 func chartAt(folder string) []candidate {
@@ -114,7 +121,7 @@ func chartAt(folder string) []candidate {
 	if len(docs) == 0 || docs[0].Get("type").Str() == "library" {
 		return nil
 	}
-	c := candidate{EntryPoint{chart, folder, strings.ToLower(docs[0].Get("name").Str())}, file}
+	c := candidate{EntryPoint: EntryPoint{chart, folder, strings.ToLower(docs[0].Get("name").Str())}, file: file}
 	if slices.ContainsFunc(read(folder).Start, func(item scenario.Item) bool { return item.Object.Followed && item.Object.Group == "argoproj.io" }) {
 		c.Kind = argoCD // an app of apps
 	}

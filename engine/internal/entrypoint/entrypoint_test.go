@@ -19,7 +19,7 @@ func TestFind(t *testing.T) {
 		"-- base/kustomization.yaml --\nresources: [p.yaml]\n-- base/p.yaml --\n" + pod + "-- envs/prod/kustomization.yaml --\nresources: [../../base]\n" +
 			"-- chart/Chart.yaml --\n{apiVersion: v2, name: web, version: 1.0.0}\n-- lib/Chart.yaml --\n{name: lib, type: library}\n-- k8s/p.yaml --\n" + pod + "-- k8s/more/p.yaml --\n" + pod: "[{chart chart web} {kustomization envs/prod } {manifests k8s }]",
 		"-- clusters/prod/flux-system/gotk-sync.yaml --\n" + kustomization("flux-system", "clusters/prod") + "-- clusters/prod/apps.yaml --\n" + kustomization("apps", "apps") +
-			"-- apps/ks.yaml --\n" + kustomization("web", "web") + "-- web/p.yaml --\n" + pod + "-- clusters/test/apps.yaml --\n" + kustomization("apps", "apps"): "[{Flux clusters/prod } {Flux clusters/test }]",
+			"-- apps/ks.yaml --\n" + kustomization("web", "web") + "-- web/p.yaml --\n" + pod + "-- unused/r.yaml --\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: r}}\n-- clusters/test/apps.yaml --\n" + kustomization("apps", "apps"): "[{Flux clusters/prod } {Flux clusters/test }]",
 		"-- root.yaml --\n" + application + "-- apps/Chart.yaml --\n{apiVersion: v2, name: apps, version: 1.0.0}\n-- apps/templates/a.yaml --\n" + application: "[{Argo CD apps apps} {Argo CD root.yaml }]",
 	} {
 		filetest.InFolder(t, files)

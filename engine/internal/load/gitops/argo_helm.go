@@ -26,7 +26,7 @@ func (s argoSource) renderChart(remote bool) []*document.Node {
 		Chart: s.folder, Name: cmp.Or(options.Get("releaseName").Str(), s.object.Name),
 		Namespace: cmp.Or(options.Get("namespace").Str(), s.spec.Get("destination", "namespace").Str()), Owner: fmt.Sprint(s.owner(), s.index),
 		KubeVersion: options.Get("kubeVersion").Str(), APIVersions: options.Get("apiVersions").Texts(),
-		OnlyIfChanged: true, Template: true, SkipSchema: options.Get("skipSchemaValidation").IsTrue(),
+		OnlyIfChanged: true, Template: true, AssumeAPI: true, SkipSchema: options.Get("skipSchemaValidation").IsTrue(),
 	}
 	if remote {
 		release.Chart.Pos = s.Pos()

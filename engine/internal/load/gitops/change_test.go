@@ -65,3 +65,11 @@ func TestARemoteOfTheWorkTreeNeedsNoFlag(t *testing.T) {
 	head, _ := scenario.Change{Head: scenario.Manifests{Sources: []string{"entry.yaml"}}}.Read()
 	expect(t, head, []string{"Deployment shop/a", "cpu at ../charts/web/values.yaml", "not checked: ", "b: its source is pinned to v1.2.3"}, []string{"Deployment shop/b"})
 }
+
+func TestTheClustersFileStandsInForAnEncryptedSecret(t *testing.T) {
+	filetest.InFolder(t, entry+helmRelease("till")+"  valuesFrom: [{kind: Secret, name: secrets}]\n"+strings.Replace(encryptedSecret, "NAMESPACE", "shop", 1)+webChart+
+		"-- cluster.yaml --\n{apiVersion: v1, kind: Secret, metadata: {name: secrets, namespace: shop}, stringData: {values.yaml: 'cpu: 4'}}\n")
+	cluster, _ := scenario.ReadCluster([]string{"cluster.yaml"}, nil, scenario.Settings{})
+	head, _ := scenario.Change{Head: scenario.Manifests{Sources: []string{"entry.yaml"}, Cluster: cluster}}.Read()
+	expect(t, head, []string{`"cpu":4`}, nil)
+}

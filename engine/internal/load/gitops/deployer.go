@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -194,9 +195,9 @@ func (d *deployer) digest() string { return Digest(d.consulted, d.Inputs) }
 
 // Digest adds to a digest the content of some files, but for pulled charts.
 func Digest(digest uint64, files []string) string {
-	for _, path := range files {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		if text, err := disk.ReadBytes(path); err == nil && !strings.Contains(path, chartstore.FolderName) {
-			digest = xxh3.HashSeed(text, digest)
+			digest += xxh3.Hash(text) // the order of paths may differ between the sides
 		}
 	}
 	return strconv.FormatUint(digest, 16)
@@ -218,12 +219,14 @@ func (d *deployer) lookUp(key api.Key) *document.Node {
 func (d *deployer) add(docs []*document.Node, namespace string) {
 	for _, doc := range docs {
 		d.x.unknowns.hideEncrypted(doc)
-		if d.skipIfUnknown(doc, schedulingFields(doc)) {
+		if d.skipIfUnknown(doc) {
 			continue
 		}
 		entries, errs := manifest.DecodeTree(doc, manifest.Options{Namespace: namespace})
-		if len(errs) > 0 && d.skipIfUnknown(doc, doc.Scalars()) {
-			continue
+		// A placeholder is text, where any field may want a number.
+		if i := slices.IndexFunc(errs, func(e *diag.Error) bool { return d.x.unknowns.in(e.Message) != "" }); i >= 0 {
+			d.skip(errs[i].Pos, d.x.unknowns.in(errs[i].Message)+" is needed to read "+describeDoc(doc)+", which is left out", unknownRemedy)
+			errs = slices.DeleteFunc(errs, func(e *diag.Error) bool { return d.x.unknowns.in(e.Message) != "" })
 		}
 		d.Errs = append(d.Errs, errs...)
 		for _, e := range entries {

@@ -28,7 +28,7 @@ func followHelmRelease(d *deployer) {
 	if d.parent == nil {
 		d.hideVariables(d.spec.Get("values"))
 	}
-	release := helm.Release{Name: d.releaseName(), Namespace: cmp.Or(d.spec.Get("targetNamespace").Str(), d.object.Namespace), Owner: d.owner(), OnlyIfChanged: true}
+	release := helm.Release{Name: d.releaseName(), Namespace: cmp.Or(d.spec.Get("targetNamespace").Str(), d.object.Namespace), Owner: d.owner(), OnlyIfChanged: true, AssumeAPI: true}
 	release.SkipSchema = d.spec.Get("install", "disableSchemaValidation").IsTrue() || d.spec.Get("upgrade", "disableSchemaValidation").IsTrue()
 	if !d.findChart(&release) {
 		d.readValues() // a change to them touches what is not checked

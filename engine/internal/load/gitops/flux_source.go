@@ -126,24 +126,44 @@ func (d *deployer) ignored(a artifact, folder string) func(path string, isFolder
 	}
 }
 
-// dataOf gives the entries of a ConfigMap or a Secret as text, and whether it is known. One in the
-// cluster's file stands in for one that is encrypted.
+// dataOf gives the entries of a ConfigMap or a Secret as text, and whether it is known. An entry in
+// the cluster's file stands in for one that is encrypted.
 func (d *deployer) dataOf(key api.Key) (entries []*document.Node, found bool) {
 	doc := d.lookUp(key)
-	if standIn := d.x.standIns[key]; standIn != nil && doc.Get("sops") != nil {
-		doc = manifest.Tree(standIn)
+	entries = decodeData(doc)
+	var standIns []*document.Node
+	if standIn := d.x.standIns[key]; standIn != nil {
+		standIns = decodeData(manifest.Tree(standIn))
 	}
+	for i, entry := range entries {
+		if !strings.Contains(entry.Text, "ENC[AES256_GCM,") && !d.x.unknowns.isWhole(entry.Text) {
+			continue
+		}
+		if j := slices.IndexFunc(standIns, func(standIn *document.Node) bool { return standIn.Key == entry.Key && standIn.Text != entry.Text }); j >= 0 {
+			entries[i] = standIns[j]
+		} else if !showsKeys(entry) {
+			entry.Text = d.x.unknowns.placeholder("the encrypted value " + document.Shorten(entry.Key) + " of " + describe(key))
+		}
+	}
+	return entries, doc != nil
+}
+
+// showsKeys reports a YAML file whose values SOPS encrypted one by one. It puts any other file under the key data.
+func showsKeys(entry *document.Node) bool {
+	docs, _ := document.ParseEmbedded(entry)
+	return len(docs) > 0 && docs[0].Get("sops") != nil && (len(docs[0].Items) > 2 || docs[0].Get("data") == nil)
+}
+
+// decodeData gives copies of the entries. What is not base64 has been encrypted, and stays as it is.
+func decodeData(doc *document.Node) (entries []*document.Node) {
 	for _, section := range []string{"data", "stringData"} {
 		for _, entry := range doc.Get(section).Fields() {
 			entry = entry.Clone()
-			decoded, err := base64.StdEncoding.DecodeString(entry.Text)
-			if isEncoded := key.Kind == "Secret" && section == "data"; isEncoded && err == nil {
+			if decoded, err := base64.StdEncoding.DecodeString(entry.Text); err == nil && section == "data" && doc.Get("kind").Str() == "Secret" {
 				entry.Text = string(decoded)
-			} else if isEncoded || strings.HasPrefix(entry.Text, "ENC[") || d.x.unknowns.isWhole(entry.Text) {
-				entry.Text = d.x.unknowns.placeholder("the encrypted value " + document.Shorten(entry.Key) + " of " + describe(key))
 			}
 			entries = append(entries, entry)
 		}
 	}
-	return entries, doc != nil
+	return entries
 }

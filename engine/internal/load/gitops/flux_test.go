@@ -145,7 +145,13 @@ data:
 		{name: "encrypted values", files: entry + helmRelease("till") + "  valuesFrom: [{kind: Secret, name: secrets}]\n" + secret + webChart,
 			want: []string{"not checked: entry.yaml:6:16", "could set any value", "Deployment shop/till"}},
 		{name: "a variable with no Kustomization", files: entry + helmRelease("till") + "  values: {cpu: '${CPU}'}\n" + webChart, want: []string{"not checked: entry.yaml:6:", "${CPU}, whose Kustomization is not among the manifests"}},
-		{name: "an API that the repository uses", files: entry + helmRelease("till") + "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}\n" + webChart +
+		{name: "an encrypted file that shows its keys", files: entry + kustomization("apps", "apps") + webChart + "-- apps/r.yaml --\n" + helmRelease("till") + "  valuesFrom: [{kind: Secret, name: s}]\n" +
+			"-- apps/kustomization.yaml --\n{namespace: shop, resources: [r.yaml], secretGenerator: [{name: s, files: [values.yaml], options: {disableNameSuffixHash: true}}]}\n" +
+			"-- apps/values.yaml --\ncpu: 3\ngreeting: ENC[AES256_GCM,data:abc,type:str]\nsops: {version: 3.9.0}\n", want: []string{`"cpu":3`}},
+		{name: "an unknown value hides no error", files: entry + helmRelease("till") + "  values: {greeting: '${A}', cpu: lots}\n" + webChart, want: []string{"error: entry.yaml:6:"}},
+		{name: "an API that the chart cannot do without", files: entry + helmRelease("till") + webChart +
 			"-- charts/web/templates/need.yaml --\n{{ if not (.Capabilities.APIVersions.Has \"example.com/v1\") }}{{ fail \"no\" }}{{ end }}\n", want: []string{"Deployment shop/till"}},
+		{name: "an API that the repository uses", files: entry + helmRelease("till") + "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}\n" + webChart +
+			"-- charts/web/templates/more.yaml --\n{{ if .Capabilities.APIVersions.Has \"example.com/v1\" }}{apiVersion: v1, kind: Pod, metadata: {name: seen}}{{ end }}\n", want: []string{"Pod shop/seen"}},
 	})
 }

@@ -147,7 +147,7 @@ func (d *deployer) renderWithUnknowns(release helm.Release, layers []valuesLayer
 	}
 	result.Docs = slices.DeleteFunc(result.Docs, func(doc *document.Node) bool {
 		name := describeDoc(doc)
-		if affected[name] && d.skipIfUnknown(doc, schedulingFields(doc)) {
+		if affected[name] && d.skipIfUnknown(doc) {
 			delete(affected, name)
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -22,6 +23,7 @@ import (
 type unknowns struct {
 	// descriptions says what each placeholder stands for.
 	descriptions sync.Map
+	exist        atomic.Bool
 }
 
 const placeholderPrefix = "unknown-value-"
@@ -33,6 +35,7 @@ const unknownRemedy = "write that value in plain text, or give a stand-in for it
 func (u *unknowns) placeholder(description string) string {
 	text := fmt.Sprintf("%s%08x", placeholderPrefix, uint32(xxh3.HashString(description)))
 	u.descriptions.Store(text, description)
+	u.exist.Store(true)
 	return text
 }
 
@@ -79,9 +82,12 @@ func describeDoc(doc *document.Node) string {
 	return describe(api.Key{Kind: doc.Get("kind").Str(), Name: doc.Get("metadata", "name").Str()})
 }
 
-// skipIfUnknown lists an object as not checked if one of some fields holds a placeholder.
-func (d *deployer) skipIfUnknown(doc *document.Node, fields iter.Seq[[]*document.Node]) bool {
-	for chain := range fields {
+// skipIfUnknown lists an object as not checked if a placeholder is in a field that bears on scheduling.
+func (d *deployer) skipIfUnknown(doc *document.Node) bool {
+	if !d.x.unknowns.exist.Load() {
+		return false
+	}
+	for chain := range schedulingFields(doc) {
 		scalar := chain[len(chain)-1]
 		if unknown := d.x.unknowns.in(scalar.Key + scalar.Text); unknown != "" {
 			d.skip(scalar.Pos(), fmt.Sprintf("%s sets %s of %s, which is left out", unknown, fieldPath(chain), describeDoc(doc)), unknownRemedy)

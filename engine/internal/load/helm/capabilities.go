@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -20,8 +22,10 @@ import (
 // Cluster is what a chart can find out about the cluster.
 type Cluster struct {
 	Kubernetes kubeversion.Version
-	// apiVersions are those beside the built-in ones, as GROUP/VERSION and GROUP/VERSION/KIND.
-	apiVersions map[string]bool
+	// APIVersions are those that the user says it serves.
+	APIVersions []string
+	// shownAPIs are those that its objects show, as GROUP/VERSION and GROUP/VERSION/KIND.
+	shownAPIs map[string]bool
 	// releases has NAMESPACE/NAME of those that are installed.
 	releases map[string]bool
 }
@@ -29,8 +33,8 @@ type Cluster struct {
 // With gives the cluster once it holds some more objects. A custom object, or its definition, shows
 // that its API is served.
 func (c Cluster) With(objects []*api.Object) Cluster {
-	next := Cluster{c.Kubernetes, map[string]bool{}, map[string]bool{}}
-	maps.Copy(next.apiVersions, c.apiVersions)
+	next := Cluster{c.Kubernetes, c.APIVersions, map[string]bool{}, map[string]bool{}}
+	maps.Copy(next.shownAPIs, c.shownAPIs)
 	maps.Copy(next.releases, c.releases)
 	for _, o := range objects {
 		if annotations := o.Typed.GetAnnotations(); o.Live && annotations[ReleaseNameAnnotation] != "" {
@@ -63,7 +67,7 @@ const (
 
 // serve adds GROUP/VERSION/KIND, and with it GROUP/VERSION.
 func (c Cluster) serve(name string) {
-	c.apiVersions[name], c.apiVersions[path.Dir(name)] = true, true
+	c.shownAPIs[name], c.shownAPIs[path.Dir(name)] = true, true
 }
 
 func (j *rendering) capabilities() (*common.Capabilities, error) {
@@ -71,7 +75,7 @@ func (j *rendering) capabilities() (*common.Capabilities, error) {
 	if err != nil {
 		return nil, fmt.Errorf("kubeVersion: %w", err)
 	}
-	served := slices.Concat(j.APIVersions, slices.Sorted(maps.Keys(j.cluster.apiVersions)))
+	served := slices.Concat(j.APIVersions, j.cluster.APIVersions, slices.Sorted(maps.Keys(j.cluster.shownAPIs)))
 	for _, k := range kinds.All() {
 		// The other versions are off by default.
 		if j.cluster.Kubernetes.Serves(schema.GroupVersionKind{Group: k.Group, Version: k.Versions[0], Kind: k.Name}) {
@@ -80,4 +84,22 @@ func (j *rendering) capabilities() (*common.Capabilities, error) {
 	}
 	served = append(served, "autoscaling/v1", "autoscaling/v1/HorizontalPodAutoscaler")
 	return &common.Capabilities{KubeVersion: *version, APIVersions: served, HelmVersion: common.DefaultCapabilities.HelmVersion}, nil
+}
+
+var apiQuestion = regexp.MustCompile(`APIVersions\.Has\s+"([\w-]+\.[\w.-]+/[\w/]+)"`)
+
+// askedAPIs lists the custom APIs in the templates that an error names.
+func askedAPIs(chart *helmchart.Chart, failure string) (apis []string) {
+	for _, template := range chart.Templates {
+		if strings.Contains(failure, path.Join(chart.ChartFullPath(), template.Name)) {
+			for _, m := range apiQuestion.FindAllSubmatch(template.Data, -1) {
+				apis = append(apis, string(m[1]))
+			}
+		}
+	}
+	for _, dependency := range chart.Dependencies() {
+		apis = append(apis, askedAPIs(dependency, failure)...)
+	}
+	slices.Sort(apis)
+	return slices.Compact(apis)
 }

@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/chartstore"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
@@ -45,6 +46,10 @@ func (h *Renderer) filesAt(r *disk.Reader, p disk.Path, pulled bool) *chartFiles
 	files := once(h.charts, p.Path, func() *chartFiles { return readChart(p.Path, pulled) })
 	r.Inputs = append(r.Inputs, files.read.Inputs...)
 	for _, e := range files.read.Errs {
+		// An error inside the chart is told once, however many releases it has.
+		if files.loose != nil {
+			p.Pos = diag.Pos{File: filepath.Join(p.Path, ChartFile)}
+		}
 		r.Errs.Addf(p.Pos, "%s", e.Message)
 	}
 	if len(files.read.Errs) > 0 {

@@ -32,6 +32,8 @@ type Release struct {
 	APIVersions []string
 	// OnlyIfChanged leaves the release as it was, if its chart and values are.
 	OnlyIfChanged bool
+	// AssumeAPI takes an API to be served if the chart fails without it. Flux and Argo CD try again until it is.
+	AssumeAPI bool
 	// Template renders as `helm template` does: never as an upgrade.
 	Template            bool
 	NoHooks, SkipSchema bool

@@ -36,7 +36,9 @@ type rendering struct {
 
 	// lookedUpInVain says that a template looked for an object that is not known.
 	lookedUpInVain bool
-	missing        []chartstore.Ref
+	// askedAPIs has the custom APIs that the template which failed asks about.
+	askedAPIs []string
+	missing   []chartstore.Ref
 }
 
 func (j *rendering) isUpgrade() bool {
@@ -55,12 +57,7 @@ func (j *rendering) run(r *disk.Reader) (*revision, []chartstore.Ref) {
 	defer stop()
 	var texts map[string]string
 	var failure error
-	err := limits.Guard(func() {
-		// Many charts refuse an upgrade unless they find their Secret, which only the real cluster may have.
-		if texts, failure = j.render(ctx, next.number, j.isUpgrade()); failure != nil && j.isUpgrade() && j.previous == nil && j.lookedUpInVain {
-			texts, failure = j.render(ctx, next.number, false)
-		}
-	})
+	err := limits.Guard(func() { texts, failure = j.renderDespiteGaps(ctx, next.number) })
 	switch {
 	case err != nil:
 		r.Errs.Addf(j.Chart.Pos, "rendering the chart %s %v", j.chart.shown, err)
@@ -82,6 +79,30 @@ func (j *rendering) run(r *disk.Reader) (*revision, []chartstore.Ref) {
 		return nil, nil
 	}
 	return next, nil
+}
+
+// renderDespiteGaps tries again where a chart fails for want of something that only the real cluster may have.
+func (j *rendering) renderDespiteGaps(ctx context.Context, number int) (map[string]string, error) {
+	upgrade := j.isUpgrade()
+	texts, failure := j.render(ctx, number, upgrade)
+	if failure != nil && upgrade && j.previous == nil && j.lookedUpInVain {
+		// Many charts refuse an upgrade unless they find their Secret.
+		upgrade = false
+		texts, failure = j.render(ctx, number, upgrade)
+	}
+	if failure == nil {
+		return texts, nil
+	}
+	given := j.APIVersions
+	for _, api := range j.askedAPIs {
+		j.APIVersions = append(slices.Clone(given), api)
+		if texts, err := j.render(ctx, number, upgrade); err == nil && j.AssumeAPI {
+			return texts, nil
+		} else if err == nil {
+			return nil, fmt.Errorf("%w; if the cluster serves %s, say so with --api-versions or apiVersions", failure, api)
+		}
+	}
+	return nil, failure
 }
 
 // gluedSeparator is what {{- leaves when it trims the line break after ---. Helm splits there too.
@@ -131,7 +152,11 @@ func (j *rendering) render(ctx context.Context, number int, upgrade bool) (map[s
 	funcs := boundedFuncs(ctx)
 	maps.Copy(funcs, repeatableFuncs(xxh3.HashStringSeed(j.id()+" "+j.chart.name, uint64(number))))
 	funcs["lookup"] = j.lookup
-	return engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, loaded, scope)
+	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, loaded, scope)
+	if err != nil && j.askedAPIs == nil {
+		j.askedAPIs = askedAPIs(loaded, err.Error())
+	}
+	return texts, err
 }
 
 // findMissing looks for absent dependencies among those that the values have left enabled.

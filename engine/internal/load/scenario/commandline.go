@@ -36,9 +36,11 @@ func ReadCluster(sources []string, stdin io.Reader, settings Settings) (*Scenari
 type Change struct {
 	Settings
 	Namespace string
-	// Release, Set and APIVersions are for each chart that is named by its path.
-	Release          string
-	Set, APIVersions []string
+	// Release and Set are for each chart that is named by its path.
+	Release string
+	Set     []string
+	// APIVersions are for every chart.
+	APIVersions []string
 	// Stdin is read for the source "-".
 	Stdin io.Reader
 	Head  Manifests
@@ -89,9 +91,9 @@ func (c Change) readSide(l *loader, renderers *gitops.Expander, m Manifests) Sid
 	if m.Cluster != nil {
 		s.Kubernetes, l.objects = m.Cluster.Kubernetes, objectsOf(m.Cluster.Start)
 	}
-	renderers.Helm.Cluster = helm.Cluster{Kubernetes: s.Kubernetes}.With(l.objects)
+	renderers.Helm.Cluster = helm.Cluster{Kubernetes: s.Kubernetes, APIVersions: c.APIVersions}.With(l.objects)
 	l.Use(renderers)
-	l.Defaults = helm.Release{Name: c.Release, APIVersions: c.APIVersions, OnlyIfChanged: true}
+	l.Defaults = helm.Release{Name: c.Release, OnlyIfChanged: true}
 	for _, file := range m.Values {
 		l.Defaults.Values = append(l.Defaults.Values, helm.File(Path{Path: file}))
 	}

@@ -86,7 +86,7 @@ func (l *loader) helm(n *document.Node, o manifest.Options) []manifest.Entry {
 		Chart:       l.path(n.Get("chart")),
 		Name:        n.Get("release").Str(),
 		KubeVersion: n.Get("kubeVersion").Str(),
-		APIVersions: append(n.Get("apiVersions").Texts(), l.Defaults.APIVersions...),
+		APIVersions: n.Get("apiVersions").Texts(),
 	}
 	for _, file := range n.Get("values").Each() {
 		release.Values = append(release.Values, helm.File(l.path(file)))

@@ -55,6 +55,7 @@ func TestHelmErrorsAndSandbox(t *testing.T) {
 	url := filetest.ForbiddenServer(t)
 	for _, c := range []struct{ expression, files, want string }{
 		{`required "name the image" .Values.image`, "", "chart/templates/t.yaml:6:13: cannot render the chart chart: execution error"},
+		{`if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "no" }}{{ end }}{{ 1`, "", "if the cluster serves example.com/v1, say so with --api-versions"},
 		{`env "HOME"`, "", `function "env" not defined`},
 		{`list (getHostByName "localhost") (lookup "v1" "Pod" "" "")`, "", "[ map[]]"},
 		{`repeat 1000000000000 "x"`, "", "longer than the limit"},

@@ -78,25 +78,30 @@ func ForPod(w *sim.World, id cluster.PodID) string {
 	case st.NodeCount() == 0:
 		return "add a node"
 	}
-	var closest attempt
-	var fewest []obstacle
+	closest, fewest := closestNode(w, id)
+	if fewest == nil {
+		return ""
+	}
+	return closest.advise(fewest)
+}
+
+// closestNode finds where the least is in a pod's way. There are no obstacles if it fits somewhere.
+func closestNode(w *sim.World, id cluster.PodID) (closest attempt, fewest []obstacle) {
+	st, p := w.State, &w.State.Pods[id]
 	for nodeID, node := range st.AllNodes() {
 		if p.Pinned != cluster.NoNode && p.Pinned != nodeID {
 			continue
 		}
-		a := attempt{w, id, p, spec, nodeID, node}
+		a := attempt{w, id, p, &p.Template.Pod.Spec, nodeID, node}
 		found := a.obstacles()
 		if len(found) == 0 {
-			return ""
+			return a, nil
 		}
 		if fewest == nil || cmp.Or(cmp.Compare(cost(found), cost(fewest)), natural.Compare(node.Name, closest.node.Name)) < 0 {
 			closest, fewest = a, found
 		}
 	}
-	if fewest == nil {
-		return ""
-	}
-	return closest.advise(fewest)
+	return closest, fewest
 }
 
 func cost(all []obstacle) (sum float64) {
