@@ -4,6 +4,7 @@ package hpa
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -149,9 +150,10 @@ func (l *Loop) followMetrics(st *cluster.State, h *hpa, d *decision, why *autosc
 
 // rival finds another HPA whose target selects one of the pods: validateAndParseSelector in horizontal.go.
 func (l *Loop) rival(st *cluster.State, h *hpa, pods []podGroup) *hpa {
-	for i := range l.hpas {
+	first := sort.Search(len(l.hpas), func(i int) bool { return l.hpas[i].object.Namespace >= h.object.Namespace })
+	for i := first; i < len(l.hpas) && l.hpas[i].object.Namespace == h.object.Namespace; i++ {
 		other := &l.hpas[i]
-		if other.object == h.object || other.object.Namespace != h.object.Namespace || !other.selecting {
+		if other.object == h.object || !other.selecting {
 			continue
 		}
 		target, _ := autoscaler.ScaleTarget(st, other.object.Namespace, &other.spec.ScaleTargetRef)
