@@ -16,7 +16,7 @@ func TestCost(t *testing.T) {
 		says string
 	}{
 		{priced + "expect: {cost: 0.4}", engine.Pass, ""},
-		{priced + "expect: {cost: '<0.4'}", engine.Fail, "expected a cost of <0.4 an hour, found 0.4\n    4 nodes at 0.1"},
+		{priced + "expect: {cost: '<0.4'}", engine.Fail, "expected a cost of <0.4 an hour, found 0.4 []\n    4 nodes at 0.1"},
 		{priced + "steps: [{replace: pool, expect: {cost: 0.4}}, {nodes: {name: pool, count: 3, price: 1}, expect: {cost: '>3'}}]", engine.Pass, ""},
 		{"nodes: [{name: a, price: 1}, {name: b, price: 2}]\nsteps: [{remove: {any: node}, expect: {cost: '>=2'}}]", engine.Fail, "node b"},
 		{"nodes: [{name: a, price: 1}, {name: b}]\nexpect: {cost: '<=5'}", engine.Error, "there is none for b"},

@@ -100,7 +100,7 @@ func (g *gate) observe(w *sim.World) {
 		g.takeNotes(w)
 	}
 	if g.phase(w) == rolledOut {
-		g.impact = impactOf(g.previous(), w, stableFor(g.scenario) > hpaPeriod)
+		g.impact = impactOf(g.previous(), w)
 	}
 }
 

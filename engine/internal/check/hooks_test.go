@@ -16,6 +16,7 @@ func TestHooksAndWaves(t *testing.T) {
 	classy := deployment("web", 1, "1", "priorityClassName: gold")
 	runCases(t, []checkCase{
 		{name: "a hook frees its room", cluster: oneNode, manifests: helm("pre-install", migrate) + three, want: runner.Pass},
+		{name: "a hook is no new workload", cluster: oneNode, base: small, manifests: helm("pre-upgrade", migrate) + small, want: runner.Pass, omits: "is new"},
 		{name: "hooks run one at a time", cluster: oneNode, manifests: helm("pre-install", jobOf("a", "3", "")) + helm("pre-install", jobOf("b", "3", "")), want: runner.Pass},
 		{name: "a later hook has no room", cluster: oneNode, manifests: helm("post-install", migrate) + three, want: runner.Fail, says: []string{"job/migrate: its pod would stay Pending"}},
 		{name: "the old pods hold the room", cluster: oneNode, base: three, manifests: helm("pre-upgrade", migrate) + deployment("web", 1, "1", ""), want: runner.Fail},

@@ -15,8 +15,8 @@ import (
 const scaleDownTime = 30 * time.Minute
 
 // impactOf compares the cluster with and without the change.
-func impactOf(before, after *sim.World, autoscaled bool) *runner.Impact {
-	if autoscaled || before.State.NodeCount() != after.State.NodeCount() {
+func impactOf(before, after *sim.World) *runner.Impact {
+	if before.Program.AddsNodes || after.Program.AddsNodes {
 		before, after = whatif.Later(before, scaleDownTime), whatif.Later(after, scaleDownTime)
 	}
 	was, now := totalsOf(before), totalsOf(after)

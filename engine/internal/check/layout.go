@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/words"
@@ -23,6 +24,9 @@ type place struct {
 func layoutOf(st *cluster.State) layout {
 	all := layout{}
 	for id, w := range topLevel(st) {
+		if w.Status.Done && delivery.IsHook(w.Object) {
+			continue
+		}
 		at := place{w.Revision, map[string]int{}}
 		for _, p := range st.PodsUnder(id) {
 			if !p.Pending() && !p.Terminating {

@@ -33,6 +33,10 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 		if !g.owns(w.State, id) && !g.change.changesCluster() || !isUntried(w.State, id) {
 			continue
 		}
+		// What another scheduler or the lifting of a gate would do is not simulated.
+		if spec := &workload.PodTemplate.Spec; !w.Program.Config.Handles(spec.SchedulerName) || len(spec.SchedulingGates) > 0 {
+			continue
+		}
 		room, crowded := whatif.Headroom(w, []cluster.WorkloadID{id}, 1)
 		if room > 0 {
 			continue
@@ -58,7 +62,7 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 func isUntried(st *cluster.State, id cluster.WorkloadID) bool {
 	workload := &st.Workloads[id]
 	for _, p := range st.PodsUnder(id) {
-		if p.Revision == workload.Revision || workload.Traits().StartsJobs {
+		if p.Revision == workload.Revision {
 			return false
 		}
 	}

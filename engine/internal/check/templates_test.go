@@ -8,6 +8,19 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/runner"
 )
 
+const runningJob = `---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: nightly-1, ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: nightly, controller: true}]}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: "app:1"}]}}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: nightly-1-abc, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: nightly-1, controller: true}]}
+spec: {nodeName: n1, restartPolicy: Never, containers: [{name: main, image: "app:1"}]}
+status: {phase: Running}
+`
+
 func TestTemplatesThatMadeNoPod(t *testing.T) {
 	const nowhere = "its next pod would fit on no node, even an empty one"
 	held := func(kind, strategy, cpu string) string { return controllerOf(kind, "web", cpu, strategy, "") }
@@ -20,6 +33,8 @@ func TestTemplatesThatMadeNoPod(t *testing.T) {
 		{name: "a DaemonSet holds the room", cluster: oneNode + controllerOf("DaemonSet", "agent", "1", "minReadySeconds: 0", ""), manifests: cronJobOf("4", ""), want: runner.Fail},
 		{name: "its neighbour stays", cluster: oneNode + deployment("web", 1, "1", "") + deployment("other", 1, "3", ""), manifests: cronJobOf("3", nearWeb), want: runner.Pass},
 		{name: "refused", cluster: oneNode, manifests: cronJobOf("1", "priorityClassName: gold"), want: runner.Fail, says: []string{"its next pod would be refused", "gold"}},
+		{name: "another scheduler's", cluster: oneNode, manifests: cronJobOf("1", "schedulerName: volcano"), want: runner.Pass, says: []string{"unchecked: cronjob/nightly"}},
+		{name: "an old run is going", manifests: cronJobOf("9", ""), want: runner.Fail, says: []string{nowhere}, cluster: oneNode + cronJobOf("1", "") + runningJob},
 		{name: "no better in the base", cluster: oneNode, base: cronJobOf("9", ""), manifests: newImage(cronJobOf("9", "")), want: runner.Pass},
 		{name: "the same in the cluster", cluster: oneNode + cronJobOf("9", ""), manifests: cronJobOf("9", ""), want: runner.Pass},
 		{name: "a new taint", baseCluster: oneNode, cluster: tainted, manifests: cronJobOf("1", ""), want: runner.Fail, says: []string{nowhere, "untolerated taint"}},

@@ -53,7 +53,7 @@ func (r *Report) provedAndSampled() string {
 			}
 		}
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, word))
+			parts = append(parts, fmt.Sprintf("%d %s", n, strings.Replace(word, vacuous, "with no workload", 1)))
 		}
 	}
 	if len(parts) == 0 {

@@ -51,6 +51,9 @@ type release struct {
 func (c Change) Waves() (waves []Wave) {
 	releases := c.releases()
 	slices.SortStableFunc(releases, func(a, b *release) int { return cmp.Compare(a.Stage, b.Stage) })
+	if len(releases) == 1 {
+		releases[0].Name = "" // the waves need not say whose they are
+	}
 	var finish []api.Key
 	add := func(w Wave) {
 		w.Finish, finish = slices.Concat(finish, w.Finish), nil

@@ -28,6 +28,7 @@ func Open(ctx context.Context, root string) (*Tree, error) {
 	if !disk.IsFolder(root) {
 		return nil, errors.New("it is not a folder")
 	}
+	disk.Exempt(root)
 	workTree, err := git(ctx, ".", nil, "rev-parse", "--show-toplevel")
 	return &Tree{WorkTree: disk.RealPath(workTree), Root: root}, err
 }
