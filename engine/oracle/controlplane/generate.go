@@ -53,7 +53,7 @@ func Generate(seed uint64) string {
 			g.budget(w)
 		}
 	}
-	for range 1 + g.IntN(2) {
+	for range 1 + g.IntN(3) {
 		steps = append(steps, g.step())
 	}
 	list("nodes", nodes)
@@ -80,10 +80,11 @@ func (g *generator) workload(name, kind string, urgent bool) string {
 		}
 	}
 	if kind == "DaemonSet" {
-		add("requests: {cpu: " + g.pick("100m", "500m") + "}")
+		add(g.container(g.pick("100m", "500m")))
 		add(g.pick("", "strategy: {rollingUpdate: {maxUnavailable: 2}}", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"))
 	} else {
-		add(fmt.Sprintf("replicas: %d, requests: {cpu: %s, memory: 1Gi}", w.replicas, g.cpu()))
+		add(fmt.Sprint("replicas: ", w.replicas))
+		add(g.container(g.cpu()))
 		add(g.constraint(name))
 	}
 	if kind == "Deployment" {
@@ -98,9 +99,19 @@ func (g *generator) workload(name, kind string, urgent bool) string {
 	return "{" + strings.Join(fields, ", ") + "}"
 }
 
+func (g *generator) container(cpu string) string {
+	requests := "requests: {cpu: " + cpu + ", memory: 1Gi}"
+	if g.chance(12) {
+		return "containers: [{name: main, ports: [{containerPort: 80, hostPort: 80}], resources: {" + requests + "}}]"
+	}
+	return requests
+}
+
 func (g *generator) constraint(name string) string {
 	own := "labelSelector: {matchLabels: {app: " + name + "}}"
-	return g.pick("", "", "", "",
+	return g.pick("", "", "", "", "",
+		"affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: web}}}]}}",
+		"topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, "+own+"}]",
 		"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, "+own+"}]}}",
 		"topologySpreadConstraints: [{maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule, "+own+"}]")
 }
