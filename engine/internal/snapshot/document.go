@@ -80,7 +80,7 @@ func headOf(o *api.Object) head {
 	h := head{
 		APIVersion: schema.GroupVersion{Group: o.Group, Version: o.Version}.String(), Kind: o.Kind,
 		Metadata: metadata{
-			Name: o.Name, Namespace: o.Namespace, Labels: o.Typed.GetLabels(), Annotations: keptAnnotations(o.Typed.GetAnnotations()),
+			Name: o.Name, Namespace: o.Namespace, Labels: o.Typed.GetLabels(), Annotations: withLastAppliedReplicas(o, keptAnnotations(o.Typed.GetAnnotations())),
 			CreationTimestamp: o.Typed.GetCreationTimestamp(), DeletionTimestamp: o.Typed.GetDeletionTimestamp(),
 		},
 	}

@@ -64,3 +64,13 @@ func TestApplyingNoReplicas(t *testing.T) {
 		})
 	}
 }
+
+func TestNullInAnAppliedMapMeansAbsent(t *testing.T) {
+	before, after := deployment("", "", "nodeSelector: {disk: ssd}"), deployment("", "", "nodeSelector: {disk: null, gpu: null}")
+	for _, between := range []string{"", "{patch: {deploy/web: {spec: {minReadySeconds: 0}}}}, "} {
+		w := play(t, "manifests: "+before+"\nsteps: ["+between+"{apply: "+after+"}]")
+		if selector := w.PodTemplate.Spec.NodeSelector; len(selector) > 0 {
+			t.Errorf("after [%s] the nodeSelector is %v", between, selector)
+		}
+	}
+}
