@@ -67,6 +67,12 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"too many pods": {
 		"nodes: {name: a, pods: 1}\npods: {name: web, replicas: 2}",
 		"to place web-1 on a, raise its limit of 1 pods; or add a node like a", "pods: 1", "pods: 2"},
+	"an empty pool has the device, and a taint": {
+		"nodes: [{name: a}, {name: g, autoscale: {max: 2}, taints: 'gpu:NoSchedule', resources: {nvidia.com/gpu: 1}}]\npods: {name: web, limits: {nvidia.com/gpu: 1}}\nsteps: {wait: 5m}",
+		"to place web on a new node of the pool g, add a toleration for gpu:NoSchedule", "name: web", "name: web, tolerations: [{key: gpu}]"},
+	"a pool is at its maximum": {
+		"nodes: {name: p, count: 1, cpu: 4, autoscale: {max: 1}}\npods: {name: web, replicas: 2, requests: {cpu: 3}}\nsteps: {wait: 5m}",
+		"to place web-1 on a new node of the pool p, raise the pool's max from 1 to 2", "max: 1", "max: 2"},
 	"a cordon": {
 		"nodes: {name: a, unschedulable: true}\npods: {name: web}",
 		"to place web on a, uncordon it; or add a node like a", "true", "false"},

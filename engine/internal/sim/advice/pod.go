@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
-	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
 	"github.com/schedtest/sched-test/engine/internal/natural"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -75,14 +74,19 @@ func ForPod(w *sim.World, id cluster.PodID) string {
 		return fmt.Sprintf("remove the scheduling gate %s, with a patch step if a controller would do so", spec.SchedulingGates[0].Name)
 	case !w.Program.Config.Handles(spec.SchedulerName):
 		return fmt.Sprintf("remove schedulerName: %s, or give the key scheduler a profile of that name", spec.SchedulerName)
-	case st.NodeCount() == 0:
-		return "add a node"
 	}
 	closest, fewest := closestNode(w, id)
-	if fewest == nil {
+	if fewest == nil && st.NodeCount() > 0 {
 		return ""
 	}
-	return closest.advise(fewest)
+	switch fix, least := forPools(w, id); {
+	case fix != "" && (fewest == nil || least < cost(fewest)):
+		return fix
+	case fewest == nil:
+		return "add a node"
+	default:
+		return closest.advise(fewest)
+	}
 }
 
 // closestNode finds where the least is in a pod's way. There are no obstacles if it fits somewhere.
@@ -134,30 +138,24 @@ func one(cost float64, format string, args ...any) []obstacle {
 }
 
 func (a attempt) advise(all []obstacle) string {
-	var fixes []string
-	for _, o := range all {
-		fix := o.fix()
-		if o.cost >= costHopeless {
-			return fix
-		}
-		if fix != "" && !slices.Contains(fixes, fix) {
-			fixes = append(fixes, fix)
-		}
+	if i := slices.IndexFunc(all, func(o obstacle) bool { return o.cost >= costHopeless }); i >= 0 {
+		return all[i].fix()
 	}
-	here := fmt.Sprintf("to place %s on %s, %s", podName(a.pod), a.node.Name, strings.Join(fixes, ", and "))
-	if a.pod.Pinned == cluster.NoNode && a.fitsOnNewNode() {
+	here := a.toPlaceOn(a.node.Name, all)
+	if a.pod.Pinned == cluster.NoNode && len(onNewNode(a.w, a.id, a.node.NodeSpec).obstacles()) == 0 {
 		return either(here, "add a node like "+a.node.Name)
 	}
 	return here
 }
 
-// fitsOnNewNode tries the pod on a new node like this one, beside its DaemonSets' pods.
-func (a attempt) fitsOnNewNode() bool {
-	st, fresh := a.w.State.Clone(), sim.Successor(a.w.State, a.node.NodeSpec)
-	sim.CopyCSINode(st, a.node.Name, fresh.Name)
-	id := st.PutNode(fresh)
-	daemonset.StartOn(a.w.Controllers, st, id)
-	return a.w.Scheduler.Fits(st, a.id, id)
+func (a attempt) toPlaceOn(node string, all []obstacle) string {
+	var fixes []string
+	for _, o := range all {
+		if fix := o.fix(); fix != "" && !slices.Contains(fixes, fix) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fmt.Sprintf("to place %s on %s, %s", podName(a.pod), node, strings.Join(fixes, ", and "))
 }
 
 // rejectedWith reports whether the node would be refused for a reason if the pod's spec were edited.
