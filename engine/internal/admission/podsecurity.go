@@ -42,7 +42,7 @@ func enforcePodSecurity(st *cluster.State, pod *corev1.Pod) error {
 		return nil
 	}
 	if _, sealed := pod.Annotations[digestAnnotation]; sealed {
-		if met, known := pod.Annotations[securityLevelAnnotation]; known && enforced.Version.Latest() && psa.CompareLevels(psa.Level(met), enforced.Level) < 0 {
+		if met, known := pod.Annotations[securityLevelAnnotation]; known && enforced.Latest() && psa.CompareLevels(psa.Level(met), enforced.Level) < 0 {
 			return fmt.Errorf("violates PodSecurity %q: its template meets only the level %s", enforced, met)
 		}
 		// Baseline forbids settings, where restricted also demands those that a snapshot drops.

@@ -68,7 +68,7 @@ func TestMistakesInARuleWithForEach(t *testing.T) {
 		{"for_each: workloads", "true", `did you mean "workload"?`},
 		{"for_each: workload", "input.hpa.name", `input has no "hpa"`},
 		{"fix: none", "input.workload.name", "it comes with for_each"},
-		{"for_each: workload", "input.workload.runing", `there is no fact "runing" here; did you mean "running"?`},
+		{"for_each: workload", "input.workload.runing", `there is no fact "runing" here; did you mean "running"?`}, //nolint:misspell // the typo is the test
 		{"for_each: workload", "{ some c in input.workload.containers; c.image }", `there is no fact "image" here, only name, requested`},
 		{"for_each: workload", "input.workload.spec.nodename", `did you mean "nodeName"?`},
 		{"for_each: workload\nneeds: workload.onlynode", "true", `needs: there is no fact "onlynode"`},

@@ -54,7 +54,7 @@ func (t *timeline) add(measure, workload string, seconds int64, value float64) {
 		t.index[[2]string{measure, workload}] = i
 	}
 	if points := t.series[i].Points; len(points) == 0 || points[len(points)-1].Value != value {
-		t.series[i].Points = append(points, Point{seconds, value})
+		t.series[i].Points = append(t.series[i].Points, Point{seconds, value})
 	}
 }
 

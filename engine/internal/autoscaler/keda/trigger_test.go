@@ -22,7 +22,7 @@ func TestResolve(t *testing.T) {
 		{kind: "prometheus", metadata: map[string]string{"threshold": "NaN"}, unsimulated: "no number"},
 		{kind: "kafka", metadata: map[string]string{"lagThreshhold": "5"}, unsimulated: `did you mean "lagThreshold"?`},
 		{kind: "redis", metadata: map[string]string{"listLengthFromEnv": "N"}, unsimulated: "from the environment"},
-		{kind: "promethues", unsimulated: `did you mean "prometheus"?`},
+		{kind: "promethues", unsimulated: `did you mean "prometheus"?`}, //nolint:misspell // the typo is the test
 		{kind: "cpu", metadata: map[string]string{"value": "50"}, unsimulated: "metricType"},
 		{kind: "cron", metadata: map[string]string{"start": "0 8 * * *", "end": "0 9 * * *", "timezone": "Mars/Olympus"}, unsimulated: "timezone"},
 	} {

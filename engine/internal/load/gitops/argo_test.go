@@ -89,7 +89,7 @@ func TestApplicationSets(t *testing.T) {
   templatePatch: "spec: {source: {helm: {releaseName: {{ .name }}-patched}}}"
 `), want: []string{"Deployment other/a-patched"}},
 		{name: "clusters", files: set("{{name}}", "1", "  generators: [{clusters: {}}, {list: {elements: [{name: a}]}}]\n"), want: []string{"not checked: entry.yaml:10:16: set: its clusters generator", "Deployment shop/a"}},
-		{name: "a missing key", files: set("{{.nmae}}", "1", "  goTemplate: true\n  goTemplateOptions: [missingkey=error]\n  generators: [{list: {elements: [{name: a}]}}]\n"), want: []string{"error: entry.yaml:12:16", `no entry for key "nmae"`}},
+		{name: "a missing key", files: set("{{.title}}", "1", "  goTemplate: true\n  goTemplateOptions: [missingkey=error]\n  generators: [{list: {elements: [{name: a}]}}]\n"), want: []string{"error: entry.yaml:12:16", `no entry for key "title"`}},
 		{name: "no environment", files: set(`{{ env "HOME" }}`, "1", "  goTemplate: true\n  generators: [{list: {elements: [{name: a}]}}]\n"), want: []string{"error: ", `function "env" not defined`}},
 	})
 }
