@@ -34,7 +34,7 @@ A file that exists is left as it is.`,
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			folder := filepath.Join(args...)
-			if _, err := os.Stat(cmp.Or(folder, ".")); err == nil {
+			if info, err := os.Stat(cmp.Or(folder, ".")); err == nil && info.IsDir() {
 				found, err := engine.FindEntryPoints(cmp.Or(folder, "."))
 				if err != nil {
 					return err

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -39,6 +41,9 @@ func (d *offlineDisk) errorPos(k *kustomization, entry string) diag.Pos {
 // parse gives nil for a file that cannot be read, and for one with an error.
 func (d *offlineDisk) parse(path string) *kustomization {
 	text, err := d.onDisk(path)
+	if errors.Is(err, disk.ErrConfined) && d.Exists(path) {
+		d.CannotRead(disk.Path{Pos: d.Folder.Pos, Path: d.shown(path)}, err)
+	}
 	if err != nil {
 		return nil
 	}
