@@ -11,6 +11,11 @@ func Check(ctx context.Context, change Change, options Options) Result {
 	return publicResult(check.Run(ctx, check.Request(change), options.internal()))
 }
 
+// CheckVersions is Check for each of Options.Kubernetes, or just once if that is empty.
+func CheckVersions(ctx context.Context, change Change, options Options) []Result {
+	return convertEach(check.RunOnVersions(ctx, check.Request(change), options.internal()), publicResult)
+}
+
 // Capacity tells how many more replicas of each workload in the manifests fit. The findings are errors in the input.
 func Capacity(ctx context.Context, change Change, options Options) ([]Headroom, []Finding) {
 	rooms, problems := check.Capacity(ctx, check.Request(change), options.internal())

@@ -38,6 +38,9 @@ type Options struct {
 	Replay string
 	// Policies are Rego files or folders, beside those that the scenario names.
 	Policies []string
+	// Kubernetes overrides the version to simulate, as in "1.34". With several, Run and CheckVersions
+	// give a Result for each, whose notes say what differs from the one before.
+	Kubernetes []string
 	// Repositories say where sources of Flux and Argo CD are checked out, each as URL=DIR.
 	Repositories []string
 	// Destination is the cluster to simulate, where Flux or Argo CD deploys to several.

@@ -18,7 +18,9 @@ type Result struct {
 	Name string `json:"name"`
 	// Cluster is the entry of `clusters` that the scenario ran on.
 	Cluster string `json:"cluster,omitempty"`
-	Status  Status `json:"status"`
+	// Kubernetes is the version that was simulated. It is empty for the default one, unless several were asked for.
+	Kubernetes string `json:"kubernetes,omitempty"`
+	Status     Status `json:"status"`
 	// Failures says what did not hold or, with the status Error, what is wrong with the input.
 	Failures []Finding `json:"failures"`
 	Warnings []Finding `json:"warnings"`
@@ -192,6 +194,8 @@ type NodeVerdict struct {
 	// Filter is the plugin that refused the node.
 	Filter  string   `json:"filter,omitempty"`
 	Reasons []string `json:"reasons"`
+	// Devices are those that the pod gets on the node, each as "CLAIM/REQUEST: DRIVER/POOL/DEVICE".
+	Devices []string `json:"devices,omitempty"`
 	// Scores are weighted. A plugin that skipped the pod is left out.
 	Scores map[string]int64 `json:"scores"`
 	Total  int64            `json:"total"`

@@ -145,6 +145,20 @@ _setting: {
 	spotPrice?: #Price
 }
 
+// Alike devices on each node. The driver gets a DeviceClass of its name, unless there is one.
+#Devices: {
+	driver!: string
+	// Defaults to 1.
+	count?: #Whole
+	// They are named NAME-0, NAME-1 and so on. Defaults to the driver's first word.
+	name?: string
+	// Text, whole numbers, true or false, or {version: 8.0.0}.
+	attributes?: {[string]: string | number | bool | #VersionAttribute}
+	capacity?: #Quantities
+}
+
+#VersionAttribute: version!: string
+
 // A node or, with count, a pool. Amounts are allocatable amounts.
 #Node: {
 	name!:  string
@@ -162,6 +176,8 @@ _setting: {
 	resources?: #Quantities
 	labels?:    #Labels
 	taints?: null | #Taint | [...#Taint]
+	// Devices for dynamic resource allocation.
+	devices?: null | #Devices | [...#Devices]
 	// Image name → size.
 	images?:        #Quantities
 	unschedulable?: bool

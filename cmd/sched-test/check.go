@@ -33,17 +33,20 @@ With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 			}
 			change.FailOnWarn, options.OmitSteps = failOn == "warn", !outputs.showSteps()
 			options.OnInput = outputs.inputs.add
+			if len(options.Kubernetes) > 1 && slices.ContainsFunc(sourcesOf(change), func(source string) bool { return source != standardInput && isPiped(source) }) {
+				return usageError(cmd, "a named pipe can be read only once, so it takes one --kubernetes")
+			}
 			if explained != "" {
 				return explainCheck(cmd, change, explained, options, &outputs)
 			}
 			stop := showProgress(func() string { return "checking" })
-			result := engine.Check(cmd.Context(), change, options)
+			results := engine.CheckVersions(cmd.Context(), change, options)
 			stop()
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
 			return outputs.deliver(&report.Report{
-				Command: report.Check, Options: options, Results: []engine.Result{result},
+				Command: report.Check, Options: options, Results: results,
 				Replay: func(_ engine.Result, token string) engine.Result {
 					if slices.ContainsFunc(sourcesOf(change), isPiped) || change.FewestNodes != "" {
 						return engine.Result{} // the input is gone, or the token is for another size of pool

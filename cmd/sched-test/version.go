@@ -21,7 +21,7 @@ func buildVersion() string {
 }
 
 func versionText() string {
-	return "sched-test " + buildVersion() + ", simulating Kubernetes 1.37\n"
+	return "sched-test " + buildVersion() + ", simulating Kubernetes 1.33 to 1.37\n"
 }
 
 func newVersionCommand() *cobra.Command {

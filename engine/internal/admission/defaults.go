@@ -32,6 +32,9 @@ func setDefaults(typed metav1.Object) {
 	if template := PodTemplate(typed); template != nil {
 		defaultPodSpec(&template.Spec)
 	}
+	if claim, _ := deviceClaimOf(typed); claim != nil {
+		defaultDeviceClaim(claim)
+	}
 	switch o := typed.(type) {
 	case *corev1.Pod:
 		defaultPod(o)

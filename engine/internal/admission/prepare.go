@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -94,6 +95,9 @@ func validate(o *api.Object) field.ErrorList {
 		v.cronJob(typed)
 	case *corev1.Node:
 		v.node(typed)
+		v.nodeDevices(typed)
+	case *resourcev1.DeviceClass, *resourcev1.DeviceTaintRule, *resourcev1.ResourceClaim, *resourcev1.ResourceClaimTemplate, *resourcev1.ResourceSlice:
+		v.devices(typed)
 	case *corev1.Service:
 		v.labels(typed.Spec.Selector, specPath.Child("selector"))
 	case *corev1.Namespace:

@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -16,6 +17,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 )
 
 // AdmitUpdate reports the changes between two prepared objects that the API server would refuse.
@@ -61,6 +63,14 @@ func AdmitUpdate(st *cluster.State, old, updated *api.Object) diag.List {
 		was := old.Typed.(*storagev1.CSIStorageCapacity)
 		u.immutable(was.NodeTopology, now.NodeTopology, field.NewPath("nodeTopology"))
 		u.immutable(was.StorageClassName, now.StorageClassName, field.NewPath("storageClassName"))
+	case *resourcev1.ResourceClaim:
+		if was, typed := old.Typed.(*resourcev1.ResourceClaim); typed {
+			u.immutableIf(dra.Readable(old), was.Spec, now.Spec, specPath)
+		}
+	case *resourcev1.ResourceClaimTemplate:
+		if was, typed := old.Typed.(*resourcev1.ResourceClaimTemplate); typed {
+			u.immutableIf(dra.Readable(old), was.Spec, now.Spec, specPath)
+		}
 	case *nodev1.RuntimeClass:
 		was := old.Typed.(*nodev1.RuntimeClass)
 		u.immutableIf(was.Handler != "", was.Handler, now.Handler, field.NewPath("handler"))

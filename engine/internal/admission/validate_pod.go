@@ -35,6 +35,7 @@ func (v *validator) podSpec(spec *corev1.PodSpec, path *field.Path) {
 	v.containers(spec, path)
 	v.podLevelResources(spec, path)
 	v.podVolumes(spec.Volumes, path.Child("volumes"))
+	v.podResourceClaims(spec, path)
 	v.labels(spec.NodeSelector, path.Child("nodeSelector"))
 	v.affinity(spec.Affinity, path.Child("affinity"))
 	v.tolerations(spec.Tolerations, path.Child("tolerations"))

@@ -45,12 +45,13 @@ func ApplyVersion(o *api.Object, version kubeversion.Version) (warnings, errs di
 	case *storagev1.CSIDriver:
 		dropPointer(&d, kubeversion.VolumeLimitScaling, &typed.Spec.PreventPodSchedulingIfMissing, specPath.Child("preventPodSchedulingIfMissing"))
 	default:
+		d.devices(typed)
 		if template := PodTemplate(typed); template != nil {
 			d.podSpec(&template.Spec, specPath.Child("template", "spec"))
 		}
 	}
 	for _, f := range d.dropped {
-		warnings.Addf(o.Locate(f.path.String()), "%s %q: Kubernetes %s drops %s, which is kept from %s", o.Kind, o.Name, version, f.path, f.feature.Since())
+		warnings.Addf(o.Locate(f.path.String()), "Kubernetes %s drops %s, which is kept from %s", version, f.path, f.feature.Since())
 	}
 	return warnings, locate(o, d.errs)
 }

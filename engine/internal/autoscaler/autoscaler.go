@@ -105,6 +105,8 @@ type Host interface {
 	// Queued tells whether a scheduler is trying to place a pending pod.
 	Queued(st *cluster.State, pod cluster.PodID) bool
 	Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool
+	// Assume puts a pod on a node that it Fits, with the devices that it claims.
+	Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID)
 	// Misfit gives the scheduler's reasons why a pod does not fit a node.
 	Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) string
 	// TryNode is AddNode on a clone. The node has the pods that DaemonSets would run there.

@@ -24,6 +24,10 @@ type Headroom struct {
 // Capacity measures the headroom of each workload in the manifests, once they have rolled out.
 // The findings are errors in the input.
 func Capacity(ctx context.Context, request Request, options runner.Options) (rooms []Headroom, problems []runner.Finding) {
+	options, errs := options.OnOneVersion()
+	if len(errs) > 0 {
+		return nil, runner.InputErrors(errs)
+	}
 	_, problems = withChange(ctx, request, options, func(c *change) (errs diag.List) {
 		rooms, errs = c.capacity(ctx, stress{atMax: request.AtMax}, options)
 		return errs

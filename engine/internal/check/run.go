@@ -13,8 +13,7 @@ import (
 
 const resultName = "check"
 
-// Run tells whether a change rolls out and runs on its cluster, and whether the rules hold.
-func Run(ctx context.Context, request Request, options runner.Options) runner.Result {
+func run(ctx context.Context, request Request, options runner.Options) runner.Result {
 	result := runner.Result{Name: resultName}
 	c, problems := withChange(ctx, request, options, func(c *change) diag.List {
 		if request.FewestNodes != "" {

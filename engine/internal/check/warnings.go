@@ -32,6 +32,9 @@ func (g *gate) warnings(w *sim.World) (all []runner.Warning) {
 		return all
 	}
 	all = append(all, g.inputWarnings...)
+	all = append(all, runner.DroppedFields(w, func(key api.Key) bool {
+		return g.edited[key] != nil || g.underTest[key] != nil && g.change.changesCluster()
+	})...)
 	unfit := g.tryTemplates(w)
 	for id, workload := range topLevel(w.State) {
 		if template := unfit[workload.Key]; template != nil && template.unchecked != "" && !g.leavesAlone(w, id) {

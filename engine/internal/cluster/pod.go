@@ -45,6 +45,8 @@ type Pod struct {
 	Due time.Duration `state:"keyed"`
 	// Preempted means that the scheduler made it terminate.
 	Preempted bool `state:"keyed"`
+	// Devices is nil unless claims were made for the pod. The scheduler sets it directly, as it binds the pod.
+	Devices *PodDevices `state:"keyed"`
 
 	links [lists]link `state:"derived"`
 }

@@ -15,6 +15,8 @@ const (
 	CronJobRuns = 20_000
 	// ClusterFiles counts every inclusion of a Cluster file in one scenario.
 	ClusterFiles = 1_000
+	// AllocationAttempts bounds the devices that are tried for one pod on one node.
+	AllocationAttempts = 200_000
 	// SourceFiles bounds the files and folders that one source may cover.
 	SourceFiles = 100_000
 	// SourceDepth bounds how deeply Kustomizations, Applications, generators and charts' dependencies nest.

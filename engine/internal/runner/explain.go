@@ -24,6 +24,10 @@ type Query struct {
 // Explain shows a pod's last scheduling attempt. The findings are errors in the input or the query.
 func (f File) Explain(ctx context.Context, query Query, options Options) (Explanation, []Finding) {
 	var explanation Explanation
+	options, errs := options.OnOneVersion()
+	if len(errs) > 0 {
+		return explanation, InputErrors(errs)
+	}
 	variants, errs := f.read(options)
 	if len(errs) == 0 && options.Replay != "" && query.Cluster == "" {
 		variants, errs = replayed(f.Path, variants, options.Replay)
@@ -184,7 +188,7 @@ func explanationOf(p *cluster.Pod, e scheduler.Explanation) Explanation {
 	explanation := Explanation{Pod: p.FullName(), Message: e.Message}
 	for _, v := range e.Nodes {
 		explanation.Nodes = append(explanation.Nodes, NodeVerdict{
-			Name: v.Name, Feasible: v.Feasible, Filter: v.Filter, Reasons: v.Reasons, Scores: v.Scores, Total: v.Total,
+			Name: v.Name, Feasible: v.Feasible, Filter: v.Filter, Reasons: v.Reasons, Devices: v.Devices, Scores: v.Scores, Total: v.Total,
 		})
 	}
 	return explanation

@@ -10,8 +10,16 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/policy"
 )
 
-// Run gives one Result, or one for each entry of `clusters`.
+// Run gives one Result, or one for each version that is asked for and each entry of `clusters`.
 func (f File) Run(ctx context.Context, options Options) []Result {
+	results, errs := OnVersions(options, func(options Options) []Result { return f.run(ctx, options) })
+	if len(errs) > 0 {
+		return []Result{WithErrors(Result{File: f.Path, Name: f.Name()}, errs)}
+	}
+	return results
+}
+
+func (f File) run(ctx context.Context, options Options) []Result {
 	variants, errs := f.read(options)
 	if len(errs) == 0 && options.Replay != "" {
 		variants, errs = replayed(f.Path, variants, options.Replay)
@@ -82,14 +90,22 @@ func replayed(file string, variants []*scenario.Scenario, token string) ([]*scen
 
 // Validate reports what is wrong with a scenario's input, with no simulation.
 func (f File) Validate(options Options) []Finding {
+	each, errs := options.versions()
+	for _, one := range each {
+		errs = append(errs, f.validate(one)...)
+	}
+	return InputErrors(errs)
+}
+
+func (f File) validate(options Options) diag.List {
 	variants, errs := f.read(options)
 	if len(errs) > 0 {
-		return InputErrors(errs)
+		return errs
 	}
 	for _, sc := range variants {
 		var more diag.List
 		crash := Guard(f.Path, func() { _, more = newFileRunner(sc, options) })
 		errs = slices.Concat(errs, more, crash)
 	}
-	return InputErrors(errs)
+	return errs
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/expect"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/policy"
@@ -12,7 +13,11 @@ import (
 
 // ResultOf is the result of a scenario that nothing has failed yet.
 func ResultOf(sc *scenario.Scenario) Result {
-	return Result{File: sc.Pos.File, Name: sc.Name, Cluster: sc.Cluster, Status: Pass}
+	result := Result{File: sc.Pos.File, Name: sc.Name, Cluster: sc.Cluster, Status: Pass}
+	if sc.Kubernetes != kubeversion.Default {
+		result.Kubernetes = sc.Kubernetes.String()
+	}
+	return result
 }
 
 // WithErrors turns a result into an Error.

@@ -18,6 +18,7 @@ type Options struct {
 	Budget       int
 	Replay       string
 	Policies     []string
+	Kubernetes   []string
 	Repositories []string
 	Destination  string
 	Update       bool
@@ -27,7 +28,7 @@ type Options struct {
 
 // Settings are the options that bear on reading sources.
 func (o Options) Settings() scenario.Settings {
-	return scenario.Settings{Repositories: o.Repositories, Destination: o.Destination}
+	return scenario.Settings{Kubernetes: o.version(), Repositories: o.Repositories, Destination: o.Destination}
 }
 
 // Read tells OnInput of some paths.

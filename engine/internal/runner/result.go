@@ -14,6 +14,7 @@ type Result struct {
 	File        string
 	Name        string
 	Cluster     string
+	Kubernetes  string
 	Status      Status
 	Failures    []Finding
 	Warnings    []Finding
@@ -120,6 +121,7 @@ type NodeVerdict struct {
 	Feasible bool
 	Filter   string
 	Reasons  []string
+	Devices  []string
 	Scores   map[string]int64
 	Total    int64
 }

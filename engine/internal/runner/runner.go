@@ -166,6 +166,9 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 	result.Unchecked = run.unchecked
 	result.Notes = r.rules.Notes()
+	if note := r.program.Scenario.VersionNote; note != "" {
+		result.Notes = append(result.Notes, note)
+	}
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))
 	}

@@ -39,14 +39,14 @@ func (args *balancedArgs) newPlugin(f *framework) extensions {
 		return extensions{}
 	}
 	pl := &balancedAllocation{scored, make([]float64, len(scored)), make([]float64, len(scored)), f.s.has(kubeversion.BalanceChangeScore)}
-	return extensions{score: pl, reads: onlyTheNode}
+	return extensions{score: pl, reads: scoreDevices(f, scored)}
 }
 
 func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
 	count := 0
 	for i := range pl.scored {
 		r := &pl.scored[i]
-		if allocatable, taken := r.on(n.node); allocatable != 0 {
+		if allocatable, taken := r.on(n); allocatable != 0 {
 			pl.before[count] = float64(min(taken, allocatable)) / float64(allocatable)
 			pl.after[count] = float64(min(taken+r.amount, allocatable)) / float64(allocatable)
 			count++

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
@@ -26,6 +27,8 @@ type Config struct {
 	registry    []registration
 	firstCustom int
 	profiles    []*profile
+	// readsKinds gathers those of the plugins.
+	readsKinds  []schema.GroupKind
 	preBinders  []*registration
 	unsimulated []string
 }
@@ -167,7 +170,9 @@ func (r *configReader) read(written *configv1.KubeSchedulerConfiguration) {
 	}
 	r.readExtenders(written.Extenders)
 	for id := range r.config.registry {
-		if plugin := &r.config.registry[id]; plugin.preBind != nil {
+		plugin := &r.config.registry[id]
+		r.config.readsKinds = append(r.config.readsKinds, plugin.readsKinds...)
+		if plugin.preBind != nil {
 			r.config.preBinders = append(r.config.preBinders, plugin)
 		}
 	}

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,6 +19,8 @@ type cycleState struct {
 	// rejection says why the PreFilter of rejectedBy rules out every node.
 	rejection  string
 	rejectedBy pluginID
+	// failure is the error of a Filter, which ends the cycle.
+	failure string
 	// narrowedBy are the plugins whose PreFilter leaves only the eligible nodes.
 	narrowedBy []pluginID
 	eligible   []cluster.NodeID
@@ -43,6 +47,10 @@ func (f *framework) schedulePod(ch choice.Chooser) Outcome {
 		plugin.breakTies(ch)
 	}
 	feasible := f.findFeasibleNodes()
+	if f.failure != "" {
+		outcome.ClearNomination = s.st.Pods[f.pod].Nominated != cluster.NoNode
+		return outcome
+	}
 	if len(feasible) == 0 {
 		return f.runPostFilterPlugins(ch)
 	}
@@ -145,6 +153,13 @@ func (f *framework) runFilterPlugins(n *nodeInfo) code {
 	return success
 }
 
+// fail is for a Filter that cannot tell. It must read anything, so that it sees every node.
+func (f *framework) fail(n *nodeInfo, plugin string, err error) code {
+	message := fmt.Sprintf("running %q filter plugin: %v", plugin, err)
+	f.failure = cmp.Or(f.failure, message)
+	return n.reject(unresolvable, message)
+}
+
 // forEachNode visits the nodes that PreFilter has left.
 func (f *framework) forEachNode(visit func(cluster.NodeID)) {
 	switch {
@@ -170,7 +185,7 @@ func (f *framework) incremental() bool {
 // findFeasibleNodes lists them with the sum of their plain scores (schedule_one.go, findNodesThatFitPod).
 func (f *framework) findFeasibleNodes() []feasibleNode {
 	s := f.s
-	s.feasible = s.feasible[:0]
+	s.feasible, f.failure = s.feasible[:0], ""
 	if f.incremental() {
 		f.addFeasibleGroups()
 	} else {
@@ -253,6 +268,8 @@ func (f *framework) runPostFilterPlugins(ch choice.Chooser) Outcome {
 	last.ClearNomination = len(f.profile.postFilters) == 0 && f.s.st.Pods[f.pod].Nominated != cluster.NoNode
 	for _, plugin := range f.postFilters {
 		outcome, done := plugin.PostFilter(ch)
+		last.Deallocate = cmp.Or(last.Deallocate, outcome.Deallocate)
+		outcome.Deallocate = last.Deallocate
 		if done {
 			return outcome
 		}

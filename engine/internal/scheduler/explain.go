@@ -29,6 +29,8 @@ type Verdict struct {
 	// where kube-scheduler takes one without scoring.
 	Scores map[string]int64
 	Total  int64
+	// Devices are those that the pod would get here, each as CLAIM/REQUEST: DRIVER/POOL/DEVICE.
+	Devices []string
 	// Victims would make room here, if no node is feasible. Violations of them break a budget.
 	Victims    []cluster.PodID
 	Violations int
@@ -41,11 +43,12 @@ func (s *Scheduler) Explain(st *cluster.State, pod cluster.PodID) Explanation {
 		return Explanation{Outcome: nowhere, Message: s.Message(st, pod)}
 	}
 	var e Explanation
+	f.failure = ""
 	for id := range st.AllNodes() {
 		e.Nodes = append(e.Nodes, f.verdictOn(id))
 	}
 	slices.SortFunc(e.Nodes, func(a, b Verdict) int { return s.compareNames(a.Node, b.Node) })
-	if !f.explainScores(e.Nodes) {
+	if e.Message = f.failure; e.Message == "" && !f.explainScores(e.Nodes) {
 		f.explainVictims(e.Nodes)
 		e.Message = f.fitError()
 	}
@@ -59,6 +62,10 @@ func (f *framework) verdictOn(node cluster.NodeID) Verdict {
 	v := Verdict{Node: node, Name: n.node.Name, Feasible: result == success, Unresolvable: result == unresolvable}
 	if !v.Feasible {
 		v.Filter, v.Reasons = f.s.config.registry[n.rejectedBy].name, slices.Clone(n.reasons)
+		return v
+	}
+	for _, plugin := range f.explainers {
+		plugin.explain(&v)
 	}
 	return v
 }

@@ -27,6 +27,7 @@ type framework struct {
 	tieBreakers   []tieBreaker
 	podCounters   []podCounter
 	nodeObservers []nodeObserver
+	explainers    []explainer
 	promises
 
 	columns    []*specColumn
@@ -103,6 +104,9 @@ func (f *framework) addUnordered(e *extensions, at points) {
 	}
 	if e.ties != nil && at&atScore != 0 {
 		f.tieBreakers = append(f.tieBreakers, e.ties)
+	}
+	if e.details != nil && at&atFilter != 0 {
+		f.explainers = append(f.explainers, e.details)
 	}
 	if e.counter != nil {
 		f.podCounters = append(f.podCounters, e.counter)

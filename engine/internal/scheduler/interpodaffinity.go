@@ -3,6 +3,7 @@ package scheduler
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
 
@@ -18,7 +19,7 @@ const (
 
 var interPodAffinityPlugin = registration{
 	name: "InterPodAffinity", extends: filtering | scoring, weight: 2, needsPreFilter: atFilter, needsPreScore: atScore,
-	configure: configureInterPodAffinity,
+	configure: configureInterPodAffinity, readsKinds: []schema.GroupKind{cluster.Namespaces},
 }
 
 type podAffinityArgs struct {

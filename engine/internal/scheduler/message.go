@@ -36,8 +36,9 @@ func (s *Scheduler) Message(st *cluster.State, pod cluster.PodID) string {
 	if shared && f.message.switches == s.switches && f.message.read == s.read {
 		return f.message.text
 	}
-	text := ""
-	if len(f.findFeasibleNodes()) == 0 {
+	feasible := f.findFeasibleNodes()
+	text := f.failure
+	if text == "" && len(feasible) == 0 {
 		text = f.fitError()
 	}
 	if shared {

@@ -75,7 +75,7 @@ func (args *nodeAffinityArgs) newPlugin(f *framework) (e extensions) {
 	if f.key.pinned {
 		pl := &pinnedAffinity{column: e.column}
 		e.preFilter, e.filter, e.reads = pl, pl, anything
-		e.victims = func(_, _ *cluster.Template) bool { return true }
+		e.victims = anyTwoPods
 	} else if names, named := namedNodes(affinity.RequiredDuringSchedulingIgnoredDuringExecution); named {
 		e.preFilter = &namedAffinity{f: f, names: names}
 	}

@@ -96,7 +96,7 @@ func (args *fitArgs) newPlugin(f *framework) extensions {
 	}
 	for _, name := range names {
 		if r := requestOf(&t.Requests, name); r.amount > 0 {
-			r.shortage = "Insufficient " + string(name)
+			r.shortage, r.delegated = "Insufficient "+string(name), backedByDevices(f, &r)
 			pl.needs = append(pl.needs, r)
 		}
 	}
@@ -111,7 +111,7 @@ func (args *fitArgs) newPlugin(f *framework) extensions {
 			r.kind = assumedMemory
 		}
 	}
-	return extensions{filter: pl, score: pl, reads: onlyTheNode, victims: pl.sameRequests}
+	return extensions{filter: pl, score: pl, reads: scoreDevices(f, pl.scored), victims: pl.sameRequests}
 }
 
 func (pl *nodeResourcesFit) sameRequests(a, b *cluster.Template) bool {
@@ -144,7 +144,8 @@ func (pl *nodeResourcesFit) Filter(n *nodeInfo) code {
 	}
 	for i := range pl.needs {
 		r := &pl.needs[i]
-		switch allocatable, taken := r.on(n.node); {
+		switch allocatable, taken := r.on(n); {
+		case allocatable == 0 && r.delegated:
 		case r.amount > allocatable:
 			result = n.reject(pl.oversized, r.shortage)
 		case r.amount > allocatable-taken:
@@ -159,7 +160,7 @@ func (pl *nodeResourcesFit) Score(n *nodeInfo) int64 {
 	var sum, weights int64
 	for i := range pl.scored {
 		r := &pl.scored[i]
-		allocatable, taken := r.on(n.node)
+		allocatable, taken := r.on(n)
 		if allocatable == 0 {
 			continue
 		}

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
@@ -23,8 +25,10 @@ type registration struct {
 	// A plugin with no arguments sets factory. One with arguments sets configure, which each profile calls once.
 	factory   factory
 	configure func(*argsReader) factory
+	// readsKinds are those of the catalog that the factory reads. A change to one drops all frameworks.
+	readsKinds []schema.GroupKind
 	// preBind, if set, changes other objects as a pod is bound.
-	preBind func(st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser)
+	preBind func(s *Scheduler, st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser)
 }
 
 // A factory makes a plugin for the pods of one template.
@@ -49,6 +53,7 @@ type extensions struct {
 	ties       tieBreaker
 	counter    podCounter
 	nodes      nodeObserver
+	details    explainer
 
 	// The rest are optional, and only make the scheduler faster.
 
@@ -148,6 +153,14 @@ type nodeObserver interface {
 	nodesChanged()
 }
 
+// An explainer adds to what is told of a node that has passed its Filter.
+type explainer interface {
+	explain(v *Verdict)
+}
+
 // A victimComparer says whether pods of two templates are the same to a Filter. To have one is also
 // to promise that adding a pod to a node never makes the Filter pass.
 type victimComparer func(a, b *cluster.Template) bool
+
+// anyTwoPods is the victimComparer of a Filter that reads no pods.
+func anyTwoPods(_, _ *cluster.Template) bool { return true }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -19,7 +20,7 @@ const (
 
 var podTopologySpreadPlugin = registration{
 	name: "PodTopologySpread", extends: filtering | scoring, weight: 2, needsPreFilter: atFilter, needsPreScore: atScore,
-	configure: configureSpread,
+	configure: configureSpread, readsKinds: []schema.GroupKind{cluster.Services},
 }
 
 // podTopologySpread evens out the matching pods over the domains of a topology.

@@ -21,6 +21,10 @@ type request struct {
 	amount, weight int64
 	name           corev1.ResourceName
 	shortage       string
+	// delegated means that a node need not advertise the resource.
+	delegated bool
+	// devices, if set, counts those that stand for the resource on a node that does not advertise it.
+	devices func(cluster.NodeID) (allocatable, taken int64)
 }
 
 type resourceKind uint8
@@ -46,7 +50,8 @@ func requestOf(requests *cluster.Resources, name corev1.ResourceName) request {
 }
 
 // on gives what a node has of the resource, and what its pods have taken.
-func (r *request) on(n *cluster.Node) (allocatable, taken int64) {
+func (r *request) on(info *nodeInfo) (allocatable, taken int64) {
+	n := info.node
 	switch r.kind {
 	case cpu:
 		return n.Allocatable.CPU, n.Requested.CPU
@@ -57,7 +62,29 @@ func (r *request) on(n *cluster.Node) (allocatable, taken int64) {
 	case assumedMemory:
 		return n.Allocatable.Memory, n.AssumedMemory
 	}
-	return n.Allocatable.Of(r.name), n.Requested.Of(r.name)
+	if allocatable = n.Allocatable.Of(r.name); allocatable == 0 && r.devices != nil {
+		return r.devices(info.id)
+	}
+	return allocatable, n.Requested.Of(r.name)
+}
+
+// backedByDevices reports whether DynamicResources may find a resource on a node that does not advertise it
+// (noderesources/fit.go, shouldDelegateResourceToDRA).
+func backedByDevices(f *framework, r *request) bool {
+	return r.kind == otherResource && r.name != corev1.ResourceEphemeralStorage && devicesOf(f.s).Backs(r.name)
+}
+
+// scoreDevices has the requests that devices back count those, and says what a Score of them reads.
+func scoreDevices(f *framework, scored []request) dependency {
+	reads := onlyTheNode
+	for i := range scored {
+		if r := &scored[i]; backedByDevices(f, r) {
+			devices := devicesOf(f.s)
+			r.devices = func(node cluster.NodeID) (allocatable, taken int64) { return devices.Totals(f.s.st, node, r.name) }
+			reads = anything
+		}
+	}
+	return reads
 }
 
 // scoredRequests leaves out the extended resources that the pod does not ask for.

@@ -32,13 +32,11 @@ type Scheduler struct {
 	// nominated are the pods that have a nominated node.
 	nominated []cluster.PodID
 
-	objectVersion        int64
-	services, namespaces []*api.Object
-	servicesReadIdentity bool
-	nodes                *nodeTable
-	templates            *templateTable
-	frameworks           frameworkCache
-	budgets              budgetIndex
+	catalog    catalogTable
+	nodes      *nodeTable
+	templates  *templateTable
+	frameworks frameworkCache
+	budgets    budgetIndex
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
@@ -64,6 +62,8 @@ type Outcome struct {
 	Displaced []cluster.PodID
 	// ClearNomination says that the pod loses the nomination that it has.
 	ClearNomination bool
+	// Deallocate, if set, is a ResourceClaim whose devices are to be freed.
+	Deallocate *api.Object
 }
 
 var nowhere = Outcome{Node: cluster.NoNode, Nominated: cluster.NoNode}
@@ -94,11 +94,17 @@ func (s *Scheduler) Fits(st *cluster.State, pod cluster.PodID, node cluster.Node
 	return f != nil && f.gate == "" && f.evaluateNode(s.at(node)) == success
 }
 
-// Bind puts a pod on a node, and binds or provisions its claims.
+// Bind puts a pod on a node, and gives it its volumes and devices.
 func (s *Scheduler) Bind(st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser) {
 	for _, plugin := range s.config.preBinders {
-		plugin.preBind(st, pod, node, ch)
+		plugin.preBind(s, st, pod, node, ch)
 	}
+	st.Bind(pod, node)
+}
+
+// Assume is Bind for a state on which something is tried. It leaves volumes alone.
+func (s *Scheduler) Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID) {
+	reserveDevices(s, st, pod, node, choice.First{})
 	st.Bind(pod, node)
 }
 
@@ -118,7 +124,7 @@ func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 func (s *Scheduler) follow(st *cluster.State) {
 	if s.st == nil || !s.st.Related(st) {
 		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
-		s.objectVersion = -1
+		s.catalog = catalogTable{version: -1}
 	}
 	if s.st != st {
 		s.st = st
@@ -135,14 +141,8 @@ func (s *Scheduler) follow(st *cluster.State) {
 	s.read = len(st.Journal)
 	s.nodes.follow(st)
 	s.templates.follow(st)
-	if s.objectVersion != st.ObjectVersion {
-		s.objectVersion = st.ObjectVersion
-		services, namespaces := st.Objects(cluster.Services), st.Objects(cluster.Namespaces)
-		if !slices.Equal(services, s.services) || !slices.Equal(namespaces, s.namespaces) {
-			s.services, s.namespaces = slices.Clone(services), slices.Clone(namespaces)
-			s.servicesReadIdentity = slices.ContainsFunc(services, selectsByIdentity)
-			s.frameworks.clear()
-		}
+	if s.catalog.follow(st, s.config.readsKinds) {
+		s.frameworks.clear()
 	}
 }
 

@@ -27,8 +27,11 @@ func readsIdentity(selector labels.Selector) bool {
 	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return slices.Contains(identityLabels, r.Key()) })
 }
 
-func selectsByIdentity(service *api.Object) bool {
-	return hasIdentity(service.Typed.(*corev1.Service).Spec.Selector)
+// serviceIndex says whether some Service selects by identity.
+type serviceIndex struct{ readsIdentity bool }
+
+func (x *serviceIndex) build(st *cluster.State) {
+	x.readsIdentity = slices.ContainsFunc(st.Objects(cluster.Services), func(o *api.Object) bool { return hasIdentity(o.Typed.(*corev1.Service).Spec.Selector) })
 }
 
 // sharedTemplate is the template whose framework serves the pods of this one.
@@ -37,7 +40,7 @@ func (s *Scheduler) sharedTemplate(t *cluster.Template) *cluster.Template {
 	if x.representatives[t.ID] == nil {
 		x.representatives[t.ID] = x.firstSibling(t)
 	}
-	if x.representatives[t.ID] == t || s.servicesReadIdentity || templateIndexOf[affinityIndex](x).readsIdentity {
+	if x.representatives[t.ID] == t || catalogIndexOf[serviceIndex](s).readsIdentity || templateIndexOf[affinityIndex](x).readsIdentity {
 		return t
 	}
 	return x.representatives[t.ID]

@@ -25,7 +25,7 @@ const (
 var volumeBindingPlugin = registration{
 	name: volumeBindingName, extends: filtering | scoring | atReserve | atPreBind, needsPreFilter: atFilter | scoring | atReserve | atPreBind,
 	configure: configureVolumeBinding,
-	preBind: func(st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser) {
+	preBind: func(_ *Scheduler, st *cluster.State, pod cluster.PodID, node cluster.NodeID, ch choice.Chooser) {
 		bindClaimsOf(st, &st.Pods[pod], st.Nodes[node].Object, ch)
 	},
 }

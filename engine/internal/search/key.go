@@ -9,6 +9,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -78,7 +79,10 @@ func (k *keyer) pod(p *cluster.Pod) digest {
 	}
 	k.numbers(uint64(template.ID)<<32|uint64(uint32(p.Owner)), uint64(p.Revision), uint64(p.Ordinal)<<8|flags,
 		uint64(p.Created), uint64(p.Started), uint64(p.ReadySince), uint64(p.EvictAt), uint64(p.Due))
-	if p.Template.NamesClaims() {
+	if p.Devices != nil {
+		k.numbers(p.Devices.Digest.Hi, p.Devices.Digest.Lo)
+	}
+	if p.Template.NamesClaims() || dra.HasShownClaims(p) {
 		k.texts(p.Name)
 	} else {
 		k.buffer = k.symmetry.pods.appendReading(k.buffer, p.Name)
@@ -141,6 +145,7 @@ func (k *keyer) read(d *decision) {
 		}
 	}
 	k.readStorage(st)
+	k.readDevices(st)
 	for id := range st.Nodes {
 		n := &st.Nodes[id]
 		class := k.class(n.NodeSpec)

@@ -19,7 +19,7 @@ type storageDigest struct {
 	mentions []string
 }
 
-// readStorage covers the only objects that differ between runs. A node that one of them names is like no other.
+// readStorage covers claims and volumes, which differ between runs. A node that one of them names is like no other.
 func (k *keyer) readStorage(st *cluster.State) {
 	for _, o := range st.Objects(cluster.CSINodes) {
 		if id := st.NodeNamed(o.Name); id != cluster.NoNode {
@@ -28,13 +28,16 @@ func (k *keyer) readStorage(st *cluster.State) {
 	}
 	for _, list := range [][]*api.Object{st.Objects(cluster.Claims), st.Objects(cluster.Volumes)} {
 		for _, o := range list {
-			s := k.storage(o)
-			k.rest = plus(k.rest, s.digest)
-			for _, name := range s.mentions {
-				if id := st.NodeNamed(name); id != cluster.NoNode {
-					k.nodes[id] = plus(k.nodes[id], xxh3.HashString128(name))
-				}
-			}
+			k.addObject(st, k.storage(o))
+		}
+	}
+}
+
+func (k *keyer) addObject(st *cluster.State, s storageDigest) {
+	k.rest = plus(k.rest, s.digest)
+	for _, name := range s.mentions {
+		if id := st.NodeNamed(name); id != cluster.NoNode {
+			k.nodes[id] = plus(k.nodes[id], xxh3.HashString128(name))
 		}
 	}
 }

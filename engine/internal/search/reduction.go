@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -29,7 +30,7 @@ type reducer struct {
 func (r *reducer) persistentSet(w *sim.World, moves []sim.Move) []int {
 	r.w, r.st = w, w.State
 	*r.work += size(w) / 4
-	if r.outlook.read(w, moves); r.spoil != nil {
+	if r.read(w, moves); r.spoil != nil {
 		r.spoil(&r.outlook)
 	}
 	// The cheap tests come first. A start is judged last, once every sync that is left has an effect.
@@ -123,7 +124,7 @@ func (r *reducer) isFutileAttempt(m sim.Move) bool {
 	before := r.w.Scheduler.Work()
 	o := r.w.Scheduler.Schedule(r.st, m.Pod, choice.First{})
 	*r.work += r.w.Scheduler.Work() - before
-	return o.Node == cluster.NoNode && o.Nominated == cluster.NoNode && (!o.ClearNomination || r.st.Pods[m.Pod].Nominated == cluster.NoNode)
+	return o.Node == cluster.NoNode && o.Deallocate == nil && o.Nominated == cluster.NoNode && (!o.ClearNomination || r.st.Pods[m.Pod].Nominated == cluster.NoNode)
 }
 
 // isUnobservedStart reports a start that can only allow moves which can themselves be put off.
@@ -184,7 +185,7 @@ func (r *reducer) onOneNode(moves []sim.Move) (ranks []int) {
 
 func hasClaims(p *cluster.Pod) bool {
 	spec := &p.Template.Pod.Spec
-	return len(spec.ResourceClaims) > 0 ||
+	return len(spec.ResourceClaims) > 0 || p.Devices != nil || dra.HasShownClaims(p) ||
 		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil })
 }
 

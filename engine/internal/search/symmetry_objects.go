@@ -42,6 +42,7 @@ func (s *symmetry) readItems(items []scenario.Item, declared map[string]bool, in
 			update(o.Name, true)
 		default:
 			s.readObject(o)
+			s.readDeviceObject(o)
 		}
 	}
 }

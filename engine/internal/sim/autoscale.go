@@ -117,6 +117,10 @@ func (h host) Queued(st *cluster.State, pod cluster.PodID) bool {
 	return len(spec.SchedulingGates) == 0 && h.w.Program.Config.Handles(spec.SchedulerName)
 }
 
+func (h host) Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID) {
+	h.w.Scheduler.Assume(st, pod, node)
+}
+
 func (h host) Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool {
 	return h.w.Scheduler.Fits(st, pod, node)
 }

@@ -20,10 +20,12 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
 	"github.com/schedtest/sched-test/engine/internal/controller/daemonset"
 	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
+	"github.com/schedtest/sched-test/engine/internal/controller/devicetainteviction"
 	"github.com/schedtest/sched-test/engine/internal/controller/job"
 	"github.com/schedtest/sched-test/engine/internal/controller/kubelet"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/controller/replicaset"
+	"github.com/schedtest/sched-test/engine/internal/controller/resourceclaim"
 	"github.com/schedtest/sched-test/engine/internal/controller/statefulset"
 	"github.com/schedtest/sched-test/engine/internal/controller/tainteviction"
 	"github.com/schedtest/sched-test/engine/internal/controller/volumebinder"
@@ -39,6 +41,8 @@ func newControllers(h host, declared []*api.Object) []loop.Loop {
 		kubelet.New(h, timingOf(h.w.Program.Scenario)),
 		attachdetach.New(h),
 		claims.New(h),
+		resourceclaim.New(h),
+		devicetainteviction.New(h),
 		controller.New(h, h.w.Program.Scenario.Mutations, declared,
 			argorollout.Controller{},
 			barepod.Controller{},

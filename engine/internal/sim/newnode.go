@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 )
 
 // SuccessorSuffix is added to the name of a node that is in no pool, for the node that replaces it.
@@ -22,8 +23,9 @@ func Fresh(spec *cluster.NodeSpec) *cluster.NodeSpec {
 	return fresh
 }
 
-// CopyCSINode gives a new node the drivers and attach limits of the one that it is like.
+// CopyCSINode gives a new node the drivers, attach limits and ResourceSlices of the one that it is like.
 func CopyCSINode(st *cluster.State, from, to string) {
+	dra.CopySlices(st, from, to)
 	if o := st.Object(cluster.KeyOf(cluster.CSINodes, "", from)); o != nil {
 		copied, typed := *o, *o.Typed.(*storagev1.CSINode)
 		copied.Name, typed.Name = to, to

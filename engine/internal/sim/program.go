@@ -6,6 +6,7 @@
 package sim
 
 import (
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -22,13 +23,19 @@ type Program struct {
 	// Items lists what arrives, at the start and in any step.
 	Items []scenario.Item
 	// Dropped has a warning for each field that the version of Kubernetes drops. A patch adds to it as it runs.
-	Dropped diag.List
+	Dropped []DroppedField
 	// Plan has the tasks of the start and of each step.
 	Plan       [][]Task
 	Revisions  *revision.History
 	Expansions *expansion.Cache
 	// AddsNodes means that some pool or NodePool lets an autoscaler add nodes.
 	AddsNodes bool
+}
+
+// DroppedField is a field of some object, and what to say of it.
+type DroppedField struct {
+	api.Key
+	diag.Error
 }
 
 // Task is a part of a step. It is called, with the cluster settled each time, until it is done.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 )
 
 // waiting is a pod in the queue. It is stale once the pod's slot has another ticket.
@@ -147,7 +148,7 @@ func (q *queue) addUnschedulable(w waiting, retryable bool) {
 
 // plain reports whether nothing but its template decides where a pod can go.
 func plain(p *cluster.Pod) bool {
-	return p.Pinned == cluster.NoNode && p.Nominated == cluster.NoNode && !p.Template.NamesClaims()
+	return p.Pinned == cluster.NoNode && p.Nominated == cluster.NoNode && !p.Template.NamesClaims() && !dra.HasShownClaims(p)
 }
 
 func (q *queue) noteFailure(st *cluster.State, p *cluster.Pod) {

@@ -8,6 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 )
 
 // settleOnce makes one move of the cluster's own, and reports whether there was one. Controllers
@@ -70,6 +71,9 @@ func (w *World) schedule(next waiting, ch choice.Chooser) {
 	if outcome.Node != cluster.NoNode {
 		w.Scheduler.Bind(st, pod, outcome.Node, ch)
 		return
+	}
+	if outcome.Deallocate != nil {
+		dra.Deallocate(st, outcome.Deallocate)
 	}
 	victims := slices.DeleteFunc(slices.Clone(outcome.Victims), func(v cluster.PodID) bool { return st.Pods[v].Terminating })
 	st.SortPods(victims)

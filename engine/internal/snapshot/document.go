@@ -52,6 +52,9 @@ type status struct {
 	StartTime  *metav1.Time `json:"startTime,omitempty"`
 	Conditions []condition  `json:"conditions,omitempty"`
 
+	ResourceClaimStatuses       []corev1.PodResourceClaimStatus        `json:"resourceClaimStatuses,omitempty"`
+	ExtendedResourceClaimStatus *corev1.PodExtendedResourceClaimStatus `json:"extendedResourceClaimStatus,omitempty"`
+
 	Allocatable      corev1.ResourceList     `json:"allocatable,omitempty"`
 	Images           []corev1.ContainerImage `json:"images,omitempty"`
 	DeclaredFeatures []string                `json:"declaredFeatures,omitempty"`

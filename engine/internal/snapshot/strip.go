@@ -17,6 +17,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 )
 
 func with[Spec any](h head, spec Spec, s status) document[Spec] { return document[Spec]{h, spec, s} }
@@ -75,6 +76,9 @@ func strip(o *api.Object) any {
 		}, status{})
 	case *metav1.PartialObjectMetadata:
 		return stripUnread(h, o)
+	}
+	if kept := stripDevices(h, o.Typed); kept != nil && dra.Readable(o) {
+		return kept
 	}
 	return stripClass(h, o)
 }

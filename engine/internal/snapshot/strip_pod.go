@@ -77,6 +77,7 @@ func stripContainers(containers []corev1.Container, hostNetwork bool) (kept []co
 // podStatus mentions readiness only where it is lacking.
 func podStatus(pod *corev1.Pod) status {
 	s := status{Phase: string(pod.Status.Phase), StartTime: pod.Status.StartTime}
+	s.ResourceClaimStatuses, s.ExtendedResourceClaimStatus = pod.Status.ResourceClaimStatuses, pod.Status.ExtendedResourceClaimStatus
 	for _, c := range pod.Status.Conditions {
 		if c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue {
 			s.Conditions = append(s.Conditions, condition{string(c.Type), c.Status})

@@ -42,6 +42,11 @@ func (e Explanation) Write(w io.Writer, format Format, colored bool) error {
 	if len(e.Victims) > 0 {
 		p.line(yellow("It preempts "), plain(strings.Join(e.Victims, ", ")))
 	}
+	for _, node := range feasible {
+		if node.Name == e.Node && len(node.Devices) > 0 {
+			p.line(plain("It gets "), plain(strings.Join(node.Devices, ", ")))
+		}
+	}
 	if len(feasible) > 0 {
 		p.line()
 		e.printScores(p, feasible)

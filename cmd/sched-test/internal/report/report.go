@@ -120,6 +120,9 @@ func title(result engine.Result) string {
 	if result.Cluster != "" {
 		name += " [" + result.Cluster + "]"
 	}
+	if result.Kubernetes != "" {
+		name += " [Kubernetes " + result.Kubernetes + "]"
+	}
 	return oneLine(name)
 }
 

@@ -47,7 +47,7 @@ func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why 
 	for _, shape := range shapes {
 		node := p.start(pool, shape)
 		if p.host.Fits(p.st, pod, node) {
-			p.st.Bind(pod, node)
+			p.host.Assume(p.st, pod, node)
 			p.nodes = append(p.nodes, node)
 			return shape
 		}
@@ -72,7 +72,7 @@ func firstFit(host autoscaler.Host, st *cluster.State, pod cluster.PodID, nodes 
 		n := &st.Nodes[id]
 		full := requests.CPU > 0 && n.Requested.CPU+requests.CPU > n.Allocatable.CPU
 		if !n.Gone && !n.Failed && !full && host.Fits(st, pod, id) {
-			st.Bind(pod, id)
+			host.Assume(st, pod, id)
 			return true
 		}
 	}

@@ -143,8 +143,12 @@ func identify(n *document.Node, live bool) (schema.GroupVersionKind, *diag.Error
 func CheckPatch(kind string, patch *document.Node) (errs diag.List) {
 	k, _ := simulatedKind(kind)
 	for i, version := range k.Versions {
+		t := simulated[schema.GroupVersionKind{Group: k.Group, Version: version, Kind: kind}]
+		if t == nil {
+			continue
+		}
 		f := filler{subject: api.Key{Kind: "the patch for a " + kind}, patch: true}
-		f.fill(reflect.New(simulated[schema.GroupVersionKind{Group: k.Group, Version: version, Kind: kind}]).Elem(), patch, noUnknownKey)
+		f.fill(reflect.New(t).Elem(), patch, noUnknownKey)
 		if i == 0 || len(f.errs) == 0 {
 			errs = f.errs
 		}

@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -42,6 +43,11 @@ var simulated = func() map[schema.GroupVersionKind]reflect.Type {
 	add(batchv1.SchemeGroupVersion, &batchv1.CronJob{}, &batchv1.Job{})
 	add(nodev1.SchemeGroupVersion, &nodev1.RuntimeClass{})
 	add(policyv1.SchemeGroupVersion, &policyv1.PodDisruptionBudget{})
+	// The two versions have the same fields.
+	for _, version := range []string{"v1", "v1beta2"} {
+		add(schema.GroupVersion{Group: resourcev1.GroupName, Version: version},
+			&resourcev1.DeviceClass{}, &resourcev1.DeviceTaintRule{}, &resourcev1.ResourceClaim{}, &resourcev1.ResourceClaimTemplate{}, &resourcev1.ResourceSlice{})
+	}
 	add(schedulingv1.SchemeGroupVersion, &schedulingv1.PriorityClass{})
 	add(storagev1.SchemeGroupVersion, &storagev1.CSIDriver{}, &storagev1.CSINode{}, &storagev1.CSIStorageCapacity{}, &storagev1.StorageClass{})
 	return types
@@ -79,6 +85,10 @@ func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error)
 	meant, isSimulated := simulatedKind(gvk.Kind)
 	if gvk.Kind == vpa && gvk.Group != vpaGroup {
 		meant, isSimulated = kinds.Kind{Group: vpaGroup, Versions: []string{"v1"}}, true
+	}
+	// Some clusters serve a version that has no Go type here. Reports name such objects as unsimulated.
+	if isSimulated && gvk.Group == meant.Group && slices.Contains(meant.Versions, gvk.Version) {
+		return "", nil
 	}
 	if isSimulated && (builtInGroup || gvk.Group == meant.Group+".k8s.io" || diag.Misspelt(gvk.Group, []string{meant.Group}) != "") {
 		verb := "is not served"

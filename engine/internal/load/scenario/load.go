@@ -157,6 +157,7 @@ func (l *loader) finish(scenarios ...*Scenario) diag.List {
 	inputs := slices.Compact(l.Inputs)
 	for _, s := range scenarios {
 		s.Inputs = inputs
+		addDriverClasses(s)
 		l.checkWhole(s)
 	}
 	errs := l.Errs.Sorted()

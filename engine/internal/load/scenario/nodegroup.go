@@ -64,7 +64,7 @@ func (g *NodeGroup) Node(name string, index int, like *corev1.Node) *corev1.Node
 			spec.Taints = append(spec.Taints, taint)
 		}
 	}
-	return &corev1.Node{
+	node := &corev1.Node{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Node"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: g.labels(name, index, like.Labels), Annotations: g.annotations(like)},
 		Spec:       spec,
@@ -76,6 +76,8 @@ func (g *NodeGroup) Node(name string, index int, like *corev1.Node) *corev1.Node
 			Conditions:       []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 		},
 	}
+	g.giveDevices(node, like)
+	return node
 }
 
 // Twin is what Node makes under another name, in the zone and from the model of one that it has made.

@@ -42,6 +42,9 @@ func (l *loader) nodeGroup(n *document.Node) *NodeGroup {
 	if taints := n.Get("taints"); taints != nil {
 		g.Taints = l.nodeTaints(taints)
 	}
+	if devices := n.Get("devices"); devices != nil {
+		g.Devices = l.nodeDevices(devices)
+	}
 	for _, image := range n.Get("images").Fields() {
 		size := l.Quantity(image)
 		g.Images = append(g.Images, corev1.ContainerImage{Names: []string{imageName(image.Key)}, SizeBytes: size.Value()})

@@ -11,6 +11,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
@@ -82,6 +83,7 @@ type NodeGroup struct {
 	Labels        map[string]string
 	Taints        []corev1.Taint
 	Images        []corev1.ContainerImage
+	Devices       []dra.DeviceSet
 	Unschedulable *bool
 	Like          selector.Selector
 	Autoscale     *Autoscale

@@ -1,6 +1,10 @@
 package input
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/schedtest/sched-test/engine/internal/dra"
+)
 
 // resourceFacts is input.resource.
 type resourceFacts struct {
@@ -22,7 +26,7 @@ func (s *Step) listResources(add func(member, bool)) {
 	for _, kind := range s.st.ObjectKinds() {
 		opaque := isOpaque(kind)
 		for _, o := range s.st.Objects(kind) {
-			add(&resourceFacts{stored{s, o}, opaque && !o.Followed && !s.world.Autoscalers.Simulates(o)}, o.Live)
+			add(&resourceFacts{stored{s, o}, opaque && !o.Followed && !dra.Simulates(o) && !s.world.Autoscalers.Simulates(o)}, o.Live)
 		}
 	}
 }

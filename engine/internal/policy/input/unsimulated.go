@@ -16,6 +16,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 )
 
@@ -60,6 +61,9 @@ func (f *schedulerFacts) unsimulated() (found features) {
 
 func (r *resourceFacts) unsimulated() features {
 	found := r.step.autoscalerFeatures(r.object)
+	if part, field := dra.Unsimulated(r.object); part != "" {
+		found.addf(field, "%s", part)
+	}
 	expansions := r.step.program.Expansions
 	for _, sentence := range expansions.Of(r.object).Unsimulated {
 		found = append(found, feature{Message: sentence})
@@ -109,8 +113,8 @@ func (w *workload) unsimulated() features {
 	if !program.Config.Handles(pod.Spec.SchedulerName) {
 		found.addf(w.field("schedulerName"), "the scheduler %q, which no profile names,", pod.Spec.SchedulerName)
 	}
-	if len(pod.Spec.ResourceClaims) > 0 {
-		found.addf(w.field("resourceClaims"), "dynamic resource allocation (resourceClaims)")
+	if part := dra.UnsimulatedUse(w.step.st, pod); part != "" {
+		found.addf(w.field("resourceClaims"), "%s", part)
 	}
 	if pod.Spec.SchedulingGroup != nil {
 		found.addf(w.field("schedulingGroup"), "its pod group (schedulingGroup)")

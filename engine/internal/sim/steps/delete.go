@@ -6,6 +6,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/claims"
+	"github.com/schedtest/sched-test/engine/internal/controller/resourceclaim"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -54,6 +55,8 @@ func deleteObject(w *sim.World, key api.Key) {
 		}
 	case key.GroupKind() == cluster.Claims:
 		claims.Of(w.Loops).Delete(key)
+	case key.GroupKind() == cluster.ResourceClaims && st.Object(key) != nil:
+		resourceclaim.Delete(st, st.Object(key))
 	case key.GroupKind() == cluster.Volumes:
 		claims.DeleteVolume(w.State, key)
 	case key.GroupKind() == cluster.Namespaces:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
+	"github.com/schedtest/sched-test/engine/internal/controller/resourceclaim"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -41,6 +43,8 @@ func put(w *sim.World, o *api.Object, replicas *int32) {
 	switch o.Typed.(type) {
 	case *corev1.PersistentVolumeClaim:
 		putClaim(w, o, old != nil)
+	case *resourcev1.ResourceClaim:
+		resourceclaim.Put(w.State, o)
 	case *corev1.Pod:
 		putPod(w, o)
 	default:

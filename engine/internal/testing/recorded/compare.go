@@ -39,6 +39,10 @@ func (p *player) compareCanonical(cycle *Cycle, pod cluster.PodID) *Disagreement
 	if len(cycle.Best) > 0 {
 		first = cycle.Best[0]
 	}
+	deallocated := ""
+	if outcome.Deallocate != nil && len(cycle.Preemptions) == 0 {
+		deallocated = outcome.Deallocate.Name
+	}
 	// Of victims that are interchangeable, ours are the first by name. That is some other order's outcome.
 	victims := cycle.Canonical.Victims
 	if len(victims) == len(preemption.Victims) && (cycle.Partial || contains(cycle.Preemptions, preemption)) {
@@ -47,7 +51,8 @@ func (p *player) compareCanonical(cycle *Cycle, pod cluster.PodID) *Disagreement
 	return cmp.Or(
 		differ("canonical node", "", first, p.nodeName(outcome.Node)),
 		differ("canonical preemption", "", Preemption{cycle.Canonical.Node, victims}, preemption),
-		differ("clearing of the nomination", "", cycle.ClearNomination, outcome.ClearNomination))
+		differ("clearing of the nomination", "", cycle.ClearNomination, outcome.ClearNomination),
+		differ("deallocated claim", "", cycle.Deallocate, deallocated))
 }
 
 func contains(sorted []Preemption, p Preemption) bool {

@@ -9,12 +9,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/resourceclaim"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
@@ -79,15 +81,8 @@ func (m *mirror) ownerOf(object *api.Object, pod *corev1.Pod) cluster.WorkloadID
 	return m.PutWorkload(bare, cluster.NoWorkload)
 }
 
-// PinnedNode is the node that a DaemonSet made a pod for, or empty for other pods.
-func PinnedNode(pod *corev1.Pod) string {
-	if owner := metav1.GetControllerOf(pod); owner == nil || owner.Kind != string(cluster.DaemonSet) || pod.Spec.Affinity == nil {
-		return ""
-	}
-	return pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
-}
-
 func (m *mirror) delete(key api.Key) {
+	from := len(m.Journal)
 	switch key.Kind {
 	case "Node":
 		m.RemoveNode(m.NodeNamed(key.Name))
@@ -95,6 +90,9 @@ func (m *mirror) delete(key api.Key) {
 		m.RemovePod(m.pods[key.Namespace+"/"+key.Name], cluster.Deleted)
 	default:
 		m.RemoveObject(key)
+	}
+	for _, change := range m.Journal[from:] {
+		resourceclaim.Release(m.State, &change)
 	}
 }
 
@@ -112,7 +110,7 @@ func (m *mirror) tick() { m.Now += time.Second }
 
 var knownTypes = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, policyv1.AddToScheme, storagev1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, policyv1.AddToScheme, resourcev1.AddToScheme, storagev1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		panic(err)
 	}

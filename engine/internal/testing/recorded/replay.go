@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
@@ -145,7 +147,16 @@ func (p *player) bind(b *Binding) *Disagreement {
 			return d
 		}
 	}
-	return nil
+	return differ("devices", "", b.Devices, DeviceNames(dra.DevicesOf(p.State, &p.Pods[pod])))
+}
+
+// DeviceNames lists each as REQUEST=DRIVER/POOL/DEVICE, sorted.
+func DeviceNames(results []resourcev1.DeviceRequestAllocationResult) (names []string) {
+	for _, r := range results {
+		names = append(names, r.Request+"="+r.Driver+"/"+r.Pool+"/"+r.Device)
+	}
+	slices.Sort(names)
+	return names
 }
 
 // fork takes the schedulers down a branch that is then dropped, as the tie search does. The story goes

@@ -47,6 +47,8 @@ type Binding struct {
 	Node string `json:"node,omitempty"`
 	// Volumes maps the claims that were bound to existing volumes to those volumes.
 	Volumes map[string]string `json:"volumes,omitempty"`
+	// Devices are all that the pod then holds, sorted: see DeviceNames.
+	Devices []string `json:"devices,omitempty"`
 }
 
 // Cycle is a scheduler's answer for one pod. It changes nothing: later events do.
@@ -67,6 +69,8 @@ type Cycle struct {
 	// Message says why the pod stays pending, where neither a node nor preemption helps.
 	Message         string `json:"message,omitempty"`
 	ClearNomination bool   `json:"clearNomination,omitempty"`
+	// Deallocate names a ResourceClaim that the cycle frees. It is not recorded where preemption helps.
+	Deallocate string `json:"deallocate,omitempty"`
 }
 
 // Preemption is a nominated node and the pods removed from it, in order of name.
