@@ -75,7 +75,7 @@ func compareAdmission(t *testing.T, s script.Submission) error {
 }
 
 func prepare(object kube.Object) (*api.Object, error) {
-	decoded, problems := manifest.Decode(encode(withKind(object)), diag.Pos{}, false)
+	decoded, problems := manifest.Decode(encode(script.WithKind(object)), diag.Pos{}, false)
 	if len(problems) == 0 {
 		decoded, problems = admission.Prepare(decoded, nil)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
 	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
@@ -51,6 +53,16 @@ var phrases = []string{
 	"not eligible due to a terminating pod on the nominated node",
 }
 
+// devicePhrases are those of the scripts with devices.
+var devicePhrases = []string{
+	"cannot allocate all claims",
+	"resourceclaim not available on the node",
+	"invalid resource pools were encountered",
+	"device class absent does not exist",
+	"deallocation of ResourceClaim completed",
+	"CEL runtime error",
+}
+
 // situations are what must come about in some cycle.
 var situations = map[string]func(*recorded.Cycle) bool{
 	"an ignored pod":                 func(c *recorded.Cycle) bool { return c.Ignored },
@@ -88,6 +100,16 @@ func newCoverage() coverage {
 	return c
 }
 
+func newDeviceCoverage() coverage {
+	c := coverage{refusalBy(names.DynamicResources): 0, preferenceOf(names.DynamicResources): 0, extendedResource: 0}
+	for _, phrase := range devicePhrases {
+		c[phrase] = 0
+	}
+	return c
+}
+
+const extendedResource = "a device for an extended resource"
+
 func refusalBy(plugin string) string    { return "a refusal by " + plugin }
 func preferenceOf(plugin string) string { return "unequal scores from " + plugin }
 
@@ -97,6 +119,9 @@ func (c coverage) add(trace *recorded.Trace) {
 			for thing := range exercised(event.Cycle) {
 				c[thing]++
 			}
+		}
+		if event.Bind != nil && slices.ContainsFunc(event.Bind.Devices, func(d string) bool { return strings.HasPrefix(d, "container-") }) {
+			c[extendedResource]++
 		}
 	}
 }
@@ -121,7 +146,7 @@ func exercised(cycle *recorded.Cycle) map[string]bool {
 		}
 	}
 	for text := range said {
-		for _, phrase := range phrases {
+		for _, phrase := range slices.Concat(phrases, devicePhrases) {
 			if strings.Contains(text, phrase) {
 				seen[phrase] = true
 			}

@@ -11,9 +11,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/testing/recorded"
 	"github.com/schedtest/sched-test/engine/oracle/kube"
 	"github.com/schedtest/sched-test/engine/oracle/script"
@@ -30,8 +30,9 @@ func family(pod *corev1.Pod) string {
 // recorder plays a script on kube-scheduler, and does the part of the API server and the controllers.
 type recorder struct {
 	*kube.Cluster
-	trace *recorded.Trace
-	now   time.Time
+	version kubeversion.Version
+	trace   *recorded.Trace
+	now     time.Time
 	// setbacks counts, for each family of pods, the cycles in a row that came to nothing.
 	setbacks map[string]int
 	// beforeCycle, if set, sees the cluster as each cycle does.
@@ -46,13 +47,16 @@ func record(s script.Script, beforeCycle func(*recorder, *corev1.Pod)) (*recorde
 	}
 	defer theirs.Close()
 	r := &recorder{Cluster: theirs, trace: &recorded.Trace{Name: s.Name}, now: time.Unix(1e9, 0).UTC(), setbacks: map[string]int{}, beforeCycle: beforeCycle}
+	if r.version, err = kubeversion.Parse(kube.Version); r.version != kubeversion.Default {
+		r.trace.Kubernetes = r.version.String()
+	}
 	if s.Scheduler != nil {
 		r.trace.Scheduler = encode(s.Scheduler)
 	}
 	for _, step := range s.Steps {
 		r.play(step)
 	}
-	return r.trace, nil
+	return r.trace, err
 }
 
 func (r *recorder) play(step script.Step) {
@@ -84,7 +88,7 @@ func (r *recorder) play(step script.Step) {
 func (r *recorder) note(e recorded.Event) { r.trace.Events = append(r.trace.Events, e) }
 
 func (r *recorder) put(object kube.Object) {
-	object = withKind(object)
+	object = script.WithKind(object)
 	r.note(recorded.Event{Put: encode(object)})
 	r.Put(object)
 }
@@ -101,11 +105,12 @@ func (r *recorder) createPod(pod *corev1.Pod, pick int) {
 	if _, scalable := r.ownerScale(pod); !scalable && recorded.PinnedNode(pod) == "" {
 		pod.OwnerReferences = nil
 	}
-	r.note(recorded.Event{Put: encode(withKind(pod))})
+	r.note(recorded.Event{Put: encode(script.WithKind(pod))})
 	if pod.Spec.NodeName != "" {
 		r.start(pod, pod.Spec.NodeName)
 		return
 	}
+	r.makeClaims(pod)
 	r.Put(pod)
 	r.cycle(pod, pick)
 }
@@ -118,8 +123,11 @@ func (r *recorder) delete(object kube.Object) {
 		r.evacuate(node.Name)
 	}
 	r.Delete(object)
-	kind := withKind(object).GetObjectKind().GroupVersionKind().GroupKind()
-	r.note(recorded.Event{Delete: new(cluster.KeyOf(kind, object.GetNamespace(), object.GetName()))})
+	if pod, ok := object.(*corev1.Pod); ok {
+		r.releaseClaims(pod)
+	}
+	kind := script.WithKind(object).GetObjectKind().GroupVersionKind().GroupKind()
+	r.note(recorded.Event{Delete: &api.Key{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}})
 }
 
 // evacuate notes nothing: our engine does this by itself when a node is removed.
@@ -127,6 +135,7 @@ func (r *recorder) evacuate(node string) {
 	for _, pod := range kube.List(r.Cluster, &corev1.Pod{}) {
 		if cmp.Or(pod.Spec.NodeName, recorded.PinnedNode(pod)) == node {
 			r.Delete(pod)
+			r.releaseClaims(pod)
 		} else if pod.Status.NominatedNodeName == node {
 			pod = pod.DeepCopy()
 			pod.Status.NominatedNodeName = ""
@@ -184,13 +193,14 @@ func (r *recorder) cycle(pod *corev1.Pod, pick int) {
 		if r.portTaken(pod, node) {
 			return
 		}
-		r.note(recorded.Event{Bind: &recorded.Binding{Pod: cycle.Pod, Node: node, Volumes: r.bindClaims(pod, r.node(node))}})
+		binding := &recorded.Binding{Pod: cycle.Pod, Node: node, Volumes: r.bindClaims(pod, r.node(node)), Devices: r.reserveDevices(pod, r.node(node))}
+		r.note(recorded.Event{Bind: binding})
 		r.start(pod, node)
 	case len(cycle.Preemptions) > 0:
 		preemption := cycle.Preemptions[pick%len(cycle.Preemptions)]
 		for _, victim := range preemption.Victims {
 			namespace, name, _ := strings.Cut(victim, "/")
-			like := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+			like, _ := kube.Find(r.Cluster, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}})
 			if lingers := pick%4 == 3; lingers {
 				r.terminate(like)
 			} else {
@@ -201,13 +211,16 @@ func (r *recorder) cycle(pod *corev1.Pod, pick int) {
 	case cycle.ClearNomination:
 		r.nominate(pod, "")
 	}
+	if cycle.Deallocate != "" {
+		r.deallocate(pod, cycle.Deallocate)
+	}
 }
 
-// start binds a pod as the API server does, with the node's zone and region among its labels.
+// start binds a pod as the API server does, which from 1.35 adds the node's zone and region to its labels.
 func (r *recorder) start(pod *corev1.Pod, node string) {
 	pod = pod.DeepCopy()
 	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion} {
-		if value, ok := r.node(node).Labels[key]; ok {
+		if value, ok := r.node(node).Labels[key]; ok && r.version.Has(kubeversion.PodTopologyLabelsAdmission) {
 			metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
 		}
 	}
@@ -230,17 +243,6 @@ func (r *recorder) nominate(pod *corev1.Pod, node string) {
 func (r *recorder) node(name string) *corev1.Node {
 	node, _ := kube.Find(r.Cluster, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	return node
-}
-
-// withKind gives a copy that has apiVersion and kind.
-func withKind(object kube.Object) kube.Object {
-	kinds, _, err := scheme.Scheme.ObjectKinds(object)
-	if err != nil {
-		panic(err)
-	}
-	object = object.DeepCopyObject().(kube.Object)
-	object.GetObjectKind().SetGroupVersionKind(kinds[0])
-	return object
 }
 
 func encode[T any](value T) json.RawMessage {

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"sigs.k8s.io/yaml"
 
@@ -73,10 +74,11 @@ func (r *recorder) snapshot(pod *corev1.Pod) []kube.Object {
 		&corev1.Namespace{}, &corev1.Node{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{}, &appsv1.ReplicaSet{}, &appsv1.StatefulSet{},
 		&storagev1.StorageClass{}, &storagev1.CSIDriver{}, &storagev1.CSINode{}, &storagev1.CSIStorageCapacity{},
 		&corev1.PersistentVolume{}, &corev1.PersistentVolumeClaim{}, &corev1.Pod{},
+		&resourcev1.DeviceClass{}, &resourcev1.DeviceTaintRule{}, &resourcev1.ResourceSlice{}, &resourcev1.ResourceClaimTemplate{}, &resourcev1.ResourceClaim{},
 	} {
 		for _, object := range kube.List(r.Cluster, kind) {
 			if p, ok := object.(*corev1.Pod); !ok || p.UID == pod.UID || p.Spec.NodeName != "" || p.Status.NominatedNodeName != "" {
-				objects = append(objects, withKind(object))
+				objects = append(objects, script.WithKind(object))
 			}
 		}
 	}

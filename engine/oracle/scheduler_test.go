@@ -20,11 +20,17 @@ var (
 	tolerance = flag.Int("disagreements", 1, "stop after this many disagreements")
 )
 
-func TestSchedulerAgrees(t *testing.T) {
-	covered, compared, disagreements := newCoverage(), 0, 0
+func TestSchedulerAgrees(t *testing.T) { compare(t, script.Generate, newCoverage()) }
+
+func TestSchedulerAgreesOnDevices(t *testing.T) {
+	compare(t, script.GenerateWithDevices, newDeviceCoverage())
+}
+
+func compare(t *testing.T, generate func(seed uint64) script.Script, covered coverage) {
+	compared, disagreements := 0, 0
 	seed := *firstSeed
 	for ; compared < *cycles; seed++ {
-		s := script.Generate(seed)
+		s := generate(seed)
 		trace := mustRecord(t, s)
 		compared += trace.Cycles()
 		covered.add(trace)

@@ -30,6 +30,9 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 )
 
+// Version is that of the kube-scheduler that is compiled in.
+const Version = "1.37"
+
 var quiet = logr.Discard()
 
 func init() { klog.SetLogger(quiet) }
@@ -50,6 +53,9 @@ type Cluster struct {
 	snapshot  *cache.Snapshot
 	informers informers.SharedInformerFactory
 	nominees  *nominees
+	devices   devices
+	// latest is the state of the latest cycle.
+	latest fwk.CycleState
 	// nodesChanged is set until the next Refresh.
 	nodesChanged bool
 }
@@ -66,6 +72,7 @@ func New(options Options) (*Cluster, error) {
 	client := fake.NewSimpleClientset()
 	c := &Cluster{snapshot: cache.NewEmptySnapshot(), informers: informers.NewSharedInformerFactory(client, 0), nominees: &nominees{}}
 	c.ctx, c.Close = context.WithCancel(klog.NewContext(context.Background(), quiet))
+	c.watchDevices(client)
 	c.scheduler, err = scheduler.New(c.ctx, client, c.informers, nil,
 		func(string) events.EventRecorderLogger { return &events.FakeRecorder{} },
 		scheduler.WithProfiles(settings.Profiles...),
@@ -122,12 +129,15 @@ func (c *Cluster) Put(object runtime.Object) {
 			c.nominees.add(object)
 		}
 	}
+	c.devices.stamp(object)
 	must(c.store(object).Update(object))
+	c.devices.notify(old, object)
 }
 
 // Delete removes the object of that kind and name, which must exist.
 func (c *Cluster) Delete(like runtime.Object) {
-	switch object := c.Get(like).(type) {
+	old := c.Get(like)
+	switch object := old.(type) {
 	case *corev1.Node:
 		c.nodesChanged = true
 		must(c.scheduler.Cache.RemoveNode(quiet, object))
@@ -135,6 +145,7 @@ func (c *Cluster) Delete(like runtime.Object) {
 		c.forget(object)
 	}
 	must(c.store(like).Delete(like))
+	c.devices.notify(old, nil)
 }
 
 func (c *Cluster) forget(pod *corev1.Pod) {

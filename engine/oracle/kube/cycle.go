@@ -27,6 +27,7 @@ func (c *Cluster) Cycle(pod *corev1.Pod) *recorded.Cycle {
 
 	watched := &witness{Framework: profile, filtered: map[string]*fwk.Status{}}
 	state, result, err := c.schedule(watched, pod)
+	c.latest, c.devices.deallocated = state, ""
 	var noFit *framework.FitError
 	switch {
 	case err == nil:
@@ -75,7 +76,7 @@ func (c *Cluster) afterNoFit(profile framework.Framework, state fwk.CycleState, 
 	// With no candidate the plugins delete nothing.
 	result, status := profile.RunPostFilterPlugins(c.ctx, state, noFit.Pod, noFit.Diagnosis.NodeToStatus)
 	noFit.Diagnosis.PostFilterMsg = status.Message()
-	cycle.Message = noFit.Error()
+	cycle.Message, cycle.Deallocate = noFit.Error(), c.devices.deallocated
 	cycle.ClearNomination = result != nil && result.Mode() == fwk.ModeOverride
 }
 

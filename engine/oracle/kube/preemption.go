@@ -77,13 +77,7 @@ func (d *dryRun) candidates(nodes []fwk.NodeInfo, offset, enough int32) []preemp
 func (d *dryRun) outcomesOn(node fwk.NodeInfo, limit int) (outcomes []preemption.Candidate, complete bool) {
 	orders, complete := reprieveOrders(node, d.pod, limit)
 	for _, order := range orders {
-		d.preemptor.MoreImportantVictim = func(a, b preemption.Victim) bool {
-			if first, second := preemption.MoreImportantVictim(a, b), preemption.MoreImportantVictim(b, a); first != second {
-				return first
-			}
-			return slices.Index(order, a.Pods()[0].GetPod()) < slices.Index(order, b.Pods()[0].GetPod())
-		}
-		if outcomes = append(outcomes, d.candidates([]fwk.NodeInfo{node}, 0, 1)...); len(outcomes) == 0 {
+		if outcomes = append(outcomes, d.candidateInOrder(node, order)...); len(outcomes) == 0 {
 			break
 		}
 	}

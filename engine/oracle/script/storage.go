@@ -10,12 +10,6 @@ import (
 	"k8s.io/component-helpers/storage/volume"
 )
 
-// ZonalAnnotation, when "false" on a StorageClass, frees its volumes from any zone.
-const ZonalAnnotation = "sched-test/zonal"
-
-// InTreeProvisioner is one whose volumes are counted under the CSI driver that has replaced it.
-const InTreeProvisioner = "kubernetes.io/aws-ebs"
-
 const (
 	diskDriver    = "disk.example.com"
 	trackedDriver = "tracked.example.com"
@@ -93,20 +87,4 @@ func (g *generator) volume(class string) *corev1.PersistentVolume {
 		pv.Spec.NodeAffinity = VolumeAffinity(corev1.LabelTopologyZone, some(g.dice, 2, zones...)...)
 	}
 	return pv
-}
-
-// VolumeAffinity ties a volume to the nodes whose label has one of the values.
-func VolumeAffinity(key string, values ...string) *corev1.VolumeNodeAffinity {
-	return &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}},
-	}}}}
-}
-
-// BindClaim leaves a claim and a volume as the volume controller would.
-func BindClaim(claim *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume) {
-	pv.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
-	pv.Status.Phase = corev1.VolumeBound
-	claim.Spec.VolumeName = pv.Name
-	claim.Status.Phase = corev1.ClaimBound
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
 }

@@ -1,0 +1,2 @@
+s/EventRecorderLogger/EventRecorder/
+s/&framework.QueuedPodInfo\{PodInfo: podInfo\(pod\)\}/pod/
