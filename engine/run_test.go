@@ -59,7 +59,7 @@ func TestFirstPicksStillTryEveryDomain(t *testing.T) {
 func TestProveFailsASample(t *testing.T) {
 	s := scenarioOf(t, `nodes: {name: node, count: 9, zones: [a, b, c]}
 pods: [{name: web, replicas: 7}, {name: api, replicas: 7}]
-expect: {pods: "*"}
+expect: {pods: web, spread: {over: node, maxPerDomain: 7}}
 `)
 	if ties := runTo(t, engine.Pass, s, engine.Options{Budget: 1}).Ties; ties.Exhaustive {
 		t.Errorf("got %+v", ties)

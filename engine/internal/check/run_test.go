@@ -107,7 +107,7 @@ func TestCheckRendersTheBaseWithItsOwnValues(t *testing.T) {
 		t.Errorf("with the same values:\n%s", checkReport(result))
 	}
 	change.BaseValues = []string{write(t, t.TempDir()+"/old.yaml", "cpu: 1")}
-	if result := Run(t.Context(), change, runner.Options{}); result.Status != runner.Fail || !strings.HasSuffix(result.Failures[0].File, "web.yaml") {
+	if result := Run(t.Context(), change, runner.Options{}); result.Status != runner.Fail || !strings.HasSuffix(result.Failures[0].File, "new.yaml") {
 		t.Errorf("with other values:\n%s", checkReport(result))
 	}
 	change.Base = []string{write(t, t.TempDir()+"/pod.yaml", barePod)}
