@@ -11,6 +11,10 @@ import (
 // tree that deep and wide is beyond any budget.
 const maxHeld = 1_000_000
 
+// maxTransitionWork bounds what the decisions of one transition may cost, since the budget is only
+// checked between transitions. A drain of a large cluster has thousands, and is beyond any budget too.
+const maxTransitionWork = 2_000_000
+
 // checkpoint is a world between two transitions, from which several runs go on.
 type checkpoint struct {
 	world   *sim.World
@@ -43,6 +47,8 @@ type dfs struct {
 	made int
 	// tied is set if one of them was a tie.
 	tied bool
+	// began is the work done before the current transition.
+	began int64
 	// known is set once the run has reached a state that another run covers.
 	known bool
 }
@@ -66,7 +72,7 @@ func (k *dfs) run(limit int64) {
 	k.picker = &picker{history: k.from.history, decide: k.decide, onlyDomains: k.onlyDomains, world: w}
 	k.made, k.tied, k.known = 0, false, false
 	for {
-		k.keyer.world = w
+		k.keyer.world, k.began = w, k.work
 		settled, broke := k.advance(w, k.picker)
 		switch {
 		case broke:
@@ -122,6 +128,9 @@ func (k *dfs) decide(d *decision) (index, rank int) {
 	if k.made++; k.made <= len(k.ranks) {
 		rank = k.ranks[k.made-1]
 		return d.indexOf(rank), rank
+	}
+	if k.work-k.began > maxTransitionWork && !k.onlyDomains {
+		k.abandoned, k.known = true, true
 	}
 	if k.known = k.known || d.Left > 0 && !k.visit(k.keyer.state(d)); k.known {
 		return d.indexOf(0), 0

@@ -72,22 +72,25 @@ func Followed(ch choice.Chooser, token string) bool {
 	return ch.(interface{ token() string }).token() == token
 }
 
-// follower is a chooser that takes a path, with no reduction of any kind. It shows each tie to watch.
+// follower is a chooser that takes a path, with no reduction of any kind. It shows watch each
+// domain, and each tie up to the last that deviates. After that one it is Canonical, which is far
+// quicker on a large cluster.
 func (p path) follower(watch func(d *decision, index int)) *picker {
-	ranks := make(map[place]int, len(p.deviations))
+	ranks, lastTie := make(map[place]int, len(p.deviations)), -1
 	for _, d := range p.deviations {
-		ranks[d.place] = d.rank
+		if ranks[d.place] = d.rank; d.series != domains {
+			lastTie = max(lastTie, d.index)
+		}
 	}
-	return &picker{
-		history:     history{path: path{racing: p.racing}},
-		onlyDomains: !p.racing && !slices.ContainsFunc(p.deviations, func(d deviation) bool { return d.series != domains }),
-		decide: func(d *decision) (index, rank int) {
-			rank = min(ranks[d.place], d.count()-1)
-			if watch != nil && d.series != races {
-				d.sort()
-				watch(d, rank)
-			}
-			return d.indexOf(rank), rank
-		},
+	ch := &picker{history: history{path: path{racing: p.racing}}, onlyDomains: !p.racing && lastTie < 0}
+	ch.decide = func(d *decision) (index, rank int) {
+		rank = min(ranks[d.place], d.count()-1)
+		if watch != nil && d.series != races {
+			d.sort()
+			watch(d, rank)
+		}
+		ch.onlyDomains = ch.onlyDomains || !p.racing && d.series == ties && d.index == lastTie
+		return d.indexOf(rank), rank
 	}
+	return ch
 }

@@ -2,17 +2,37 @@ package search
 
 import "slices"
 
+// longPath is the most deviations that delta debugging takes on unaided.
+const longPath = 64
+
+// firstTies is the deviations less all ties after some number of them.
+func (p path) firstTies(keep int) []deviation {
+	return slices.DeleteFunc(slices.Clone(p.deviations), func(d deviation) bool {
+		if d.series == ties {
+			keep--
+		}
+		return d.series == ties && keep < 0
+	})
+}
+
 // shrink looks for a simpler path that breaks the scenario too.
 func (e *explorer) shrink(p path) path {
 	limit := e.work + DefaultBudget*visitsPerUnit/2
 	if p.racing {
 		return e.shrinkRace(p, limit)
 	}
-	p.deviations = minimize(e, p.deviations, limit, func(fewer []deviation) ([]deviation, bool) {
+	breaks := func(fewer []deviation) ([]deviation, bool) {
 		ch := path{deviations: fewer}.follower(nil)
 		broke := e.play(ch, limit)
 		return ch.deviations, broke
-	})
+	}
+	// On a large cluster there is time for only a few runs. Most failures need just some early ties.
+	for keep := 1; len(p.deviations) > longPath && keep < len(p.deviations) && e.work < limit; keep *= 8 {
+		if fewer, broke := breaks(p.firstTies(keep)); broke {
+			p.deviations = fewer
+		}
+	}
+	p.deviations = minimize(e, p.deviations, limit, breaks)
 	return p
 }
 
