@@ -8,7 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine"
 )
 
-const story = `nodes: [{name: node, cpu: 2}, {name: walled, taints: "a=b:NoSchedule"}]
+const explained = `nodes: [{name: node, cpu: 2}, {name: walled, taints: "a=b:NoSchedule"}]
 manifests: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}
 pods:
   - {name: batch, replicas: 1, requests: {cpu: 2}}
@@ -22,7 +22,7 @@ steps:
 `
 
 func TestExplain(t *testing.T) {
-	s := scenarioOf(t, story)
+	s := scenarioOf(t, explained)
 	explain := func(query engine.Query) engine.Explanation {
 		t.Helper()
 		e, problems := engine.Explain(t.Context(), s, query, engine.Options{})
@@ -52,7 +52,7 @@ func TestExplain(t *testing.T) {
 }
 
 func TestExplainRefusesBadQueries(t *testing.T) {
-	s := scenarioOf(t, story)
+	s := scenarioOf(t, explained)
 	for want, query := range map[string]engine.Query{
 		`did you mean "urgent"?`:   {Pod: "urgnet"},
 		"such as default/batch-1":  {Pod: "batch"},

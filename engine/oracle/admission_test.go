@@ -105,11 +105,11 @@ func create(st *cluster.State, written *corev1.Pod) (*corev1.Pod, error) {
 
 var forbiddenPrefix = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
 
-// compareRefusals wants admission's refusals word for word, and those of validation to share a fault. Ours
-// validates a manifest before it admits a pod, so of a refusal and a fault as written it may give either.
+// compareRefusals wants admission's refusals word for word, and those of validation to share an error. Ours
+// validates a manifest before it admits a pod, so of a refusal and an error as written it may give either.
 func compareRefusals(theirs, ours, asWritten error) error {
 	if theirs != nil && ours != nil {
-		if slices.Equal(clauses(theirs), clauses(ours)) || sharesFault(theirs, ours) || sharesFault(asWritten, ours) {
+		if slices.Equal(clauses(theirs), clauses(ours)) || sharesError(theirs, ours) || sharesError(asWritten, ours) {
 			return nil
 		}
 	}
@@ -122,8 +122,8 @@ func clauses(refusal error) []string {
 	return slices.Sorted(strings.SplitSeq(text, ", "))
 }
 
-// sharesFault goes by a fault's field or by its words, since some of kube-apiserver's paths name no real field.
-func sharesFault(theirs, ours error) bool {
+// sharesError goes by an error's field or by its words, since some of kube-apiserver's paths name no real field.
+func sharesError(theirs, ours error) bool {
 	var status *apierrors.StatusError
 	return apierrors.IsInvalid(theirs) && errors.As(theirs, &status) && slices.ContainsFunc(status.ErrStatus.Details.Causes, func(c metav1.StatusCause) bool {
 		return strings.Contains(ours.Error(), c.Field) || strings.Contains(ours.Error(), c.Message)

@@ -59,7 +59,7 @@ func mustRecord(t *testing.T, s script.Script) *recorded.Trace {
 	return trace
 }
 
-// report shrinks a disagreement, and writes its last cycle as a scenario and its whole story as a trace.
+// report shrinks a disagreement, and writes its last cycle as a scenario and its whole script as a trace.
 func report(t *testing.T, s script.Script, err error) {
 	t.Helper()
 	var first *recorded.Disagreement

@@ -69,8 +69,8 @@ func (m *Manager) Create(r PodRequest) bool {
 		top := &m.State.Workloads[m.State.Top(r.Owner)]
 		err = diag.Errorf(top.Pos, "with the pods of %s, this makes more than the limit of %d pods", top.Ref(), limits.Pods)
 	}
-	if fault, inInput := errors.AsType[*diag.Error](err); inInput {
-		m.Host.Fail(fault)
+	if inputError, inInput := errors.AsType[*diag.Error](err); inInput {
+		m.Host.Fail(inputError)
 	}
 	if err != nil {
 		m.Refuse(r.Owner, admission.Refusal(m.nameInRefusal(r), err))

@@ -14,7 +14,7 @@ import (
 type blame struct {
 	*expect.Misplacement
 	failure, step int
-	// attempt counts the attempts of the run from 1. It is 0 if the scheduler placed no suspect.
+	// attempt counts the attempts of the run from 1. It is 0 if the scheduler placed none of the pods in question.
 	attempt int
 }
 

@@ -102,7 +102,7 @@ func TestNominations(t *testing.T) {
 	}
 	w.placed("squatter", w.template("squatter", "cpu: 3", "priority: 5"), "b")
 	if o := w.s.Schedule(w.st, nominee, choice.First{}); !o.ClearNomination {
-		t.Errorf("a nominee with no prospects keeps its nomination: %+v", o)
+		t.Errorf("a nominee with no preemption candidate keeps its nomination: %+v", o)
 	}
 }
 

@@ -214,10 +214,10 @@ func TestAutoscalersTellWhy(t *testing.T) {
 		},
 	} {
 		_, events := playAutoscaling(t, loadAutoscaling(t, filepath.Join(autoscalingScenarios, file+".yaml")), sim.Options{Record: true})
-		story := strings.Join(events, "\n")
+		transcript := strings.Join(events, "\n")
 		for _, text := range wanted {
-			if !strings.Contains(story, text) {
-				t.Errorf("%s does not tell %q:\n%s", file, text, story)
+			if !strings.Contains(transcript, text) {
+				t.Errorf("%s does not tell %q:\n%s", file, text, transcript)
 			}
 		}
 	}
@@ -250,9 +250,9 @@ func week(loadEvery time.Duration) string {
 
 func TestTheBenchmarkedWeekKeepsAllThreeBusy(t *testing.T) {
 	_, events := playAutoscaling(t, parseAutoscaling(t, week(time.Hour)), sim.Options{Record: true})
-	story := strings.Join(events, "\n")
+	transcript := strings.Join(events, "\n")
 	for _, text := range []string{" scales ", " evicts ", " grows from ", " shrinks from 20 "} {
-		if n := strings.Count(story, text); n < 7 {
+		if n := strings.Count(transcript, text); n < 7 {
 			t.Errorf("%q is told %d times in a week", text, n)
 		}
 	}

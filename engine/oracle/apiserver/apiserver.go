@@ -133,7 +133,7 @@ func (s *Server) Create(ctx context.Context, written *corev1.Pod) (*corev1.Pod, 
 	return stored, err
 }
 
-// Validate gives the faults of a pod as written, before any admission.
+// Validate gives the errors of a pod as written, before any admission.
 func Validate(ctx context.Context, written *corev1.Pod) error {
 	pod, err := decode(written)
 	if err != nil {

@@ -13,7 +13,7 @@ type Object interface {
 	runtime.Object
 }
 
-// Script is a story that does not depend on where pods land. A step about something that is
+// Script is a sequence of steps that does not depend on where pods land. A step about something that is
 // not there does nothing, so a script stays valid whichever steps are left out.
 type Script struct {
 	Name string

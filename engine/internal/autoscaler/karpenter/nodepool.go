@@ -185,15 +185,15 @@ func (r *poolReader) readTemplate(spec *nodePoolSpec) {
 	meta, t := &spec.Template.Metadata, &spec.Template.Spec
 	r.labels, r.annotations, r.taints, r.classRef = meta.Labels, meta.Annotations, t.Taints, t.NodeClassRef
 	for _, key := range slices.Sorted(maps.Keys(r.labels)) {
-		fault := requirementFault(corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{r.labels[key]}}, 0)
-		if key == nodePoolLabel || fault != "" {
-			r.refuse("spec.template.metadata.labels["+key+"]", "%s", cmp.Or(fault, "Karpenter sets this label"))
+		reason := requirementError(corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{r.labels[key]}}, 0)
+		if key == nodePoolLabel || reason != "" {
+			r.refuse("spec.template.metadata.labels["+key+"]", "%s", cmp.Or(reason, "Karpenter sets this label"))
 		}
 	}
 	for i, written := range t.Requirements {
 		field, minValues := fmt.Sprintf("%srequirements[%d]", at, i), ptr.Deref(written.MinValues, 0)
-		if fault := requirementFault(written.NodeSelectorRequirement, minValues); fault != "" {
-			r.refuse(field, "%s", fault)
+		if reason := requirementError(written.NodeSelectorRequirement, minValues); reason != "" {
+			r.refuse(field, "%s", reason)
 		} else if written.MinValues != nil && (minValues < 1 || minValues > 50) {
 			r.refuse(field+".minValues", "must be from 1 to 50")
 		}
@@ -253,8 +253,8 @@ func (r *poolReader) readDisruption(spec *nodePoolSpec) {
 	}
 }
 
-// requirementFault says why Karpenter refuses a requirement, if it does: ValidateRequirement in pkg/apis/v1.
-func requirementFault(e corev1.NodeSelectorRequirement, minValues int) string {
+// requirementError says why Karpenter refuses a requirement, if it does: ValidateRequirement in pkg/apis/v1.
+func requirementError(e corev1.NodeSelectorRequirement, minValues int) string {
 	key := normalized(e.Key)
 	domain, _, _ := strings.Cut(key, "/")
 	reserved := strings.Contains(key, "/") && slices.ContainsFunc([]string{".karpenter.sh", ".karpenter.k8s.aws"}, func(suffix string) bool {

@@ -169,8 +169,8 @@ func whyIgnored(spec *corev1.PodSpec, wanted requirements) string {
 		expressions = append(expressions, term.MatchExpressions...)
 	}
 	for _, e := range expressions {
-		if fault := requirementFault(e, 0); fault != "" {
-			return fault
+		if reason := requirementError(e, 0); reason != "" {
+			return reason
 		}
 	}
 	return ""

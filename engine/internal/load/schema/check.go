@@ -44,7 +44,7 @@ func (c *checker) check(n *document.Node, s shape, name string) bool {
 // choose finds the alternative that a value was meant as, or nil.
 func choose(n *document.Node, alternatives []*alternative) (best *alternative) {
 	for _, a := range alternatives {
-		if a.admits(n) && (best == nil || likeness(n, a) > likeness(n, best)) {
+		if a.admits(n) && (best == nil || similarity(n, a) > similarity(n, best)) {
 			best = a
 		}
 	}
@@ -57,8 +57,8 @@ func choose(n *document.Node, alternatives []*alternative) (best *alternative) {
 	return best
 }
 
-// likeness is high if a map has the keys that tell an alternative from the others.
-func likeness(n *document.Node, a *alternative) (score int) {
+// similarity is high if a map has the keys that tell an alternative from the others.
+func similarity(n *document.Node, a *alternative) (score int) {
 	for _, field := range n.Fields() {
 		switch {
 		case len(a.required) > 0 && field.Key == a.required[0]:
@@ -104,7 +104,7 @@ func (c *checker) checkFields(n *document.Node, a *alternative, alternatives []*
 			rivals = append(rivals, other.required[0])
 		}
 	}
-	if len(rivals) > 1 && likeness(n, a) == 0 {
+	if len(rivals) > 1 && similarity(n, a) == 0 {
 		c.errs.Addf(n.Pos(), "%s: this needs the key %s", name, diag.Either(rivals))
 		return false
 	}

@@ -159,7 +159,7 @@ func DeviceNames(results []resourcev1.DeviceRequestAllocationResult) (names []st
 	return names
 }
 
-// fork takes the schedulers down a branch that is then dropped, as the tie search does. The story goes
+// fork takes the schedulers down a branch that is then dropped, as the tie search does. The trace goes
 // on with the state itself and with a fresh clone in turn.
 func (p *player) fork() {
 	branch := p.Clone()
