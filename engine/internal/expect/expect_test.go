@@ -15,7 +15,7 @@ import (
 )
 
 // setting leaves nothing to chance: two pods of web on a, one of db on b, and one of big that fits nowhere.
-const setting = `nodes: [{name: a, zone: east, cpu: 4}, {name: b, zone: west, cpu: 4}]
+const setting = `nodes: [{name: a, zone: east, cpu: 4, price: 1}, {name: b, zone: west, cpu: 4, price: 2}]
 pods:
 - {name: web, replicas: 2, requests: {cpu: 1}, nodeSelector: {kubernetes.io/hostname: a}}
 - {name: db, replicas: 1, requests: {cpu: 1}, nodeSelector: {kubernetes.io/hostname: b}}
@@ -53,6 +53,7 @@ var cases = []struct{ step, holds, fails, message string }{
 	{"delete: pod/web-0", "pods: web, minRunning: 1", "pods: web, minRunning: 2", "web: expected at least 2 running throughout this step, but it fell to 1"},
 	{"restart: web", "pods: web, maxRunning: 3", "pods: web, maxRunning: 2", "web: expected at most 2 running throughout this step, but it rose to 3"},
 	{"remove: a", "nodes: '*', count: 1", "nodes: a, count: 1", "a: expected 1 node, found 0"},
+	{"remove: a", "cost: 2", "cost: '<2'", "expected a cost of <2 an hour, found 2"},
 	{"restart: web", "blocked: false", "blocked: true", "expected this step to be blocked, but it left no drain or rollout unfinished"},
 	{stuckRollout, "blocked: true, because: node affinity/selector", "pods: db", "the rollout of deployment/db is stuck: 0 of 1 pods are updated and available"},
 	{"", "violation: some-rule", "violation: some-rule, count: 2", "expected 2 reports from the rule some-rule, found 1"},

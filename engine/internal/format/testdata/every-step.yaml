@@ -8,6 +8,7 @@ expect:
 - {pods: web, near: {pods: cache, over: zone}, apartFrom: {pods: db, over: region}}
 - {pods: web, requests: {cpu: 1}, recommended: {cpu: 1}, headroom: 1}
 - {nodes: pool, count: 1}
+- {cost: "<=5"}
 - {blocked: true, because: budget}
 - {violation: some-rule}
 steps:
