@@ -109,6 +109,9 @@ func PossibleLabels(o *api.Object, written []*instancetype.Type) map[string][]st
 	add(p.fixedLabels())
 	if written == nil && p.onAWS() {
 		written = instancetype.AWS()
+		for _, key := range awsKeys {
+			possible[p.key(key)] = nil
+		}
 	}
 	for _, t := range written {
 		add(t.Labels)

@@ -9,11 +9,15 @@ import (
 	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
 // labelValues is the values that each label key has on some node.
 type labelValues map[string]map[string]bool
+
+// anyValue stands for the values that only a cloud knows. No label can have it.
+const anyValue = "*"
 
 func (l labelValues) add(labels map[string]string) {
 	for key, value := range labels {
@@ -26,7 +30,7 @@ func (l labelValues) add(labels map[string]string) {
 
 // has reports whether the key has one of the values, or any value if none is given.
 func (l labelValues) has(key string, values []string) bool {
-	return l[key] != nil && (len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return l[key][value] }))
+	return l[key] != nil && (len(values) == 0 || l[key][anyValue] || slices.ContainsFunc(values, func(value string) bool { return l[key][value] }))
 }
 
 func (index *nodeIndex) labelValues() labelValues {
@@ -41,7 +45,7 @@ func (index *nodeIndex) labelValues() labelValues {
 	return index.labels
 }
 
-// declaredLabels are those of the scenario's nodes at any time, and of its pools that start empty.
+// declaredLabels are those of the scenario's nodes at any time, of its pools that start empty, and of its NodePools.
 func (s *Step) declaredLabels() labelValues {
 	if s.declared != nil {
 		return s.declared
@@ -59,6 +63,14 @@ func (s *Step) declaredLabels() labelValues {
 			}
 		} else if node, ok := item.Object.Typed.(*corev1.Node); ok {
 			declared.add(node.Labels)
+		}
+		for key, values := range karpenter.PossibleLabels(item.Object, s.program.Scenario.InstanceTypes) {
+			if values == nil {
+				values = []string{anyValue}
+			}
+			for _, value := range values {
+				declared.add(map[string]string{key: value})
+			}
 		}
 	}
 	s.declared = declared
