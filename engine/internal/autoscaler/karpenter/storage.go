@@ -68,6 +68,8 @@ func (s *storage) addClaim(st *cluster.State, namespace, name string) {
 		class := typed[*storagev1.StorageClass](st, cluster.StorageClasses, "", ptr.Deref(claim.Spec.StorageClassName, ""))
 		if class == nil || ptr.Deref(class.VolumeBindingMode, "") != storagev1.VolumeBindingWaitForFirstConsumer {
 			s.unusable = "its claim " + name + " is unbound, and does not wait for its first pod"
+		}
+		if class == nil {
 			return
 		}
 		alternatives = classAlternatives(class)

@@ -155,6 +155,11 @@ func (v *view) describeNode(id cluster.NodeID, spec *cluster.NodeSpec) *nodeInfo
 		}
 	}
 	n.room.add(new(missing.positive()), -1)
+	// A resource that the node does not list is not subtracted from.
+	n.room.Other = filter(n.room.Other, func(a cluster.Amount) bool {
+		_, listed := spec.Object.Status.Allocatable[a.Name]
+		return listed
+	})
 	n.overdrawn = n.room.overdrawn()
 	return n
 }
