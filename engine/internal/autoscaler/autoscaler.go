@@ -84,6 +84,12 @@ type NodeAutoscaler interface {
 	ExplainNodes() []string
 }
 
+// PodExplainer is a node autoscaler that can speak of one pod.
+type PodExplainer interface {
+	// WhyNoNode says why it adds no node for a Pending pod, or nothing.
+	WhyNoNode(pod cluster.PodID) string
+}
+
 // Host is the cluster that autoscalers act on. It settles between calls of Sync, not within one.
 type Host interface {
 	loop.Host

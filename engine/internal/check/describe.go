@@ -22,7 +22,7 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 		failure.Why, failure.Fix = f.stuck.Why, advice.ForBlockage(w, *f.stuck)
 		return failure
 	}
-	failure.Why = w.WhyMissing(f.id)
+	failure.Why = append(w.WhyMissing(f.id), w.WhyNoNode(f.id)...)
 	failure.Fix = advice.ForWorkload(w, f.id)
 	fate := "would stay Pending"
 	switch {

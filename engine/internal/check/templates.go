@@ -98,7 +98,7 @@ func describeUnfit(alone *sim.World, id cluster.WorkloadID) *expect.Failure {
 	if st.Refusal(id) != "" {
 		fate = "would be refused"
 	}
-	failure := &expect.Failure{Pos: st.Workloads[id].Pos, Object: expect.Object(st, id), Why: alone.WhyMissing(id)}
+	failure := &expect.Failure{Pos: st.Workloads[id].Pos, Object: expect.Object(st, id), Why: append(alone.WhyMissing(id), alone.WhyNoNode(id)...)}
 	failure.Message = failure.Object + ": its next pod " + fate
 	failure.Fix = advice.ForWorkload(alone, id)
 	return failure

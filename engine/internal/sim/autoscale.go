@@ -141,3 +141,25 @@ func (h host) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string)
 	daemonset.StartOn(h.w.Controllers, clone, id)
 	return id
 }
+
+// WhyNoNode says why no node is added for the first Pending pod of a workload.
+func (w *World) WhyNoNode(id cluster.WorkloadID) (why []string) {
+	var pending []cluster.PodID
+	for pod, p := range w.State.PodsUnder(id) {
+		if p.Pending() {
+			pending = append(pending, pod)
+		}
+	}
+	if len(pending) == 0 {
+		return nil
+	}
+	w.State.SortPods(pending)
+	for _, l := range w.Loops {
+		if explainer, ok := l.(autoscaler.PodExplainer); ok {
+			if line := explainer.WhyNoNode(pending[0]); line != "" {
+				why = append(why, line)
+			}
+		}
+	}
+	return why
+}

@@ -31,6 +31,20 @@ func (l *Loop) ExplainNodes() []string {
 	return slices.Concat(l.explainPending(v), explainKept(newDisruption(v, choice.First{})))
 }
 
+// WhyNoNode implements autoscaler.PodExplainer.
+func (l *Loop) WhyNoNode(id cluster.PodID) string {
+	if l.config() == nil {
+		return ""
+	}
+	v := l.view()
+	for _, f := range v.schedule(v.waiting, v.active, false, choice.First{}).failed {
+		if f.id == id {
+			return "Karpenter launches no node for it: " + strings.Join(v.whyFailed(f), "; ")
+		}
+	}
+	return ""
+}
+
 func (l *Loop) explainPending(v *view) (lines []string) {
 	if len(l.booting) > 0 {
 		lines = append(lines, fmt.Sprintf("Karpenter has %s booting, the first until %s", words.Count(len(l.booting), "node"), words.Duration(l.NextBoot())))
