@@ -29,6 +29,20 @@ tasks:
     dir: engine/oracle
     cmd: go test ./controlplane -timeout 1h -v -runs 500 {{.CLI_ARGS}}
 
+  oracle-karpenter:
+    desc: Hold provisioning and disruption against Karpenter's own code for 5,000 decisions
+    deps: [build-karpenter]
+    cmd: go test ./engine/internal/autoscaler/karpenter -timeout 1h -v -run Agrees {{.CLI_ARGS}} -oracle '{{.ROOT_DIR}}/dist/karpenter-oracle'
+
+  bench-karpenter:
+    desc: Time sched-test and Karpenter's scheduler on 5,000 pending pods
+    deps: [build-karpenter]
+    cmd: go test ./engine/internal/autoscaler/karpenter -timeout 1h -run '^$' -bench Provisioning {{.CLI_ARGS}} -oracle '{{.ROOT_DIR}}/dist/karpenter-oracle'
+
+  build-karpenter:
+    internal: true
+    cmd: go build -C engine/oracle/karpenter -o '{{.ROOT_DIR}}/dist/karpenter-oracle' .
+
   bench:
     desc: Time sched-test and kube-scheduler, and rewrite the tables in docs/performance.md
     dir: engine/oracle
