@@ -19,7 +19,7 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	failure := expect.Failure{Pos: advice.Position(w, f.id), Object: expect.Object(st, f.id)}
 	if f.stuck != nil {
 		failure.Message = strings.Replace(f.stuck.Message, workload.Ref(), failure.Object, 1)
-		failure.Why, failure.Fix = f.stuck.Why, advice.ForBlockage(w, *f.stuck)
+		failure.Why, failure.Fix = slices.Concat(f.stuck.Why, w.WhyNoNode(f.id)), advice.ForBlockage(w, *f.stuck)
 		return failure
 	}
 	failure.Why = append(w.WhyMissing(f.id), w.WhyNoNode(f.id)...)
