@@ -2,12 +2,14 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -28,7 +30,9 @@ type outlook struct {
 	// bindsDirectly means that a queued sync creates a pod with a nodeName.
 	bindsDirectly bool
 	// These say what the scenario has.
-	quotas, customScheduling, timed bool
+	quotas, customScheduling bool
+	// instantJobs means that some Job's pod may succeed, and free its room, as soon as it is ready.
+	instantJobs bool
 }
 
 func (o *outlook) read(w *sim.World, moves []sim.Move) {
@@ -37,7 +41,8 @@ func (o *outlook) read(w *sim.World, moves []sim.Move) {
 	*o = outlook{
 		rolling: cleared(o.rolling), syncing: cleared(o.syncing), upgrading: w.IgnoresPods(), draining: w.IgnoresPods(),
 		quotas:           len(st.Objects(cluster.Quotas)) > 0,
-		customScheduling: sc.Scheduler != nil, seesCordoned: sc.Scheduler != nil, timed: len(sc.Timing) > 0,
+		customScheduling: sc.Scheduler != nil, seesCordoned: sc.Scheduler != nil,
+		instantJobs: slices.ContainsFunc(sc.Timing, func(t scenario.Timing) bool { return t.Run != nil && *t.Run == 0 }),
 	}
 	for _, m := range moves {
 		if m.Kind == sim.Sync {

@@ -135,7 +135,7 @@ func (r *reducer) isUnobservedStart(m sim.Move) bool {
 	p := &r.st.Pods[m.Pod]
 	top := r.st.Top(p.Owner)
 	switch {
-	case r.rolling[top] || r.syncing[top] || r.timed && r.st.Workloads[p.Owner].Traits().Completes:
+	case r.rolling[top] || r.syncing[top] || r.instantJobs && r.st.Workloads[p.Owner].Traits().Completes:
 		return false
 	case r.deletes && r.w.Watcher != nil && r.w.Watcher.CountsRunning(r.st, p):
 		return false

@@ -21,17 +21,20 @@ func (e *explorer) shrink(p path) path {
 	if p.racing {
 		return e.shrinkRace(p, limit)
 	}
+	runLimit := int64(unbounded)
 	breaks := func(fewer []deviation) ([]deviation, bool) {
 		ch := path{deviations: fewer}.follower(nil)
-		broke := e.play(ch, limit)
+		broke := e.play(ch, runLimit)
 		return ch.deviations, broke
 	}
-	// On a large cluster there is time for only a few runs. Most failures need just some early ties.
+	// On a large cluster there may be time for only one run, which is made whole. Most failures
+	// need just some early ties.
 	for keep := 1; len(p.deviations) > longPath && keep < len(p.deviations) && e.work < limit; keep *= 8 {
 		if fewer, broke := breaks(p.firstTies(keep)); broke {
 			p.deviations = fewer
 		}
 	}
+	runLimit = limit
 	p.deviations = minimize(e, p.deviations, limit, breaks)
 	return p
 }

@@ -3,6 +3,8 @@ package search
 import (
 	"fmt"
 
+	schedulingv1 "k8s.io/api/scheduling/v1"
+
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -84,8 +86,20 @@ func fixForDelay(st *cluster.State, delayed, overtaker sim.Move) string {
 		return ""
 	case delayed.Kind == sim.Start:
 		return "a pod that is still starting does not count as available; lower maxUnavailable, or add replicas"
+	case overtaker.Kind == sim.Schedule && outranks(st, delayed, &st.Pods[overtaker.Pod]):
+		return "a pod of lower priority can be placed before one of higher priority exists, and is then preempted; " +
+			"apply the more important workload first, or leave room for both"
 	default:
 		return "Kubernetes promises no order among pods that are made at about the same time; " +
 			"give those that are hardest to place a higher priority, or leave room for any order"
 	}
+}
+
+// outranks reports whether the pod that a move places, or would create, has a higher priority than another.
+func outranks(st *cluster.State, m sim.Move, other *cluster.Pod) bool {
+	if m.Kind != sim.Sync {
+		return st.Pods[m.Pod].Template.Priority > other.Template.Priority
+	}
+	class := st.Object(cluster.KeyOf(cluster.PriorityClasses, "", st.Workloads[m.Workload].PodTemplate.Spec.PriorityClassName))
+	return class != nil && class.Typed.(*schedulingv1.PriorityClass).Value > other.Template.Priority
 }
