@@ -3,6 +3,7 @@ package recorded
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
@@ -89,11 +90,15 @@ func (p *player) compareTies(cycle *Cycle, pod cluster.PodID) *Disagreement {
 	return nil
 }
 
+// failingDevice says where a selector failed. kube-scheduler reports whichever node it filtered first.
+var failingDevice = regexp.MustCompile(`claim \S+: selector #\d+ on device \S+:`)
+
 func (p *player) compareMessage(cycle *Cycle, pod cluster.PodID) *Disagreement {
 	if cycle.Message == "" {
 		return nil
 	}
-	return differ("message", "", cycle.Message, p.explaining.Message(p.State, pod))
+	anywhere := func(message string) string { return failingDevice.ReplaceAllString(message, "a selector:") }
+	return differ("message", "", anywhere(cycle.Message), anywhere(p.explaining.Message(p.State, pod)))
 }
 
 func (p *player) compareNodes(cycle *Cycle, pod cluster.PodID) *Disagreement {
