@@ -125,15 +125,26 @@ func decider(v *view, name string) (decide func(choice.Chooser) decision, trivia
 	}, candidates <= 0
 }
 
-// dice is a Chooser that picks at random.
+// dice is a Chooser that picks at random. It mostly keeps to one order of the names, as a small Go map does.
 type dice struct {
 	choice.First
 	random *rand.Rand
+	order  uint64
 }
 
 func (dice) Canonical() bool { return false }
 
-func (d dice) Option(_ choice.Tie, names []string) int { return d.random.IntN(len(names)) }
+func (d dice) Option(_ choice.Tie, names []string) (first int) {
+	if d.random.IntN(3) == 0 {
+		return d.random.IntN(len(names))
+	}
+	for i, name := range names {
+		if xxh3.HashStringSeed(name, d.order) < xxh3.HashStringSeed(names[first], d.order) {
+			first = i
+		}
+	}
+	return first
+}
 
 func (d dice) Node(st *cluster.State, _ choice.Tie, tied []cluster.NodeID) cluster.NodeID {
 	st.SortNodes(tied)
@@ -162,8 +173,8 @@ func (c *comparison) compare(seed uint64, f *fixture, answers map[string]decisio
 		canonical := decide(ch).String()
 		for ours := canonical; ours != theirs.String(); runs++ {
 			// Counting reaches only the last picks of a long sequence, so dice take over.
-			if runs == mostRuns {
-				ch = dice{random: rand.New(rand.NewPCG(seed, 0))}
+			if runs >= mostRuns {
+				ch = dice{random: rand.New(rand.NewPCG(seed, uint64(runs))), order: uint64(runs)}
 			}
 			if runs < mostRuns && !o.next() || runs >= *mostTried {
 				c.disagreements = append(c.disagreements, fmt.Sprintf("seed %d, %s: Karpenter has\n  %s\nand none of %d runs does; the first has\n  %s", seed, name, theirs, runs, canonical))
