@@ -16,6 +16,8 @@ type Controller interface {
 	// Sync takes a workload one step towards its spec. It is called again after any change to
 	// the workload, its pods or its children.
 	Sync(m *Manager, id cluster.WorkloadID, ch choice.Chooser)
+	// HasTimers is false if NextTimer is cluster.Never for as long as a workload has this spec.
+	HasTimers(spec *cluster.WorkloadSpec) bool
 	// NextTimer is the next instant at which time alone gives a workload work, or cluster.Never.
 	NextTimer(m *Manager, id cluster.WorkloadID) time.Duration
 	// PreparePod adds to a new pod what its template lacks.
@@ -32,6 +34,9 @@ type Controller interface {
 
 // Defaults is embedded in a Controller.
 type Defaults struct{}
+
+// HasTimers is true with a minReadySeconds.
+func (Defaults) HasTimers(spec *cluster.WorkloadSpec) bool { return spec.MinReady > 0 }
 
 // NextTimer is when the next pod has been ready for minReadySeconds.
 func (Defaults) NextTimer(m *Manager, id cluster.WorkloadID) time.Duration {

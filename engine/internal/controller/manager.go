@@ -33,6 +33,8 @@ type Manager struct {
 	// perNode, looseSets and referrers are the DaemonSets, the ReplicaSets that users wrote, and
 	// the Rollouts with a workloadRef. Some may be gone.
 	perNode, looseSets, referrers []cluster.WorkloadID `state:"derived"`
+	// timed has the workloads that have timers, and cronJobs those that start Jobs. Some may be gone.
+	timed, cronJobs []cluster.WorkloadID `state:"derived"`
 	// counters holds the next number of each series of names. See AppendCounters.
 	counters []int32 `state:"keyed"`
 	// admissionVersion changes with the objects that admission reads.
@@ -84,6 +86,7 @@ func (m *Manager) Clone(host loop.Host) loop.Loop {
 	c.State, c.Host = host.State(), host
 	c.dirty, c.refused, c.counters = slices.Clone(m.dirty), slices.Clone(m.refused), slices.Clone(m.counters)
 	c.perNode, c.looseSets, c.referrers = slices.Clip(m.perNode), slices.Clip(m.looseSets), slices.Clip(m.referrers)
+	c.timed, c.cronJobs = slices.Clip(m.timed), slices.Clip(m.cronJobs)
 	return &c
 }
 
@@ -200,16 +203,24 @@ func (m *Manager) SyncQueued(i int, ch choice.Chooser) {
 // NextTimer implements loop.Loop.
 func (m *Manager) NextTimer() time.Duration {
 	next := cluster.Never
-	for id, w := range m.State.AllWorkloads() {
-		next = min(next, m.controllerOf(w.WorkloadSpec).NextTimer(m, id))
+	for _, id := range m.timed {
+		next = min(next, m.timerOf(id))
 	}
 	return next
 }
 
+func (m *Manager) timerOf(id cluster.WorkloadID) time.Duration {
+	w := &m.State.Workloads[id]
+	if w.Gone {
+		return cluster.Never
+	}
+	return m.controllerOf(w.WorkloadSpec).NextTimer(m, id)
+}
+
 // AdvanceTo implements loop.Loop.
 func (m *Manager) AdvanceTo(now time.Duration) {
-	for id, w := range m.State.AllWorkloads() {
-		if m.controllerOf(w.WorkloadSpec).NextTimer(m, id) <= now {
+	for _, id := range m.timed {
+		if m.timerOf(id) <= now {
 			m.Wake(id)
 		}
 	}

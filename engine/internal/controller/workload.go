@@ -50,6 +50,8 @@ func (m *Manager) Register(o *api.Object, replicas *int32, parent cluster.Worklo
 	listIf(&m.perNode, id, w.Traits().PerNode)
 	listIf(&m.looseSets, id, w.ControllerKind == cluster.ReplicaSet && w.Parent == cluster.NoWorkload)
 	listIf(&m.referrers, id, refers)
+	listIf(&m.timed, id, m.controllerOf(spec).HasTimers(spec))
+	listIf(&m.cronJobs, id, w.Traits().StartsJobs)
 	return id
 }
 
@@ -61,6 +63,9 @@ func listIf(list *[]cluster.WorkloadID, id cluster.WorkloadID, belongs bool) {
 
 // PerNode lists the DaemonSets. Some may be gone.
 func (m *Manager) PerNode() []cluster.WorkloadID { return m.perNode }
+
+// CronJobs lists the workloads that start Jobs, in the order of their arrival. Some may be gone.
+func (m *Manager) CronJobs() []cluster.WorkloadID { return m.cronJobs }
 
 // LooseSets lists the ReplicaSets that came without an owner. Some may be gone, or adopted.
 func (m *Manager) LooseSets() []cluster.WorkloadID { return m.looseSets }
@@ -92,4 +97,8 @@ func (m *Manager) Remove(id cluster.WorkloadID) {
 	}
 	m.controllerOf(w.WorkloadSpec).Finalize(m, id)
 	m.State.RemoveWorkload(id)
+	if i := slices.Index(m.timed, id); i >= 0 {
+		// Clones share the list.
+		m.timed = slices.Concat(m.timed[:i], m.timed[i+1:])
+	}
 }

@@ -30,9 +30,10 @@ type scaledJob struct {
 func (l *Loop) followJobs() {
 	st, before := l.host.State(), l.jobs
 	l.jobs = nil
-	for id, w := range st.AllWorkloads() {
+	for _, id := range l.controllers().CronJobs() {
+		w := &st.Workloads[id]
 		spec := l.parse(w.Object)
-		if spec == nil {
+		if spec == nil || w.Gone {
 			continue
 		}
 		job := scaledJob{poller{created: st.Now}, id}

@@ -55,6 +55,9 @@ func (c Controller) schedule(st *cluster.State, w *cluster.WorkloadSpec) cron.Sc
 	return schedule
 }
 
+// HasTimers implements controller.Controller.
+func (Controller) HasTimers(*cluster.WorkloadSpec) bool { return true }
+
 // NextTimer implements controller.Controller.
 func (c Controller) NextTimer(m *controller.Manager, id cluster.WorkloadID) time.Duration {
 	st, w := m.State, &m.State.Workloads[id]
@@ -107,8 +110,8 @@ func (c Controller) Sync(m *controller.Manager, id cluster.WorkloadID, _ choice.
 func countRun(m *controller.Manager, w *cluster.Workload) bool {
 	w.Status.Runs++
 	total := 0
-	for i := range m.State.Workloads {
-		total += int(m.State.Workloads[i].Status.Runs)
+	for _, id := range m.CronJobs() {
+		total += int(m.State.Workloads[id].Status.Runs)
 	}
 	if total > limits.CronJobRuns {
 		m.Host.Fail(diag.Errorf(w.Pos, "with the runs of %s, schedules start more than the limit of %d Jobs; wait less, or suspend some CronJobs", w.Ref(), limits.CronJobRuns))
@@ -118,10 +121,13 @@ func countRun(m *controller.Manager, w *cluster.Workload) bool {
 
 // finished waits for a Job's last pod, as the Job controller does before it sets Complete or Failed.
 func finished(st *cluster.State, job cluster.WorkloadID) bool {
+	if !st.Workloads[job].Status.Done {
+		return false
+	}
 	for range st.PodsOf(job) {
 		return false
 	}
-	return st.Workloads[job].Status.Done
+	return true
 }
 
 func activeJobs(st *cluster.State, w *cluster.Workload) (active []cluster.WorkloadID) {

@@ -93,6 +93,11 @@ func rank(p *cluster.Pod) controller.Rank {
 	return r
 }
 
+// HasTimers implements controller.Controller.
+func (Controller) HasTimers(spec *cluster.WorkloadSpec) bool {
+	return spec.Typed.(*batchv1.Job).Spec.ActiveDeadlineSeconds != nil
+}
+
 // NextTimer implements controller.Controller.
 func (Controller) NextTimer(m *controller.Manager, id cluster.WorkloadID) time.Duration {
 	return deadline(&m.State.Workloads[id])

@@ -19,6 +19,8 @@ type Loop struct {
 	racing, warm bool   `state:"derived"`
 	// transit has the pods that are InTransit, and some that no longer are.
 	transit []cluster.PodID `state:"derived"`
+	// ending has the pods that will fail or succeed by themselves, and some that no longer will.
+	ending []cluster.PodID `state:"derived"`
 	// anyDue is set when some pod's timer may have come.
 	anyDue bool `state:"keyed"`
 }
@@ -31,7 +33,7 @@ func New(host loop.Host, timing Timing) *Loop {
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
 	c := *l
-	c.host, c.st, c.transit = host, host.State(), slices.Clone(l.transit)
+	c.host, c.st, c.transit, c.ending = host, host.State(), slices.Clone(l.transit), slices.Clone(l.ending)
 	return &c
 }
 
@@ -59,11 +61,30 @@ func (l *Loop) notice(pod cluster.PodID) {
 	if l.st.InTransit(p) {
 		l.transit = append(l.transit, pod)
 	}
-	l.anyDue = l.anyDue || l.endsAt(p) <= l.st.Now || !l.racing && l.st.InTransit(p) && p.Due <= l.st.Now
+	endsAt := l.endsAt(p)
+	if endsAt != cluster.Never {
+		l.ending = append(l.ending, pod)
+	}
+	l.anyDue = l.anyDue || endsAt <= l.st.Now || !l.racing && l.st.InTransit(p) && p.Due <= l.st.Now
 }
 
 // endsAt is when a pod fails or succeeds by itself.
 func (l *Loop) endsAt(p *cluster.Pod) time.Duration { return min(deadline(l.st, p), l.succeedsAt(p)) }
+
+// willEnd lists the pods that will fail or succeed by themselves.
+func (l *Loop) willEnd() []cluster.PodID {
+	l.ending = l.keep(l.ending, func(p *cluster.Pod) bool { return l.endsAt(p) != cluster.Never })
+	return l.ending
+}
+
+// keep leaves in a list, once each, the pods that exist and pass a test.
+func (l *Loop) keep(pods []cluster.PodID, test func(*cluster.Pod) bool) []cluster.PodID {
+	slices.Sort(pods)
+	return slices.DeleteFunc(slices.Compact(pods), func(pod cluster.PodID) bool {
+		p := &l.st.Pods[pod]
+		return p.Template == nil || !test(p)
+	})
+}
 
 // Sync implements loop.Loop.
 func (l *Loop) Sync(choice.Chooser) bool {
@@ -72,8 +93,8 @@ func (l *Loop) Sync(choice.Chooser) bool {
 	}
 	l.anyDue = false
 	var pods []cluster.PodID
-	for pod, p := range l.st.AllPods() {
-		if l.endsAt(p) <= l.st.Now {
+	for _, pod := range l.willEnd() {
+		if l.endsAt(&l.st.Pods[pod]) <= l.st.Now {
 			pods = append(pods, pod)
 		}
 	}
@@ -98,10 +119,11 @@ func (l *Loop) Sync(choice.Chooser) bool {
 // NextTimer implements loop.Loop.
 func (l *Loop) NextTimer() time.Duration {
 	next := cluster.Never
-	for _, p := range l.st.AllPods() {
-		if next = min(next, l.endsAt(p)); l.st.InTransit(p) {
-			next = min(next, p.Due)
-		}
+	for _, pod := range l.willEnd() {
+		next = min(next, l.endsAt(&l.st.Pods[pod]))
+	}
+	for _, pod := range l.InTransit() {
+		next = min(next, l.st.Pods[pod].Due)
 	}
 	return next
 }

@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"slices"
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -51,11 +50,7 @@ func (l *Loop) StopDelay(p *cluster.Pod) time.Duration {
 
 // InTransit lists the pods that are starting or stopping on a healthy node. The list lasts until the next change.
 func (l *Loop) InTransit() []cluster.PodID {
-	slices.Sort(l.transit)
-	l.transit = slices.DeleteFunc(slices.Compact(l.transit), func(pod cluster.PodID) bool {
-		p := &l.st.Pods[pod]
-		return p.Template == nil || !l.st.InTransit(p)
-	})
+	l.transit = l.keep(l.transit, l.st.InTransit)
 	return l.transit
 }
 
