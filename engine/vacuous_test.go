@@ -158,6 +158,31 @@ func TestAnExpectationOnNoPodWarns(t *testing.T) {
 	}
 }
 
+func TestTimeThatHasNoEffectIsReported(t *testing.T) {
+	const (
+		template = "template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: app}]"
+		cronJob  = "manifests: {apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {schedule: '@daily', jobTemplate: {spec: {" + template + ", restartPolicy: Never}}}}}}\n"
+		rollout  = "manifests: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {progressDeadlineAbort: true, strategy: {canary: {}}, " + template + "}}}}\n"
+	)
+	for _, test := range []struct {
+		text, about string
+		reported    bool
+	}{
+		{"pods: {name: web}\ntiming: {pods: web, run: 1m}", "`run` is only for", true},
+		{cronJob + "timing: {pods: app=web, run: 1m}", "`run` is only for", false},
+		{cronJob + "steps: {wait: 1h}", "no `clock`", true},
+		{cronJob + "steps: {wait: 1h}\nclock: 2026-01-05T00:00:00Z", "no `clock`", false},
+		{cronJob, "no `clock`", false},
+		{rollout + "steps: [{restart: rollout/web}, {wait: 601s}]", "the abort at", true},
+		{rollout + "steps: [{wait: 1h}, {restart: rollout/web}, {wait: 600s}]", "the abort at", false},
+	} {
+		result := runTo(t, engine.Pass, scenarioOf(t, "nodes: {name: node}\nexpect: {pods: web, pending: 0}\n"+test.text), engine.Options{})
+		if told := tell(result.Warnings) + strings.Join(result.Notes, "\n"); strings.Contains(told, test.about) != test.reported {
+			t.Errorf("%s: got\n%s", test.text, told)
+		}
+	}
+}
+
 func TestScalingToTheMaximumOfNoHPAWarns(t *testing.T) {
 	s := scenarioOf(t, "nodes: {name: node}\npods: {name: web, replicas: 1}\nsteps: {scale: {'*': max}, expect: {pods: web}}")
 	if told := tell(runTo(t, engine.Pass, s, engine.Options{}).Warnings); !strings.Contains(told, "there is no HPA") {

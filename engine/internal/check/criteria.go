@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
@@ -23,7 +22,7 @@ type failingWorkload struct {
 	shortfall
 	stuck *sim.Blockage
 	// stalled is set if it fails only by its progress deadline.
-	stalled time.Duration
+	stalled stall
 }
 
 // Holds reports whether the step that has just settled passes.
@@ -110,7 +109,7 @@ func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
 			if !fails {
 				f.stalled = g.stalled(w, id)
 			}
-			if (fails || f.stalled > 0) && !yield(f) {
+			if (fails || f.stalled.gap > 0) && !yield(f) {
 				return
 			}
 		}
@@ -118,7 +117,7 @@ func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
 }
 
 func isLost(w *cluster.Workload) bool {
-	return w.ControllerKind == cluster.BarePod && w.Status.Done && w.Active == 0
+	return w.Traits().Bare && w.Status.Done && w.Active == 0
 }
 
 // answersFor reports whether a workload can fail this step. The change answers for all that it

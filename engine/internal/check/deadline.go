@@ -9,12 +9,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/argorollout"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// deadlines holds each new or rolling Deployment to its progressDeadlineSeconds. It follows
+// deadlines holds each new or rolling Deployment or Argo Rollout to its progressDeadlineSeconds. It follows
 // syncRolloutStatus in pkg/controller/deployment/progress.go.
 type deadlines struct {
 	// firstNew is the first workload that the step has added.
@@ -27,16 +28,26 @@ type timedRollout struct {
 	id cluster.WorkloadID `state:"keyed"`
 	// progressed is when it last made progress, or cluster.Never once it is complete.
 	progressed time.Duration `state:"keyed"`
-	// stalled is the first gap that was too long, or zero.
-	stalled time.Duration `state:"keyed"`
+	stall      stall         `state:"keyed"`
+}
+
+// stall is a rollout's first gap in progress that was too long, or zero.
+type stall struct {
+	gap time.Duration `state:"keyed"`
+	// pod ended the gap by becoming ready, if one did, and starting is how much of the gap it had a node.
+	pod      string        `state:"derived"`
+	starting time.Duration `state:"derived"`
 }
 
 func (d *deadlines) find(id cluster.WorkloadID) (int, bool) {
 	return slices.BinarySearchFunc(d.rollouts, id, func(r timedRollout, id cluster.WorkloadID) int { return cmp.Compare(r.id, id) })
 }
 
-// progressDeadline is cluster.Never for any kind but a Deployment.
+// progressDeadline is cluster.Never for a kind that has none.
 func progressDeadline(w *cluster.Workload) time.Duration {
+	if w.Argo != nil {
+		return w.Argo.Spec.ProgressDeadline()
+	}
 	if deployment, ok := w.Typed.(*appsv1.Deployment); ok && w.Kind == string(cluster.Deployment) && deployment.Spec.ProgressDeadlineSeconds != nil {
 		return loop.After(0, int64(*deployment.Spec.ProgressDeadlineSeconds))
 	}
@@ -65,9 +76,11 @@ func (d *deadlines) observe(st *cluster.State, c *cluster.Change) {
 	if r.progressed == cluster.Never {
 		return
 	}
-	if r.stalled == 0 && st.Now-r.progressed > progressDeadline(w) {
-		if gap := st.Now - max(r.progressed, lastAvailable(st, id)); gap > progressDeadline(w) {
-			r.stalled = gap
+	if r.stall.gap == 0 && st.Now-r.progressed > progressDeadline(w) {
+		if gap := st.Now - max(r.progressed, lastAvailable(st, id), argorollout.PausedUntil(w)); gap > progressDeadline(w) {
+			if r.stall.gap = gap; c.Running > 0 {
+				r.stall.pod, r.stall.starting = c.Name, min(st.Now-st.Pods[c.Pod].Started, gap)
+			}
 		}
 	}
 	if r.progressed = st.Now; !w.Status.Rolling && st.Workloads[c.Owner].Running >= w.Replicas {
@@ -87,26 +100,43 @@ func lastAvailable(st *cluster.State, id cluster.WorkloadID) (last time.Duration
 
 func (d *deadlines) appendKey(key []byte) []byte {
 	for _, r := range d.rollouts {
-		key = loop.AppendInts(key, time.Duration(r.id), r.progressed, r.stalled)
+		key = loop.AppendInts(key, time.Duration(r.id), r.progressed, r.stall.gap)
 	}
 	return key
 }
 
-// stalled is how long a workload that the change edits went with no progress, if that was past its deadline.
-func (g *gate) stalled(w *sim.World, id cluster.WorkloadID) time.Duration {
+// stalled is zero for a workload that the change does not edit.
+func (g *gate) stalled(w *sim.World, id cluster.WorkloadID) stall {
 	d := &watcherOf(w).deadlines
 	if i, known := d.find(id); known && g.edited[w.State.Workloads[id].Key] != nil {
-		return d.rollouts[i].stalled
+		return d.rollouts[i].stall
 	}
-	return 0
+	return stall{}
 }
 
-func describeStall(st *cluster.State, id cluster.WorkloadID, stalled time.Duration) expect.Failure {
+func describeStall(st *cluster.State, id cluster.WorkloadID, s stall) expect.Failure {
 	w, object := &st.Workloads[id], expect.Object(st, id)
+	effect := "Kubernetes then reports ProgressDeadlineExceeded, which fails kubectl rollout status"
+	if w.Argo != nil {
+		effect = "Argo Rollouts then reports ProgressDeadlineExceeded, and the Rollout is Degraded"
+	}
 	return expect.Failure{
 		Pos: w.Pos, Object: object,
-		Message: fmt.Sprintf("%s: the rollout would make no progress for %.0f seconds, and its progressDeadlineSeconds is %.0f", object, stalled.Seconds(), progressDeadline(w).Seconds()),
-		Why:     []string{"a pod waits that long for a node, or to start or stop; Kubernetes then reports ProgressDeadlineExceeded, which fails kubectl rollout status"},
-		Fix:     fmt.Sprintf("raise progressDeadlineSeconds above %.0f, or shorten the wait", stalled.Seconds()),
+		Message: fmt.Sprintf("%s: the rollout would make no progress for %.0f seconds, and its progressDeadlineSeconds is %.0f", object, s.gap.Seconds(), progressDeadline(w).Seconds()),
+		Why:     []string{s.cause(), effect},
+		Fix:     fmt.Sprintf("raise progressDeadlineSeconds above %.0f, or shorten the wait", s.gap.Seconds()),
+	}
+}
+
+func (s stall) cause() string {
+	switch pending := s.gap - s.starting; {
+	case s.pod == "":
+		return "it waits that long for other pods to stop"
+	case pending == 0:
+		return fmt.Sprintf("%s has a node, and takes that long to become ready", s.pod)
+	case s.starting == 0:
+		return fmt.Sprintf("%s waits that long for a node", s.pod)
+	default:
+		return fmt.Sprintf("%s waits %.0f seconds for a node, and then takes %.0f to become ready", s.pod, pending.Seconds(), s.starting.Seconds())
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 	st, workload := w.State, &w.State.Workloads[f.id]
-	if f.stalled > 0 {
+	if f.stalled.gap > 0 {
 		return describeStall(st, f.id, f.stalled)
 	}
 	failure := expect.Failure{Pos: advice.Position(w, f.id), Object: expect.Object(st, f.id)}

@@ -53,7 +53,7 @@ func preemptions(w *sim.World) (lines []string) {
 
 func (v victim) describe(st *cluster.State) string {
 	whom := expect.Object(st, v.owner)
-	if st.Workloads[v.owner].ControllerKind != cluster.BarePod {
+	if !st.Workloads[v.owner].Traits().Bare {
 		whom = v.name + " of " + whom
 	}
 	who := "the change"

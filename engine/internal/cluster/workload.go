@@ -82,9 +82,10 @@ type Status struct {
 	Until time.Duration `state:"keyed"`
 	// Stable marks the ReplicaSet that a Rollout last promoted, and Aborted a Rollout that goes back to it.
 	Stable, Aborted bool `state:"keyed"`
-	// Since is when a Job last started or a CronJob was last due, and Failed how many of its pods count against its backoffLimit.
-	Since  time.Duration `state:"keyed"`
-	Failed int32         `state:"keyed"`
+	// Since is when a Job last started, a CronJob was last due, or a Rollout's last pause or delay ends.
+	Since time.Duration `state:"keyed"`
+	// Failed counts the Job's pods that count against its backoffLimit.
+	Failed int32 `state:"keyed"`
 	// Succeeded counts the Job's pods that have done their work.
 	Succeeded int32 `state:"keyed"`
 	// Done marks a Job that has ended, and a bare pod that was created and is not made again.

@@ -30,6 +30,8 @@ type entry struct {
 	labels labels.Set
 	// later holds the changes that steps, webhooks and controllers may make to labels.
 	later []labelChange
+	// completes marks a Job or a CronJob.
+	completes bool
 }
 
 type labelChange struct {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
@@ -22,6 +23,20 @@ var (
 	statefulSetLabels = append(unknown(appsv1.ControllerRevisionHashLabelKey), labelChange{key: appsv1.PodIndexLabel, value: anyValue, fits: number})
 	jobLabels         = unknown(batchv1.ControllerUidLabel, "controller-uid", batchv1.JobCompletionIndexAnnotation)
 )
+
+// rolloutLabels are those that Argo's controller adds, if an object is a Rollout.
+func rolloutLabels(o *api.Object) []labelChange {
+	rollout, _ := argo.Parse(o)
+	if rollout == nil {
+		return nil
+	}
+	changes := unknown(argo.HashLabel)
+	latest, stable := rollout.Spec.Strategy.Metadata()
+	for _, metadata := range []*argo.Metadata{latest, stable} {
+		changes = append(changes, settings(ptr.Deref(metadata, argo.Metadata{}).Labels)...)
+	}
+	return changes
+}
 
 // boundLabels are those that binding copies from a node to its pod.
 func boundLabels(nodes func() *inventory) []labelChange {
@@ -60,7 +75,7 @@ func workloadOf(o *api.Object) (workload, bool) {
 	case *corev1.Pod:
 		return workload{labels: t.Labels, spec: &t.Spec}, true
 	case *appsv1.Deployment:
-		return from(&t.Spec.Template, deploymentLabels, ptr.Deref(t.Spec.Replicas, 1))
+		return from(&t.Spec.Template, slices.Concat(deploymentLabels, rolloutLabels(o)), ptr.Deref(t.Spec.Replicas, 1))
 	case *appsv1.ReplicaSet:
 		return from(&t.Spec.Template, nil, ptr.Deref(t.Spec.Replicas, 1))
 	case *appsv1.StatefulSet:
@@ -109,9 +124,11 @@ func podsOf(sc *scenario.Scenario, nodes func() *inventory) *inventory {
 		case *appsv1.DaemonSet:
 			pods.fits = func(suffix string) bool { return isNodeName(nodes(), suffix) }
 			x.makes = []family{pods}
+		case *batchv1.Job:
+			x.makes, x.completes = []family{pods}, true
 		case *batchv1.CronJob:
 			pods.fits = func(suffix string) bool { return strings.Trim(suffix, "0123456789-") == "" }
-			x.makes = []family{pods, {"Job", pods.prefix, number}}
+			x.makes, x.completes = []family{pods, {"Job", pods.prefix, number}}, true
 		default:
 			x.makes = []family{pods}
 		}

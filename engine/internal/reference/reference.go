@@ -3,6 +3,7 @@
 package reference
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -47,7 +48,7 @@ func Check(sc *scenario.Scenario) Report {
 	}
 	for _, t := range sc.Timing {
 		if !t.Optional {
-			c.selector(c.pods, t.Selector, t.Namespace)
+			c.timing(t)
 		}
 	}
 	c.expectations(sc.Expect)
@@ -59,6 +60,18 @@ func Check(sc *scenario.Scenario) Report {
 		}
 	}
 	return c.Report
+}
+
+func (c *checker) timing(t scenario.Timing) {
+	if !c.selector(c.pods, t.Selector, t.Namespace) || t.Run == nil {
+		return
+	}
+	selectsJob := func(x *entry) bool {
+		return x.completes && slices.ContainsFunc(t.Selector, func(term selector.Term) bool { return x.matches(term, t.Namespace) })
+	}
+	if !slices.ContainsFunc(c.pods().entries, selectsJob) {
+		c.Warnings.Addf(t.Selector[0].Pos, "`run` is only for the pods of a Job, and %s has none", t.Selector)
+	}
 }
 
 func (c *checker) items(items []scenario.Item) {

@@ -169,6 +169,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	if note := r.program.Scenario.VersionNote; note != "" {
 		result.Notes = append(result.Notes, note)
 	}
+	result.Notes = append(result.Notes, scheduleNotes(r.program)...)
 	for _, e := range r.references.Absent {
 		result.Notes = append(result.Notes, fmt.Sprintf("skipped the optional expectation at %s: nothing matches %s", e.Pos, slices.Concat(e.Pods, e.Nodes)))
 	}

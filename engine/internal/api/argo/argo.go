@@ -13,6 +13,9 @@ import (
 // HashLabel tells the ReplicaSets of a Rollout apart.
 const HashLabel = "rollouts-pod-template-hash"
 
+// MetadataAnnotation holds, on a ReplicaSet, the Metadata that its pods have been given.
+const MetadataAnnotation = "rollout.argoproj.io/ephemeral-metadata"
+
 // Rollout is the part of a Rollout that a Deployment lacks.
 type Rollout struct {
 	Spec   Spec
@@ -24,6 +27,15 @@ type Spec struct {
 	Strategy       Strategy       `json:"strategy,omitzero"`
 	WorkloadRef    WorkloadRef    `json:"workloadRef,omitzero"`
 	RollbackWindow RollbackWindow `json:"rollbackWindow,omitzero"`
+
+	MinReadySeconds         int32  `json:"minReadySeconds,omitempty"`
+	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
+	ProgressDeadlineAbort   bool   `json:"progressDeadlineAbort,omitempty"`
+}
+
+// ProgressDeadline is how long a rollout may go with no progress, outside its pauses.
+func (s *Spec) ProgressDeadline() time.Duration {
+	return time.Duration(ptr.Deref(s.ProgressDeadlineSeconds, 600)) * time.Second
 }
 
 // Status is how far a snapshot's Rollout has got.
@@ -66,12 +78,21 @@ type AntiAffinity struct {
 	Required *struct{} `json:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
 }
 
+// Metadata is what pods have for as long as their ReplicaSet is the new one, or the stable one.
+type Metadata struct {
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
 // BlueGreen runs the new pods beside all the old ones.
 type BlueGreen struct {
 	Common
 	PreviewReplicaCount  *int32 `json:"previewReplicaCount,omitempty"`
 	AutoPromotionEnabled *bool  `json:"autoPromotionEnabled,omitempty"`
 	AutoPromotionSeconds int32  `json:"autoPromotionSeconds,omitempty"`
+
+	PreviewMetadata *Metadata `json:"previewMetadata,omitempty"`
+	ActiveMetadata  *Metadata `json:"activeMetadata,omitempty"`
 }
 
 // Canary moves to the new pods in steps.
@@ -89,6 +110,9 @@ type Canary struct {
 		Type  string `json:"type"`
 		Value int32  `json:"value"`
 	} `json:"replicaProgressThreshold,omitempty"`
+
+	CanaryMetadata *Metadata `json:"canaryMetadata,omitempty"`
+	StableMetadata *Metadata `json:"stableMetadata,omitempty"`
 }
 
 // Step has one field set.
@@ -135,6 +159,14 @@ func (c *Canary) MaxWeight() int32 {
 		return 100
 	}
 	return ptr.Deref(c.TrafficRouting.MaxTrafficWeight, 100)
+}
+
+// Metadata is that of whichever strategy is set. Either may be nil.
+func (s Strategy) Metadata() (latest, stable *Metadata) {
+	if s.Canary != nil {
+		return s.Canary.CanaryMetadata, s.Canary.StableMetadata
+	}
+	return s.BlueGreen.PreviewMetadata, s.BlueGreen.ActiveMetadata
 }
 
 // Common is that of whichever strategy is set.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -32,18 +33,32 @@ func Parse(o *api.Object) (*Rollout, diag.List) {
 		}
 		return nil, diag.List{diag.Errorf(pos, "Rollout %q is invalid: %v", o.Name, err)}
 	}
-	if errs := r.Spec.Strategy.validate(o); len(errs) > 0 || r.Spec.Strategy == (Strategy{}) {
+	if r.Spec.Strategy == (Strategy{}) {
+		return nil, nil
+	}
+	if errs := r.Spec.validate(o); len(errs) > 0 {
 		return nil, errs
 	}
 	return &r, nil
 }
 
 // validate has the checks of pkg/apis/rollouts/validation/validation.go that bear on the number of pods.
-func (s Strategy) validate(o *api.Object) (errs diag.List) {
-	refuseIf := func(bad bool, field, why string) {
-		if field = "spec.strategy" + field; bad {
+func (spec *Spec) validate(o *api.Object) (errs diag.List) {
+	refuse := func(bad bool, field, why string) {
+		if bad {
 			errs.Addf(o.Locate(field), "Rollout %q is invalid: %s: %s", o.Name, field, why)
 		}
+	}
+	refuse(spec.ProgressDeadline().Seconds() <= float64(spec.MinReadySeconds), "spec.progressDeadlineSeconds", "must be greater than minReadySeconds, and is 600 by default")
+	s := spec.Strategy
+	refuseIf := func(bad bool, field, why string) { refuse(bad, "spec.strategy"+field, why) }
+	if rule := s.Common().AntiAffinity; rule != nil {
+		at := ".blueGreen.antiAffinity"
+		if s.Canary != nil {
+			at = ".canary.antiAffinity"
+		}
+		refuseIf((rule.Preferred == nil) == (rule.Required == nil), at, "it needs either preferredDuringSchedulingIgnoredDuringExecution or requiredDuringSchedulingIgnoredDuringExecution")
+		refuseIf(rule.Preferred != nil && (rule.Preferred.Weight < 1 || rule.Preferred.Weight > 100), at, "its weight must be from 1 to 100")
 	}
 	refuseIf(s.Canary != nil && s.BlueGreen != nil, "", "it has both canary and blueGreen")
 	if s.BlueGreen != nil {
@@ -57,6 +72,18 @@ func (s Strategy) validate(o *api.Object) (errs diag.List) {
 	routed, weights := c.TrafficRouting != nil, fmt.Sprintf("must be from 0 to %d", c.MaxWeight())
 	refuseIf(c.MaxWeight() <= 0, ".canary.trafficRouting.maxTrafficWeight", "must be more than 0")
 	refuseIf(c.DynamicStableScale && !routed, ".canary.dynamicStableScale", "it needs trafficRouting")
+	amountOf := func(bound *intstr.IntOrString, field string) int {
+		if bound == nil {
+			return 1
+		}
+		amount, err := intstr.GetScaledValueFromIntOrPercent(bound, 100, true)
+		if err != nil || amount < 0 {
+			refuseIf(true, field, "must be a number of pods, or a percentage such as 25%")
+			return 1
+		}
+		return amount
+	}
+	refuseIf(amountOf(c.MaxSurge, ".canary.maxSurge")+amountOf(c.MaxUnavailable, ".canary.maxUnavailable") == 0, ".canary.maxUnavailable", "may not be 0 when maxSurge is 0")
 	for i, step := range c.Steps {
 		at, weight := fmt.Sprintf(".canary.steps[%d]", i), ptr.Deref(step.SetWeight, 0)
 		refuseIf(step == Step{}, at, "a step needs one of setWeight, pause, setCanaryScale, analysis, experiment, setHeaderRoute, setMirrorRoute and plugin")

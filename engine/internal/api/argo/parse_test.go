@@ -16,6 +16,10 @@ func TestParseRefuses(t *testing.T) {
 		`{"canary": {"steps": [{"setWeight": 101}]}}`:             "steps[0].setWeight: must be from 0 to 100",
 		`{"canary": {"steps": [{"setWeight": "10%"}]}}`:           "spec.strategy.canary.steps.setWeight cannot be this string",
 		`{"canary": {"steps": [{"pause": {"duration": "1d"}}]}}`:  "steps[0].pause.duration: must be",
+		`{"canary": {"maxSurge": "0%", "maxUnavailable": 0}}`:     "canary.maxUnavailable: may not be 0",
+		`{"canary": {"maxSurge": "one"}}`:                         "canary.maxSurge: must be a number",
+		`{"blueGreen": {"antiAffinity": {}}}`:                     "blueGreen.antiAffinity: it needs either",
+		`{"canary": {}}, "minReadySeconds": 600`:                  "spec.progressDeadlineSeconds: must be greater",
 		`{"canary": {"steps": [{"setCanaryScale": {}}]}}`:         "it needs trafficRouting",
 		`{"canary": {"trafficRouting": {"maxTrafficWeight": 0}}}`: "must be more than 0",
 	} {

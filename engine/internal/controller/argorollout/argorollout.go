@@ -78,6 +78,7 @@ func (Controller) Sync(m *controller.Manager, id cluster.WorkloadID, _ choice.Ch
 	if r.latest == r.stable && len(r.others()) == 0 && r.available(r.latest) == r.replicas {
 		r.status().Rolling = false
 	}
+	r.syncMetadata()
 	r.scaleReferredDeployment()
 }
 
@@ -87,6 +88,7 @@ func (r *rollout) restartIfChanged() {
 	was, now := r.status().Current, r.set(r.id).WorkloadSpec
 	if was != now && (was.Revision != now.Revision || was.Argo == nil || !equality.Semantic.DeepEqual(stepsOf(was), stepsOf(now))) {
 		r.status().Step, r.status().Until, r.status().Aborted = 0, 0, false
+		r.status().Since = cluster.Never
 		if r.fastRollback() {
 			r.status().Step = pastAllSteps
 		}
@@ -118,8 +120,18 @@ func (r *rollout) nextStep() {
 func (r *rollout) waited(until *time.Duration, seconds int64) bool {
 	if *until == 0 && seconds > 0 {
 		*until = loop.After(r.State.Now, seconds)
+		r.status().Since = max(PausedUntil(r.set(r.id)), *until)
 	}
 	return *until <= r.State.Now
+}
+
+// PausedUntil is the end of a Rollout's last pause or scale-down delay, or zero. Its progress deadline
+// does not run before then: see calculateRolloutConditions in sync.go.
+func PausedUntil(w *cluster.Workload) time.Duration {
+	if w.Argo == nil || w.Status.Since == cluster.Never {
+		return 0
+	}
+	return w.Status.Since
 }
 
 func (r *rollout) promote() {
@@ -144,6 +156,9 @@ func (r *rollout) scaleReferredDeployment() {
 		r.Scale(referred, left)
 	}
 }
+
+// HasTimers implements controller.Controller.
+func (Controller) HasTimers(*cluster.WorkloadSpec) bool { return true }
 
 // NextTimer adds the end of a pause and of a scale-down delay to that of minReadySeconds.
 func (c Controller) NextTimer(m *controller.Manager, id cluster.WorkloadID) time.Duration {

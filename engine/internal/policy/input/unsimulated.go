@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -18,6 +19,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
 // feature is a setting of a simulated kind that the simulator does not follow.
@@ -127,12 +129,12 @@ func (w *workload) unsimulated() features {
 	if !w.Live && len(program.Scenario.Mutations) == 0 && (injectsSidecar(pod.Labels) || injectsSidecar(pod.Annotations)) {
 		found.addf("", sidecarInjection)
 	}
-	if w.Argo != nil {
-		for i, step := range ptr.Deref(w.Argo.Spec.Strategy.Canary, argo.Canary{}).Steps {
-			if step.Experiment != nil {
-				found.addf(fmt.Sprintf("spec.strategy.canary.steps[%d]", i), "the experiment of its step %d, which makes pods,", i+1)
-			}
-		}
+	for _, part := range argo.Unsimulated(w.Object) {
+		found = append(found, feature(part))
+	}
+	// A check fails a rollout that passes its deadline, whatever comes after.
+	if w.Argo != nil && w.Argo.Spec.ProgressDeadlineAbort && !w.step.onlyUnderTest && mayRollFor(program.Scenario, w.Argo.Spec.ProgressDeadline()) {
+		found.addf("spec.progressDeadlineAbort", "the abort at its progress deadline")
 	}
 	if job, ok := w.Typed.(*batchv1.Job); ok {
 		if job.Spec.BackoffLimitPerIndex != nil {
@@ -143,4 +145,17 @@ func (w *workload) unsimulated() features {
 		}
 	}
 	return found
+}
+
+// mayRollFor reports whether more than some time may pass after a step that may begin a rollout.
+func mayRollFor(sc *scenario.Scenario, d time.Duration) bool {
+	rolls := false
+	for _, f := range sc.Footprints() {
+		if rolls = rolls || f.MayRoll; rolls {
+			if d -= f.Duration; d < 0 || f.Drains && len(sc.Timing) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
