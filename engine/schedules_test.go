@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/schedtest/sched-test/engine"
@@ -15,7 +16,8 @@ manifests: {apiVersion: batch/v1, kind: CronJob, metadata: {name: sync}, spec: {
 
 func TestTooManyScheduledRunsAreAnError(t *testing.T) {
 	t.Parallel()
-	runTo(t, engine.Error, scenarioOf(t, everyMinute+"steps: {wait: 30d}"), engine.Options{}, "more than the limit of 20000 Jobs")
+	replacing := strings.Replace(everyMinute, "schedule:", "concurrencyPolicy: Replace, schedule:", 1)
+	runTo(t, engine.Error, scenarioOf(t, replacing+"steps: {wait: 30d}"), engine.Options{}, "more than the limit of 20000 Jobs")
 }
 
 func BenchmarkScheduledWeek(b *testing.B) {
