@@ -25,7 +25,7 @@ var networkFileSystems = []string{
 
 // localDisks are parts of the names of provisioners that make volumes on a node's own disks.
 var localDisks = []string{
-	"local-path", "topolvm", "openebs.io/local", "local.csi.", "zfs.csi.openebs.io", "device.csi.openebs.io", "rawfile.csi.openebs.io",
+	"local-path", "lvm", "openebs.io/local", "local.csi.", "zfs.csi.openebs.io", "device.csi.openebs.io", "rawfile.csi.openebs.io",
 	"hostpath.csi.k8s.io", "microk8s.io/hostpath", "hostpath-provisioner", "directpv", "localdisk.csi.", "localplugin.csi.",
 }
 

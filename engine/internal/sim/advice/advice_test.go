@@ -112,6 +112,13 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"a volume in a zone that is gone": {
 		twoZones + "pods: {name: web, replicas: 1, " + usesData + "}\nmanifests:\n" + class + claim("fast", "ReadWriteOnce") + "steps: [{remove: a}]",
 		"add a node with topology.kubernetes.io/zone=east, where the volume of the claim data is; or delete the claim, and its data with it", "{remove: a}", "{remove: a}, {nodes: {name: c, zone: east}}"},
+	"a local volume on a node that is gone": {
+		twoZones + "pods: {name: web, replicas: 1, " + usesData + "}\nmanifests:\n" + claim("lvm", "ReadWriteOnce") +
+			"- {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: lvm}, provisioner: lvm.csi.metal-stack.io, volumeBindingMode: WaitForFirstConsumer}\nsteps: [{remove: a}]",
+		"keep the node a, whose own disk holds the claim data; or use a StorageClass whose volumes are not local", "{remove: a}", "{remove: b}"},
+	"Pod Security": {
+		oneNode + "pods: {name: web}\nmanifests: {apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {pod-security.kubernetes.io/enforce: restricted}}}",
+		"change what the refusal lists, or relax the namespace's label pod-security.kubernetes.io/enforce from restricted", "restricted", "baseline"},
 	"a claim for one pod": {
 		oneNode + "pods: {name: web, replicas: 2, " + usesData + "}\nmanifests:\n" + class + claim("fast", "ReadWriteOncePod"),
 		"give web-1 a claim of its own, since data is ReadWriteOncePod and web-0 uses it", "replicas: 2", "replicas: 1"},

@@ -28,7 +28,7 @@ func forDrain(w *sim.World) string {
 	b, status := budgets[0], st.BudgetStatus(budgets[0])
 	switch {
 	case status.Error != "":
-		return fmt.Sprintf("give the PodDisruptionBudget %s a whole number as minAvailable, since some of its pods have no replica count", b.Name)
+		return fmt.Sprintf("the PodDisruptionBudget %s selects pods that have no replica count, such as a Job's, so narrow its selector; or give it a whole number as minAvailable", b.Name)
 	case !p.Ready:
 		return either(ForWorkload(w, st.Top(p.Owner)), "set unhealthyPodEvictionPolicy: AlwaysAllow in the PodDisruptionBudget "+b.Name)
 	case status.Desired >= status.Expected:

@@ -24,7 +24,7 @@ var refusals = []struct {
 	{regexp.MustCompile(`minimum (\S+) usage per (\w+) is (\S+), but (\w+) is ([\w.]+)`), "raise the $1 $4 from $5 to $3, which is the LimitRange's minimum per $2"},
 	{regexp.MustCompile(`(\w+) (\S+) usage per (\w+) is (\S+)\. +No (\w+) is specified`), "set a $2 $5 within the LimitRange's $1 of $4 per $3"},
 	{regexp.MustCompile(`(\S+) max limit to request ratio per \w+ is ([\w.]+)`), "set a $1 limit of at most $2 times the request, as the LimitRange demands"},
-	{regexp.MustCompile(`violates PodSecurity "([^"]+)"`), "change what the refusal lists, or relax the namespace's label pod-security.kubernetes.io/enforce from $1"},
+	{regexp.MustCompile(`violates PodSecurity "([^":]+)`), "change what the refusal lists, or relax the namespace's label pod-security.kubernetes.io/enforce from $1"},
 	{regexp.MustCompile(`kubelet of (\S+): PodOSNotSupported`), "add a nodeSelector on kubernetes.io/os that agrees with spec.os"},
 	{regexp.MustCompile(`kubelet of (\S+):|its nodeName is "([^"]+)"`), "remove nodeName: $1$2, so that the scheduler picks a node"},
 }

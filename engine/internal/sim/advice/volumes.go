@@ -93,6 +93,9 @@ func (a attempt) boundVolume(claim *corev1.PersistentVolumeClaim) []obstacle {
 	if lacks == nil {
 		return nil
 	}
+	if node, local := strings.CutPrefix(lacks[0], corev1.LabelHostname+"="); local {
+		return one(costHopeless, "keep the node %s, whose own disk holds the claim %s; or use a StorageClass whose volumes are not local", node, claim.Name)
+	}
 	return one(costHopeless, "add a node with %s, where the volume of the claim %s is; or delete the claim, and its data with it", strings.Join(lacks, " and "), claim.Name)
 }
 
