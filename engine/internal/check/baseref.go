@@ -39,6 +39,8 @@ func (c *change) openTree(ctx context.Context, request *Request) (errs diag.List
 			errs.Addf(diag.Pos{}, "%s: %s is not in the repository, so it has no base there; use --base", flag, source)
 		} else if disk.Exists(counterpart) || !disk.Exists(source) {
 			request.Base = append(request.Base, counterpart)
+		} else {
+			c.notes = append(c.notes, fmt.Sprintf("the base has no %s, so no rollout from it was tried; if it was moved, name a folder that holds both paths", source))
 		}
 	}
 	request.BaseCluster, request.BaseValues = c.baseOfSettings(ctx, request.Cluster), c.baseOfSettings(ctx, request.Values)

@@ -105,7 +105,7 @@ func (g *gate) failing(w *sim.World) iter.Seq[failingWorkload] {
 				f.stuck = nil
 			}
 			blamed := f.pending > 0 || st.Refusal(id) != "" || g.owns(st, id) && isLost(workload)
-			fails := f.stuck != nil || blamed && f.placed.worseThan(excused.placed)
+			fails := f.stuck != nil || blamed && f.placed.worseThan(excused.placed) && !g.takesTurns(w, f)
 			if !fails {
 				f.stalled = g.stalled(w, id)
 			}

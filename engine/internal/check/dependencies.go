@@ -13,6 +13,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 )
@@ -46,8 +47,16 @@ func (c *change) missingDependencies(waves []delivery.Wave) (failures []expect.F
 			pruned[key] = true
 		}
 	}
-	for _, o := range manifests {
-		for _, key := range dependenciesOf(o) {
+	if len(pruned) == 0 {
+		return failures
+	}
+	// The cluster's own workloads count too, but not its Jobs and pods, which are not made again.
+	others := slices.DeleteFunc(objectsOf(c.after.cluster), func(o *api.Object) bool {
+		traits := controller.KindOf(o).Traits()
+		return declared[o.Key] != nil || pruned[o.Key] || len(o.Typed.GetOwnerReferences()) > 0 || traits.Bare || traits.Completes
+	})
+	for _, o := range slices.Concat(manifests, others) {
+		for _, key := range append(dependenciesOf(o), claimsInUse(o)...) {
 			if pruned[key] && !c.mayRecreate(key) {
 				failures = append(failures, cannotStart(o, key, "the change deletes it", "keep it, or use its new name here too"))
 			}
@@ -67,6 +76,25 @@ func dependenciesOf(o *api.Object) []api.Key {
 		return cluster.Dependencies(o.Namespace, &template.Spec)
 	}
 	return nil
+}
+
+// claimsInUse lists the claims of a workload that runs for good. Its pods keep a deleted claim from
+// going, but no new pod may use that.
+func claimsInUse(o *api.Object) []api.Key {
+	template := admission.PodTemplate(o.Typed)
+	if traits := controller.KindOf(o).Traits(); template == nil || traits.Bare || traits.Completes || traits.StartsJobs {
+		return nil
+	}
+	return claimsOf(o.Namespace, &template.Spec)
+}
+
+func claimsOf(namespace string, spec *corev1.PodSpec) (keys []api.Key) {
+	for _, v := range spec.Volumes {
+		if v.PersistentVolumeClaim != nil {
+			keys = append(keys, cluster.KeyOf(cluster.Claims, namespace, v.PersistentVolumeClaim.ClaimName))
+		}
+	}
+	return keys
 }
 
 // sameRelease reports whether one tool applies both in turn. Other releases run side by side.

@@ -26,6 +26,11 @@ func TestMissingDependencies(t *testing.T) {
 	runCases(t, []checkCase{
 		{name: "a renamed ConfigMap", cluster: nodes, base: web + config, manifests: web + core("ConfigMap", "name: other"),
 			want: runner.Fail, says: []string{`deployment/web: its new pods could not start without the ConfigMap "settings"`, "the change deletes it"}},
+		{name: "one that the cluster's workload reads", cluster: nodes + web, base: config, manifests: core("ConfigMap", "name: other"), want: runner.Fail, says: []string{"deployment/web"}},
+		{name: "one that goes with its reader", cluster: nodes + web, base: web + config, manifests: core("ConfigMap", "name: other"), want: runner.Pass},
+		{name: "a deleted claim", cluster: nodes + lateBinding, base: dataClaim + deployment("web", 1, "1", usesData), manifests: deployment("web", 1, "1", usesData),
+			want: runner.Fail, says: []string{`without the PersistentVolumeClaim "data"`}},
+		{name: "a claim that is no longer used", cluster: nodes + lateBinding, base: dataClaim + deployment("web", 1, "1", usesData), manifests: plain, want: runner.Pass},
 		{name: "an optional one", cluster: nodes, base: optional + config, manifests: optional, want: runner.Pass},
 		{name: "one that the input never shows", cluster: nodes, base: web, manifests: newImage(web), want: runner.Pass},
 		{name: "a deleted Secret", cluster: nodes, base: secret + core("Secret", "name: token"), manifests: secret, want: runner.Fail, says: []string{`Secret "token"`}},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func (g *gate) describe(w *sim.World, f failingWorkload) expect.Failure {
 		return failure
 	}
 	failure.Why = append(w.WhyMissing(f.id), w.WhyNoNode(f.id)...)
-	failure.Fix = advice.ForWorkload(w, f.id)
+	failure.Fix = cmp.Or(g.forLateObject(w, f.id), advice.ForWorkload(w, f.id))
 	fate := "would stay Pending"
 	switch {
 	case f.pending > f.blocked:

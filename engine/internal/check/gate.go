@@ -36,6 +36,7 @@ type gate struct {
 	// The rest is what the canonical run has shown so far.
 	beforeChange *sim.World
 	unfit        map[api.Key]*unfitTemplate
+	refusals     *[]expect.Failure
 	notes        []string
 	simulated    bool
 	impact       *runner.Impact
@@ -70,7 +71,7 @@ func (c *change) gate(under stress) *gate {
 	g.addWaves(waves)
 	g.addStress(under)
 	g.inputFailures = c.missingDependencies(waves)
-	g.inputWarnings = slices.Concat(c.baseWarnings(), c.duplicates())
+	g.inputWarnings = slices.Concat(c.baseWarnings(), c.duplicates(), g.unknownHooks())
 	return g
 }
 

@@ -35,9 +35,12 @@ func hpaOf(name string, least, most int) string {
 }
 
 const (
-	onePerNode = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}}"
-	barePod    = "---\n{apiVersion: v1, kind: Pod, metadata: {name: solo}, spec: {containers: [{name: main, image: app}]}}\n"
-	critical   = "priorityClassName: system-cluster-critical"
+	onePerNode  = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}}"
+	barePod     = "---\n{apiVersion: v1, kind: Pod, metadata: {name: solo}, spec: {containers: [{name: main, image: app}]}}\n"
+	critical    = "priorityClassName: system-cluster-critical"
+	usesData    = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"
+	dataClaim   = "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}\n"
+	lateBinding = "---\n{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: ebs.csi.aws.com, volumeBindingMode: WaitForFirstConsumer}\n"
 	// pendingSnapshot shows one pod of web running, and one Pending.
 	pendingSnapshot = `
 {apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, pods: 9}}}

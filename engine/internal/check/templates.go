@@ -44,11 +44,11 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 		unfit := &unfitTemplate{}
 		alone := whatif.Alone(w, id, stableFor(g.scenario))
 		switch why := whyUnchecked(alone, id); {
-		case whatif.Placed(alone, id) || len(alone.WhyMissing(id)) == 0:
+		case fits(alone, id) || len(alone.WhyMissing(id)) == 0:
 			unfit.crowded = crowded
 		case why != "":
 			unfit.unchecked = why
-		case g.wasUnfit(workload):
+		case g.wasUnfit(workload, measure(alone, id).placed):
 			unfit.crowded = crowded
 		default:
 			unfit.failure = describeUnfit(alone, id)
@@ -69,8 +69,13 @@ func isUntried(st *cluster.State, id cluster.WorkloadID) bool {
 	return !workload.Status.Done && st.Refusal(id) == "" && !workload.Traits().Bare && (!workload.Traits().PerNode || workload.Replicas > 0)
 }
 
-// wasUnfit reports whether a workload fitted nowhere before the change either.
-func (g *gate) wasUnfit(now *cluster.Workload) bool {
+// fits reports whether a workload that is alone has a pod on some node, or for a DaemonSet on each of its nodes.
+func fits(alone *sim.World, id cluster.WorkloadID) bool {
+	return whatif.Placed(alone, id) && (!alone.State.Workloads[id].Traits().PerNode || measure(alone, id).pending == 0)
+}
+
+// wasUnfit reports whether a workload, of which some pods are placed when it is alone, fitted no better before the change.
+func (g *gate) wasUnfit(now *cluster.Workload, placed progress) bool {
 	before := g.previous()
 	id := before.State.WorkloadAt(now.Key)
 	if id == cluster.NoWorkload || g.strict {
@@ -80,7 +85,10 @@ func (g *gate) wasUnfit(now *cluster.Workload) bool {
 		return before.State.Workloads[id].Revision == now.Revision
 	}
 	alone := whatif.Alone(before, id, stableFor(g.baseline.scenario))
-	return !whatif.Placed(alone, id) && whyUnchecked(alone, id) == ""
+	if now.Traits().PerNode && placed.worseThan(measure(alone, id).placed) {
+		return false
+	}
+	return !fits(alone, id) && whyUnchecked(alone, id) == ""
 }
 
 func whyUnchecked(w *sim.World, id cluster.WorkloadID) string {
@@ -97,6 +105,10 @@ func describeUnfit(alone *sim.World, id cluster.WorkloadID) *expect.Failure {
 	fate := "would fit on no node, even an empty one"
 	if st.Refusal(id) != "" {
 		fate = "would be refused"
+	} else if measure(alone, id).blocked > 0 {
+		fate = "would not start"
+	} else if whatif.Placed(alone, id) {
+		fate = "would not fit on some of its nodes, even empty ones"
 	}
 	failure := &expect.Failure{Pos: st.Workloads[id].Pos, Object: expect.Object(st, id), Why: append(alone.WhyMissing(id), alone.WhyNoNode(id)...)}
 	failure.Message = failure.Object + ": its next pod " + fate
@@ -112,6 +124,10 @@ func (g *gate) templateFailures(w *sim.World) (failures []expect.Failure) {
 			failure.Why = slices.Clone(failure.Why)
 			failures = append(failures, failure)
 		}
+	}
+	for _, failure := range g.newRefusals(w) {
+		failure.Why = slices.Clone(failure.Why)
+		failures = append(failures, failure)
 	}
 	return failures
 }

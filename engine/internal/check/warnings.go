@@ -20,6 +20,8 @@ const (
 	ruleDaemonSetGone   = "daemonset-on-no-node"
 	ruleReplicasRemoved = "replicas-removed"
 	ruleUnreadBase      = "unread-base"
+	ruleUnknownHook     = "unknown-hook"
+	ruleWaveWaits       = "wave-waits-for-claim"
 )
 
 // warnings lists the check's own warnings about a settled step.
@@ -29,7 +31,7 @@ func (g *gate) warnings(w *sim.World) (all []runner.Warning) {
 	}
 	all = runner.UncheckedPods(w, func(id cluster.WorkloadID) bool { return g.owns(w.State, id) && !g.leavesAlone(w, id) })
 	if g.phase(w) != rolledOut {
-		return all
+		return append(all, g.waitingClaims(w)...)
 	}
 	all = append(all, g.inputWarnings...)
 	all = append(all, runner.DroppedFields(w, func(key api.Key) bool {

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/kinds"
 )
 
 const (
@@ -80,11 +82,38 @@ func argoSync(r *release) (s sequence) {
 				w.WaitsFor = append(w.WaitsFor, o.Key)
 			}
 		}
-		s.add(*w)
-		s.finish = finish
+		s.addInTurn(*w, finish)
 	}
 	s.finish = append(s.finish, deleted...)
 	return s
+}
+
+// addInTurn adds a wave, after which some of its objects end. If those are its only workloads, they
+// run one at a time: one that finds no room beside the others gets it once they have ended.
+func (s *sequence) addInTurn(w Wave, ending []api.Key) {
+	ends := func(o *api.Object) bool { return slices.Contains(ending, o.Key) }
+	if len(ending) < 2 || slices.ContainsFunc(w.Objects, func(o *api.Object) bool { return !ends(o) && mayMakePods(o) }) {
+		s.add(w)
+		s.finish = ending
+		return
+	}
+	next := Wave{Name: w.Name, Prune: w.Prune, Objects: slices.DeleteFunc(slices.Clone(w.Objects), ends)}
+	for _, o := range w.Objects {
+		if !ends(o) {
+			continue
+		}
+		next.Objects, next.WaitsFor = append(next.Objects, o), []api.Key{o.Key}
+		s.add(next)
+		s.finish, next = []api.Key{o.Key}, Wave{Name: w.Name}
+	}
+	s.waves[len(s.waves)-1].WaitsFor = slices.DeleteFunc(slices.Clone(w.WaitsFor), func(key api.Key) bool {
+		return slices.Contains(ending, key) && !slices.Contains(s.finish, key)
+	})
+}
+
+func mayMakePods(o *api.Object) bool {
+	_, builtIn := kinds.Find(o.Group, o.Kind)
+	return !builtIn || runsToCompletion(o) || admission.PodTemplate(o.Typed) != nil
 }
 
 // phasesOf follows syncPhases in pkg/sync/sync_phase.go, and Types in pkg/sync/hook/hook.go.

@@ -186,7 +186,8 @@ func (r *release) prunes(o *api.Object) bool {
 	case api.ArgoCD:
 		return r.Prune && !IsHook(o) && !hasSyncOption(o, "Prune=false")
 	default:
-		return !IsHook(o) && !strings.EqualFold(strings.TrimSpace(annotation(o, "helm.sh/resource-policy")), "keep")
+		// Plain files may be meant for Flux.
+		return !IsHook(o) && (r.Tool == api.Helm || annotation(o, fluxPrune) != "disabled") && !strings.EqualFold(strings.TrimSpace(annotation(o, "helm.sh/resource-policy")), "keep")
 	}
 }
 

@@ -29,7 +29,10 @@ func helmRelease(r *release) (s sequence) {
 // addHelmHooks follows execHook in pkg/action/hooks.go: one hook at a time, by weight and name.
 // It returns the hooks that come after the last Job or Pod, and that stay.
 func (s *sequence) addHelmHooks(r *release, event string) (batch []*api.Object) {
-	hooks := slices.DeleteFunc(slices.Clone(r.objects), func(o *api.Object) bool { return !helmListHas(o, helmHook, event) })
+	hooks := slices.DeleteFunc(slices.Clone(r.objects), func(o *api.Object) bool {
+		_, skipped := unknownHelmEvent(o)
+		return skipped || !helmListHas(o, helmHook, event)
+	})
 	// Helm has sorted them by kind before, and that order has Pods and Jobs after what they need.
 	slices.SortStableFunc(hooks, func(a, b *api.Object) int {
 		return cmp.Or(cmp.Compare(helmWeight(a), helmWeight(b)), cmp.Compare(a.Name, b.Name), compareBool(runsToCompletion(a), runsToCompletion(b)))

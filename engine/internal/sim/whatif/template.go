@@ -56,10 +56,10 @@ func Alone(w *sim.World, id cluster.WorkloadID, bootTime time.Duration) *sim.Wor
 	return c
 }
 
-// Placed reports whether some pod of a workload has a node.
+// Placed reports whether some pod of a workload has a node on which it can start.
 func Placed(w *sim.World, id cluster.WorkloadID) bool {
 	for _, p := range w.State.PodsUnder(id) {
-		if !p.Pending() && !p.Terminating {
+		if !p.Pending() && !p.Terminating && p.Blocked == cluster.NotBlocked {
 			return true
 		}
 	}
