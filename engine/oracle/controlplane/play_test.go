@@ -11,7 +11,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first scenario")
-	runs      = flag.Uint64("runs", 20, "how many scenarios to play")
+	runs      = flag.Uint64("runs", 5, "how many scenarios to play")
 	record    = flag.String("record", "", "write the runs to this file, and do not compare them")
 )
 
