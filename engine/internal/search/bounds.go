@@ -26,7 +26,7 @@ func (e *explorer) provedByBounds(counts Counts, limit int64) bool {
 	for rank, count := 0, 1; rank < count; rank++ {
 		ch := path{deviations: []deviation{{place{series: domains}, rank}}}.follower(func(d *decision, _ int) { count = d.count() })
 		before := e.work
-		if d := e.measureDemand(ch, counts, limit); d == nil || !b.holds(d) || e.work+(e.work-before)*int64(count-rank-1) > limit {
+		if d := e.measureDemand(ch, counts, limit); d == nil || !b.holds(d, limit) || e.work+(e.work-before)*int64(count-rank-1) > limit {
 			return false
 		}
 	}

@@ -31,20 +31,24 @@ func newBounds(base *sim.World, work *int64) *bounds {
 	return b
 }
 
-func (b *bounds) holds(d *demand) bool {
+// pairWork is what it costs to hold one template against another, in visits to a node.
+const pairWork = 32
+
+// holds gives up at once on a demand with so many templates that it would pass the limit.
+func (b *bounds) holds(d *demand, limit int64) bool {
 	lowest := b.lowest
 	for t := range d.pods {
 		lowest = min(lowest, t.Priority)
 	}
-	holds := true
+	var checked []*cluster.Template
 	for t, mustFit := range d.mustFit {
-		// A pod that may find no node must not be able to preempt. The loop does not end early, so
-		// that its work does not depend on the order of the map.
-		if (mustFit || t.Priority > lowest) && !b.alwaysFits(t, d) {
-			holds = false
+		// A pod that may find no node must not be able to preempt.
+		if mustFit || t.Priority > lowest {
+			checked = append(checked, t)
 		}
 	}
-	return holds
+	*b.work += pairWork * int64(len(checked)) * int64(len(d.pods))
+	return *b.work <= limit && !slices.ContainsFunc(checked, func(t *cluster.Template) bool { return !b.alwaysFits(t, d) })
 }
 
 // needsOnlyRoom reports whether nothing that a new pod does can close a node to a template's pods,
@@ -73,7 +77,7 @@ func (b *bounds) alwaysFits(t *cluster.Template, d *demand) bool {
 		return false
 	}
 	nodes := slices.DeleteFunc(slices.Clone(b.feasibleNodes(t)), func(id cluster.NodeID) bool { return slices.Contains(d.lost, id) })
-	*b.work += int64(len(nodes) + len(d.pods))
+	*b.work += int64(len(nodes))
 	var closed int64
 	for other, count := range d.pods {
 		switch reach := max(repels(t, other), repels(other, t)); {

@@ -84,3 +84,16 @@ func TestTheSampleHasWholeRunsThoughTheBudgetIsSpent(t *testing.T) {
 		t.Errorf("it made %d whole runs", e.runs)
 	}
 }
+
+func TestBoundsGiveUpBeforeTheyPassTheLimit(t *testing.T) {
+	t.Parallel()
+	r := newSubject(t, t.TempDir(), "nodes: {name: node, count: 3}\npods: [{name: a}, {name: b}]")
+	e := &explorer{ctx: t.Context(), start: r.start(), breaks: func(*sim.World) bool { return false }, keyer: newKeyer(r.program, Options{})}
+	e.skipPrefix(false)
+	d := e.measureDemand(path{}.follower(nil), r.plan.Counts, unbounded)
+	for limit, want := range map[int64]bool{pairWork: false, unbounded: true} {
+		if got := newBounds(e.start, new(int64)).holds(d, limit); got != want {
+			t.Errorf("with a limit of %d it holds: %v", limit, got)
+		}
+	}
+}
