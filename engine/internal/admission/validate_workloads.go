@@ -123,5 +123,9 @@ func (v *validator) cronJob(c *batchv1.CronJob) {
 	v.schedule(&c.Spec)
 	v.invalidIf(len(c.Name) > 52 && c.Kind != scaledJobs.Kind, metadataPath.Child("name"), c.Name, "must be no more than 52 characters")
 	oneOf(v, &c.Spec.ConcurrencyPolicy, specPath.Child("concurrencyPolicy"), batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
-	v.job(&c.Spec.JobTemplate.Spec, specPath.Child("jobTemplate", "spec"))
+	path := specPath.Child("jobTemplate", "spec")
+	if c.Kind == scaledJobs.Kind {
+		path = specPath.Child("jobTargetRef")
+	}
+	v.job(&c.Spec.JobTemplate.Spec, path)
 }
