@@ -10,10 +10,11 @@ tasks:
     cmd: go test ./...
 
   lint:
-    desc: Run golangci-lint on both modules
+    desc: Run golangci-lint on every module
     cmds:
       - golangci-lint run ./...
       - cd engine/oracle && golangci-lint run ./...
+      - cd engine/oracle/autoscalers && golangci-lint run ./...
 
   ci:
     desc: Run everything that a change must pass
@@ -23,6 +24,11 @@ tasks:
     desc: Hold the scheduler against kube-scheduler for 100,000 cycles, and admission against kube-apiserver
     dir: engine/oracle
     cmd: go test -timeout 1h -v -run Agrees -cycles 100000 -submissions 30000 {{.CLI_ARGS}}
+
+  oracle-autoscalers:
+    desc: Hold the VPA and the cluster autoscaler against the real code, for 1,000 decisions of each kind
+    dir: engine/oracle/autoscalers
+    cmd: go test -v -decisions 1000 {{.CLI_ARGS}}
 
   oracle-runs:
     desc: Play 500 whole scenarios on the real controllers and scheduler, and have the search reach each

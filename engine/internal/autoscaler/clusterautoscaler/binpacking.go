@@ -41,6 +41,22 @@ func (p *binpacker) place(pod cluster.PodID) bool {
 	return firstFit(p.host, p.st, pod, p.nodes) || dependsOnOthers && firstFit(p.host, p.st, pod, p.old)
 }
 
+// keepSchedulable drops the pods whose affinity only other pending pods could meet. They wait for a
+// later scale-up: SchedulablePodGroups in core/scaleup/orchestrator/orchestrator.go.
+func (p *binpacker) keepSchedulable(pods []cluster.PodID, pool *Pool, shapes []int, why *autoscaler.Explanation) []cluster.PodID {
+	fits := map[*cluster.Template]bool{}
+	return slices.DeleteFunc(pods, func(pod cluster.PodID) bool {
+		t := p.st.Pods[pod].Template
+		if affinity := t.Pod.Spec.Affinity; affinity == nil || affinity.PodAffinity == nil {
+			return false
+		}
+		if _, known := fits[t]; !known {
+			fits[t] = newBinpacker(p.host, p.st).placeOnNew(pod, pool, shapes, why) >= 0
+		}
+		return !fits[t]
+	})
+}
+
 // placeOnNew adds a node of the first shape that the pod fits, and gives that shape or -1.
 func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why *autoscaler.Explanation) int {
 	var reasons []string

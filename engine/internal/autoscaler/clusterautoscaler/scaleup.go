@@ -227,6 +227,7 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		size := func(id cluster.PodID) float64 { return share(&d.simulated.Pods[id].Template.Requests, pool.Shapes[0]) }
 		return cmp.Or(cmp.Compare(size(b), size(a)), largestFirst(d.simulated, a, b))
 	})
+	pods = pack.keepSchedulable(pods, pool, preference, why)
 	var unfit *cluster.Template
 	for _, id := range pods {
 		t := pack.st.Pods[id].Template

@@ -260,12 +260,13 @@ func (s *planner) simulateRemoval(node cluster.NodeID, commit bool) bool {
 }
 
 // budgetsAllow wants each budget over a node's pods to have an eviction left after the nodes found
-// unneeded before. It lists a budget once for each pod.
+// unneeded before. A pod that is annotated safe-to-evict is not asked about. It lists a budget once for each pod.
 func (s *planner) budgetsAllow(node cluster.NodeID) (budgets []*cluster.Budget, ok bool) {
 	for _, id := range movablePods(s.st, node) {
 		p := &s.st.Pods[id]
+		safe := p.Template.Pod.Annotations[annotationPrefix+"safe-to-evict"] == "true"
 		for _, b := range s.st.BudgetsOver(p.Template) {
-			if !slices.Contains(budgets, b) && s.st.BudgetStatus(b).Allowed <= s.spent[b] {
+			if !safe && s.st.BudgetStatus(b).Allowed <= s.spent[b] {
 				return nil, s.keep(node, "pdb/%s has no eviction left for %s", b.Name, autoscaler.ShortName(p.Template.Namespace, p.Name))
 			}
 			budgets = append(budgets, b)

@@ -9,21 +9,24 @@ import (
 
 // bucketEnds are the recommender's buckets, each 5% wider than the last: from 10m to 1,000
 // cores, and from 10 MB to 1 TB. See pkg/recommender/model/aggregations_config.go.
-var bucketEnds = sync.OnceValue(func() (ends [quantity.Resources][]int64) {
+var bucketEnds = sync.OnceValue(func() (ends [quantity.Resources][]float64) {
 	for r, first := range [quantity.Resources]float64{quantity.CPU: 10, quantity.Memory: 1e7} {
 		for end, width := 0.0, first; end < first*1e5; width = float64(width * 1.05) {
 			end += width
-			ends[r] = append(ends[r], int64(end))
+			ends[r] = append(ends[r], end)
 		}
 	}
 	return ends
 })
 
-// bucketEnd rounds a sample up as the recommender's histogram does.
+// bucketEnd is the end of a sample's bucket, less its fraction. So it may be the sample itself.
 func bucketEnd(r quantity.Resource, value int64) int64 {
 	ends := bucketEnds()[r]
-	i, _ := slices.BinarySearch(ends, value+1)
-	return ends[min(i, len(ends)-1)]
+	i, atEnd := slices.BinarySearch(ends, float64(value))
+	if atEnd {
+		i++
+	}
+	return int64(ends[min(i, len(ends)-1)])
 }
 
 const minutesPerDay = 24 * 60

@@ -65,7 +65,7 @@ func (v recommender) priority(t *cluster.Template, why *autoscaler.Explanation) 
 			explainRange(why, r, request, asks, e)
 		}
 		if estimates[quantity.CPU].known || estimates[quantity.Memory].known {
-			u.permitted = u.permitted || v.spec.permits(c.Resources.Requests, estimates)
+			u.permitted = u.permitted || v.spec.permits(c, estimates)
 		}
 	}
 	for r := range quantity.Resources {
@@ -94,15 +94,16 @@ func explainRange(why *autoscaler.Explanation, r quantity.Resource, request int6
 }
 
 // permits checks the evictionRequirements, which bind only a container that requests both resources.
-func (v *Spec) permits(requests corev1.ResourceList, estimates [quantity.Resources]estimate) bool {
+func (v *Spec) permits(c *corev1.Container, estimates [quantity.Resources]estimate) bool {
 	for _, requirement := range v.UpdatePolicy.EvictionRequirements {
 		met := false
 		for r := range quantity.Resources {
-			request, asks := r.In(requests)
+			request, asks := r.In(c.Resources.Requests)
 			if !asks {
 				return true
 			}
-			if e := estimates[r]; e.known && e.target != request && slices.Contains(requirement.Resources, quantity.Names[r]) {
+			// The target of a resource that the VPA does not control reads as zero.
+			if e := estimates[r]; (e.known || !v.Controls(c.Name, quantity.Names[r])) && e.target != request && slices.Contains(requirement.Resources, quantity.Names[r]) {
 				met = met || (e.target > request) == (requirement.ChangeRequirement == targetHigher)
 			}
 		}
