@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -20,8 +21,9 @@ type baseline struct {
 	violations map[violationKey]int
 	// blocksDrain has the workloads that some drain could not evict.
 	blocksDrain map[api.Key]bool
-	// evaluateBorrowed, if set, gives what the rules report of a borrowed run.
-	evaluateBorrowed func(*sim.World) []policy.Violation
+	// evaluateBorrowed, if set, gives what some rules report of a borrowed run. borrowedRules have been asked.
+	evaluateBorrowed func(w *sim.World, rules []string) []policy.Violation
+	borrowedRules    []string
 	// rolledOut is the canonical run, before any stress.
 	rolledOut *sim.World
 }
@@ -54,11 +56,16 @@ func (b *baseline) borrow(w *sim.World) {
 	}
 }
 
-// recordBorrowedRules is put off until the change has a violation to excuse.
-func (b *baseline) recordBorrowedRules() {
-	if b.evaluateBorrowed != nil {
-		b.violations = countEach(violationKeys(b.rolledOut.State, b.evaluateBorrowed(b.rolledOut)))
-		b.evaluateBorrowed = nil
+// recordBorrowedRules asks a rule only once the change has a violation of it to excuse.
+func (b *baseline) recordBorrowedRules(toExcuse []policy.Violation) {
+	asked := len(b.borrowedRules)
+	for _, v := range toExcuse {
+		if !slices.Contains(b.borrowedRules, v.Rule) {
+			b.borrowedRules = append(b.borrowedRules, v.Rule)
+		}
+	}
+	if rules := b.borrowedRules[asked:]; b.evaluateBorrowed != nil && len(rules) > 0 {
+		maps.Copy(b.violations, countEach(violationKeys(b.rolledOut.State, b.evaluateBorrowed(b.rolledOut, rules))))
 	}
 }
 

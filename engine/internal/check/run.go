@@ -150,7 +150,7 @@ func (g *gate) compile(ctx context.Context, options runner.Options) (*runner.Run
 	}
 	r.Hooks = g.hooks()
 	if g.canBorrow {
-		g.baseline.evaluateBorrowed = func(w *sim.World) []policy.Violation { return r.Violations(ctx, w) }
+		g.baseline.evaluateBorrowed = func(w *sim.World, rules []string) []policy.Violation { return r.Violations(ctx, w, rules) }
 	}
 	return r, nil
 }

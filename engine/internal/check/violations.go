@@ -18,7 +18,7 @@ func (g *gate) filterViolations(w *sim.World, reported []policy.Violation) []pol
 	if g.baseline == nil || len(reported) == 0 {
 		return reported
 	}
-	g.baseline.recordBorrowedRules()
+	g.baseline.recordBorrowedRules(reported)
 	keys := violationKeys(w.State, reported)
 	counts := countEach(keys)
 	var fresh []policy.Violation

@@ -100,6 +100,14 @@ func (ev *Evaluator) Evaluate(ctx context.Context, w *sim.World) ([]Violation, d
 	return ev.apply(ctx, w, false)
 }
 
+// EvaluateNamed is Evaluate for only some rules.
+func (ev *Evaluator) EvaluateNamed(ctx context.Context, w *sim.World, names []string) ([]Violation, diag.List) {
+	all := ev.rules
+	defer func() { ev.rules = all }()
+	ev.rules = slices.DeleteFunc(slices.Clone(all), func(r *rule) bool { return !slices.Contains(names, r.name) })
+	return ev.Evaluate(ctx, w)
+}
+
 // Decide is Evaluate for only the rules that can change the verdict: those that can deny, and
 // those that this step expects.
 func (ev *Evaluator) Decide(ctx context.Context, w *sim.World) ([]Violation, diag.List) {

@@ -52,9 +52,9 @@ func (r *Runner) ObserveAll(ctx context.Context, onlyDomains bool, observe Obser
 	}
 }
 
-// Violations is what the rules report of a settled step of some run, whether or not they have a say
+// Violations is what some rules report of a settled step of some run, whether or not they have a say
 // in it. A rule that cannot be evaluated reports nothing.
-func (r *Runner) Violations(ctx context.Context, w *sim.World) []policy.Violation {
-	reported, _ := r.rules.Evaluate(ctx, w)
+func (r *Runner) Violations(ctx context.Context, w *sim.World, rules []string) []policy.Violation {
+	reported, _ := r.rules.EvaluateNamed(ctx, w, rules)
 	return reported
 }

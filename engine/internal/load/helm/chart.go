@@ -9,8 +9,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -66,10 +66,8 @@ func (h *Renderer) chartOf(r *disk.Reader, p disk.Path, remote chartstore.Ref, d
 }
 
 func (c *chartFiles) vendors(name string) bool {
-	return once(&c.vendored, name, func() bool {
-		loaded, err := loader.LoadFiles(c.files)
-		return err != nil || slices.ContainsFunc(loaded.Dependencies(), func(vendored *helmchart.Chart) bool { return vendored.Name() == name })
-	})
+	loaded, err := c.parsed()
+	return err != nil || slices.ContainsFunc(loaded.Dependencies(), func(vendored *helmchart.Chart) bool { return vendored.Name() == name })
 }
 
 // lockedVersion ignores an entry of Chart.lock that no longer fits Chart.yaml.
@@ -109,10 +107,11 @@ func (h *Renderer) addDependency(r *disk.Reader, c *chart, pos diag.Pos, needed 
 
 // load gives a chart that is the caller's to change. It notes in absent each dependency that is, at any depth.
 func (c *chart) load(absent map[*helmchart.Dependency]absentDependency) (*helmchart.Chart, error) {
-	loaded, err := loader.LoadFiles(c.files)
+	parsed, err := c.parsed()
 	if err != nil {
 		return nil, err
 	}
+	loaded := cloneChart(parsed)
 	for _, needed := range loaded.Metadata.Dependencies {
 		if dependency, is := c.absent[needed.Name]; is {
 			absent[needed] = dependency
@@ -126,4 +125,26 @@ func (c *chart) load(absent map[*helmchart.Dependency]absentDependency) (*helmch
 		loaded.AddDependency(dependency)
 	}
 	return loaded, nil
+}
+
+// cloneChart copies what ProcessDependencies, meter and a template can change.
+func cloneChart(original *helmchart.Chart) *helmchart.Chart {
+	c := *original
+	c.Metadata, c.Templates, c.Values = new(*c.Metadata), cloneEach(c.Templates), runtime.DeepCopyJSON(c.Values)
+	c.Metadata.Dependencies = cloneEach(c.Metadata.Dependencies)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(cloneChart(dependency))
+	}
+	return &c
+}
+
+func cloneEach[T any](originals []*T) []*T {
+	clones := slices.Clone(originals)
+	for i, original := range originals {
+		if original != nil {
+			clones[i] = new(*original)
+		}
+	}
+	return clones
 }

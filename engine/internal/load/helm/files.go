@@ -11,6 +11,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -36,7 +38,9 @@ type chartFiles struct {
 	// read has errors with no position, since that depends on who names the chart.
 	read disk.Reader
 	// Each of these maps text to what was made from it.
-	metered, schemas, lines, vendored sync.Map
+	metered, schemas, lines sync.Map
+	// parsed gives the chart as Helm loads it, which must not be changed.
+	parsed func() (*helmchart.Chart, error)
 	// defaults is the tree of a loose values.yaml.
 	defaults *document.Node
 }
@@ -68,6 +72,7 @@ func once[T any](known *sync.Map, key string, compute func() T) T {
 func readChart(path string, pulled bool) *chartFiles {
 	c, p := &chartFiles{path: path}, disk.Path{Path: path}
 	c.read.Inputs = []string{path}
+	c.parsed = sync.OnceValues(func() (*helmchart.Chart, error) { return loader.LoadFiles(c.files) })
 	switch info, err := disk.Stat(path); {
 	case err != nil:
 		c.read.CannotRead(p, err)

@@ -3,6 +3,7 @@ package kustomize
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -137,19 +138,17 @@ func (d *offlineDisk) build(r *disk.Reader) *build {
 		r.Errs.Addf(d.Folder.Pos, "%s is not a folder with a kustomization.yaml", d.Folder.Path)
 		return nil
 	}
-	var rendered []byte
+	var docs []*document.Node
 	var failure error
 	kustomizeLock.Lock()
 	guarded := *d // the build may still be running after an error
-	err := limits.Guard(func() { rendered, failure = guarded.run() })
+	err := limits.Guard(func() { docs, failure = guarded.run() })
 	kustomizeLock.Unlock()
 	if err != nil {
 		r.Errs.Addf(d.start, "rendering this kustomization %v", err)
 		return nil
 	}
 	if *d = guarded; failure == nil && len(d.Errs) == 0 {
-		docs, errs := document.ParseRendered(rendered, d.start)
-		r.Errs = append(r.Errs, errs...)
 		return &build{d.read, docs}
 	}
 	for _, file := range d.read {
@@ -169,7 +168,7 @@ func (d *offlineDisk) build(r *disk.Reader) *build {
 	return nil
 }
 
-func (d *offlineDisk) run() ([]byte, error) {
+func (d *offlineDisk) run() (docs []*document.Node, _ error) {
 	options := krusty.MakeDefaultOptions()
 	if options.Reorder = krusty.ReorderOptionUnspecified; d.Docs != nil {
 		options.Reorder = krusty.ReorderOptionNone
@@ -181,5 +180,16 @@ func (d *offlineDisk) run() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resources.AsYaml()
+	for _, resource := range resources.Resources() {
+		text, err := resource.MarshalJSON()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", resource.CurId(), err)
+		}
+		doc, invalid := document.ParseJSON(text, d.start)
+		if invalid != nil {
+			return nil, fmt.Errorf("%s: %s", resource.CurId(), invalid.Message)
+		}
+		docs = append(docs, doc)
+	}
+	return docs, nil
 }

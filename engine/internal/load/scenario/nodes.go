@@ -162,7 +162,7 @@ func (l *loader) zones(g *NodeGroup, n *document.Node) {
 		}
 		l.Check(zone.Pos(), selector.CheckLabel(corev1.LabelTopologyZone, zone.Text))
 	}
-	if g.Zones = texts(zones); len(g.Zones) > 1 && g.Count == nil && !n.Incomplete {
+	if g.Zones = zones.Texts(); len(g.Zones) > 1 && g.Count == nil && !n.Incomplete {
 		l.Errs.Addf(zones.KeyPos(), "one node cannot be in %d zones; add count: %[1]d", len(g.Zones))
 	}
 }

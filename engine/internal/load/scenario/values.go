@@ -30,13 +30,6 @@ func (l *loader) NeedItems(n *document.Node) {
 	}
 }
 
-func texts(n *document.Node) (all []string) {
-	for _, item := range n.Each() {
-		all = append(all, item.Text)
-	}
-	return all
-}
-
 func boolOf(n *document.Node) *bool {
 	if n == nil {
 		return nil
