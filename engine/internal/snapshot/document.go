@@ -14,6 +14,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api/argo"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
+	"github.com/schedtest/sched-test/engine/internal/load/helm"
 )
 
 // document is an object as a snapshot writes it. The API's own types would write many empty fields.
@@ -112,7 +113,8 @@ var annotationPrefixes = []string{
 	"deprecated.daemonset.template.generation",
 	"helm.sh/hook",
 	"karpenter.sh/do-not-disrupt",
-	"meta.helm.sh/release-name",
+	helm.ReleaseNameAnnotation,
+	helm.ReleaseNamespaceAnnotation,
 	"pv.kubernetes.io/",
 	"scheduler.alpha.kubernetes.io/",
 	"storage.alpha.kubernetes.io/migrated-plugins",

@@ -42,6 +42,7 @@ var listed = []struct {
 	{"/apis/storage.k8s.io/v1", "storageclasses csinodes csidrivers csistoragecapacities", false},
 	{"/apis/admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", false},
 	{"/apis/resource.k8s.io/v1", "resourceclaims resourceclaimtemplates resourceslices deviceclasses devicetaintrules", true},
+	{"/apis/apiextensions.k8s.io/v1", "customresourcedefinitions", false},
 	{"/apis/argoproj.io/v1alpha1", "rollouts", true},
 	{"/apis/autoscaling.k8s.io/v1", "verticalpodautoscalers", true},
 	{"/apis/karpenter.sh/v1", "nodepools", true},

@@ -21,7 +21,7 @@ func bearsOnScheduling(o *api.Object) bool {
 		return true
 	}
 	_, builtIn := kinds.Find(o.Group, o.Kind)
-	return !builtIn && !o.IsSchedulerConfiguration() || o.Kind == "ServiceAccount" || slices.Contains(namedGroups, o.Group)
+	return !builtIn && !o.IsSchedulerConfiguration() || o.Kind == "ServiceAccount" || o.Kind == definitionKind || slices.Contains(namedGroups, o.Group)
 }
 
 // isSpent reports a pod that has finished, and a Service that selects no pods.

@@ -32,6 +32,20 @@ type rolloutSpec struct {
 	RollbackWindow argo.RollbackWindow `json:"rollbackWindow,omitzero"`
 }
 
+const definitionKind = "CustomResourceDefinition"
+
+// definitionSpec is what a chart's .Capabilities shows of a custom API.
+type definitionSpec struct {
+	Group string `json:"group"`
+	Names struct {
+		Kind string `json:"kind"`
+	} `json:"names"`
+	Versions []struct {
+		Name   string `json:"name"`
+		Served bool   `json:"served"`
+	} `json:"versions"`
+}
+
 // stripUnread handles the kinds that have no Go type here. One that is not shaped as expected
 // keeps only its name and labels, which is enough for a report to name it.
 func stripUnread(h head, o *api.Object) any {
@@ -53,6 +67,11 @@ func stripUnread(h head, o *api.Object) any {
 			head
 			karpenter.Kept
 		}{h, karpenter.Strip(o)}
+	case o.Kind == definitionKind:
+		var definition struct{ Spec definitionSpec }
+		if json.Unmarshal(o.Raw, &definition) == nil {
+			return with(h, definition.Spec, status{})
+		}
 	case o.Group == admissionv1.GroupName:
 		var kept interceptor
 		if json.Unmarshal(o.Raw, &kept) == nil {
