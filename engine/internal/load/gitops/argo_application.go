@@ -39,6 +39,7 @@ type argoSource struct {
 }
 
 func followApplication(d *deployer) {
+	d.checkFields(d.spec.Get("destination"), "name namespace server")
 	d.origin.Prune = d.spec.Get("syncPolicy", "automated", "prune").IsTrue()
 	sources := d.spec.Get("sources").Each()
 	if len(sources) == 0 {

@@ -25,11 +25,19 @@ func (s *applicationSet) generate(generator *document.Node, depth int) (sets []p
 	if depth > limits.SourceDepth {
 		return nil, fmt.Errorf("generators are nested deeper than the limit of %d levels", limits.SourceDepth)
 	}
-	i := slices.IndexFunc(generator.Fields(), func(field *document.Node) bool { return field.Key != "selector" })
-	if i < 0 {
+	selector := generator.Get("selector")
+	s.checkSelector(selector)
+	s.checkFields(generator, "clusters git list matrix merge selector")
+	kinds := slices.DeleteFunc(slices.Clone(generator.Fields()), func(field *document.Node) bool { return field == selector })
+	switch {
+	case len(s.Errs) > 0:
+		return nil, errReported
+	case len(kinds) == 0:
 		return nil, errors.New("this generator is empty")
+	case len(kinds) > 1:
+		return nil, fmt.Errorf("a generator is of one kind, and this has both %s and %s; is a - missing, or a line not indented?", document.Shorten(kinds[0].Key), document.Shorten(kinds[1].Key))
 	}
-	switch written := generator.Items[i]; written.Key {
+	switch written := kinds[0]; written.Key {
 	case "list":
 		sets, err = s.generateList(written)
 	case "git":
@@ -39,12 +47,20 @@ func (s *applicationSet) generate(generator *document.Node, depth int) (sets []p
 	case "merge":
 		sets, err = s.generateMerge(written, depth)
 	default:
-		if meant := diag.Misspelt(written.Key, []string{"list", "git", "matrix", "merge", "clusters"}); meant != "" {
-			return nil, fmt.Errorf("unknown generator %q; did you mean %q?", written.Key, meant)
-		}
 		return nil, unsupportedError{"its " + document.Shorten(written.Key) + " generator asks the cluster or a server"}
 	}
-	return slices.DeleteFunc(sets, func(set parameters) bool { return !selects(generator.Get("selector"), flatten(set)) }), err
+	return slices.DeleteFunc(sets, func(set parameters) bool { return !selects(selector, flatten(set)) }), err
+}
+
+func (s *applicationSet) checkSelector(selector *document.Node) {
+	s.checkFields(selector, "matchExpressions matchLabels")
+	operators := []string{"In", "NotIn", "Exists", "DoesNotExist"}
+	for _, expression := range selector.Get("matchExpressions").Each() {
+		s.checkFields(expression, "key operator values")
+		if operator := s.need(expression, "operator"); operator != nil && !slices.Contains(operators, operator.Text) {
+			s.errorf(operator.Pos(), "the operator must be %s, not %s", diag.Either(operators), operator.Describe())
+		}
+	}
 }
 
 // selects is a label selector that takes any text, as the one in applicationset/utils does.
@@ -129,6 +145,13 @@ func (s *applicationSet) generateFromGit(git *document.Node) (sets []parameters,
 		return nil, errReported
 	}
 	ofFolders := len(git.Get("directories").Each()) > 0
+	if !ofFolders && len(git.Get("files").Each()) == 0 {
+		return nil, errors.New("a git generator needs directories or files")
+	}
+	for _, pattern := range slices.Concat(git.Get("directories").Each(), git.Get("files").Each()) {
+		s.checkFields(pattern, "exclude path")
+		s.need(pattern, "path")
+	}
 	paths, err := s.matchingPaths(root, git, ofFolders)
 	for _, relative := range paths {
 		read := []parameters{{}}

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -33,17 +34,18 @@ func (s argoSource) renderChart(remote bool) []*document.Node {
 		s.useRemoteChart(&release, s.chartRef())
 	}
 	skipCount := len(s.unchecked)
+	var layers []valuesLayer
 	for _, file := range options.Get("valueFiles").Each() {
-		release.Values = append(release.Values, s.valueFiles(file, remote)...)
+		layers = append(layers, s.valueFiles(file, remote)...)
 	}
-	release.Values = slices.Concat(release.Values, s.inlineValues(options), s.parameters(options, remote))
+	layers = slices.Concat(layers, s.inlineValues(options), s.parameters(options, remote))
 	if len(s.unchecked) > skipCount || len(s.Errs) > 0 {
 		if !remote {
 			s.consultFolder()
 		}
 		return nil
 	}
-	result := s.x.Helm.Render(&s.Reader, release)
+	result := s.renderWithUnknowns(release, layers)
 	s.skipMissing(release, result)
 	return result.Docs
 }
@@ -92,10 +94,10 @@ func comesWithChart(written *document.Node) bool {
 	return !strings.HasPrefix(written.Text, "$") && !strings.Contains(written.Text, "://")
 }
 
-func (s argoSource) valueFiles(written *document.Node, remote bool) (values []helm.Values) {
+func (s argoSource) valueFiles(written *document.Node, remote bool) (layers []valuesLayer) {
 	optional := s.Get("helm", "ignoreMissingValueFiles").IsTrue()
 	if remote && comesWithChart(written) {
-		return []helm.Values{helm.FileOfChart(written.New("", document.String, strings.TrimPrefix(s.expand(written.Text), "/")), optional)}
+		return []valuesLayer{plainLayer(helm.FileOfChart(written.New("", document.String, strings.TrimPrefix(s.expand(written.Text), "/")), optional))}
 	}
 	file := s.locate(written)
 	files := []string{file}
@@ -109,14 +111,26 @@ func (s argoSource) valueFiles(written *document.Node, remote bool) (values []he
 	}
 	for _, file := range files {
 		if file != "" && (!optional || disk.Exists(file)) {
-			values = append(values, helm.File(disk.Path{Pos: written.Pos(), Path: file}))
+			layers = append(layers, s.valuesFile(disk.Path{Pos: written.Pos(), Path: file})...)
 		}
 	}
-	return values
+	return layers
+}
+
+// valuesFile hides what SOPS has encrypted, which a wrapper such as helm-secrets would decrypt.
+func (s argoSource) valuesFile(file disk.Path) (layers []valuesLayer) {
+	if text, _ := disk.ReadText(file.Path); !bytes.Contains(text, []byte("ENC[")) {
+		return []valuesLayer{plainLayer(helm.File(file))}
+	}
+	for _, doc := range s.parseFile(file) {
+		s.x.unknowns.hideEncrypted(doc)
+		layers = append(layers, treeLayer(doc))
+	}
+	return layers
 }
 
 // inlineValues takes valuesObject in place of values, where there are both.
-func (s argoSource) inlineValues(options *document.Node) (values []helm.Values) {
+func (s argoSource) inlineValues(options *document.Node) (layers []valuesLayer) {
 	trees := options.Get("valuesObject").Each()
 	if text := options.Get("values"); trees == nil && text != nil {
 		if text.Kind == document.Map || text.Kind == document.List {
@@ -127,22 +141,23 @@ func (s argoSource) inlineValues(options *document.Node) (values []helm.Values) 
 		s.Errs = append(s.Errs, errs...)
 	}
 	for _, tree := range trees {
-		values = append(values, helm.Tree(tree))
+		layers = append(layers, treeLayer(tree))
 	}
-	return values
+	return layers
 }
 
 // parameters are in Helm's order: --set, --set-string, --set-file.
-func (s argoSource) parameters(options *document.Node, remote bool) []helm.Values {
-	var typed, texts []helm.Values
+func (s argoSource) parameters(options *document.Node, remote bool) []valuesLayer {
+	var typed, texts []valuesLayer
 	for _, parameter := range options.Get("parameters").Each() {
-		value := parameter.Get("value")
-		name, text := parameter.Get("name").Str(), escapeCommas(s.expand(value.Str()))
+		s.checkFields(parameter, "forceString name value")
+		name, set, layers := parameter.Get("name").Str(), helm.Set, &typed
 		if parameter.Get("forceString").IsTrue() {
-			texts = append(texts, helm.SetString(name, text, cmp.Or(value, parameter)))
-		} else {
-			typed = append(typed, helm.Set(name, text, cmp.Or(value, parameter)))
+			set, layers = helm.SetString, &texts
 		}
+		*layers = append(*layers, valuesLayer{parameter.Get("value"), func(value *document.Node) helm.Values {
+			return set(name, escapeCommas(s.expand(value.Str())), cmp.Or(value, parameter))
+		}})
 	}
 	for _, parameter := range options.Get("fileParameters").Each() {
 		switch written := s.need(parameter, "path"); {
@@ -151,7 +166,7 @@ func (s argoSource) parameters(options *document.Node, remote bool) []helm.Value
 			s.skip(written.Pos(), "a file parameter comes from inside a remote chart", prerenderRemedy)
 		default:
 			if file := s.locate(written); file != "" {
-				texts = append(texts, helm.SetFile(parameter.Get("name").Str(), disk.Path{Pos: written.Pos(), Path: file}))
+				texts = append(texts, plainLayer(helm.SetFile(parameter.Get("name").Str(), disk.Path{Pos: written.Pos(), Path: file})))
 			}
 		}
 	}

@@ -20,12 +20,17 @@ func (s argoSource) buildKustomization() []*document.Node {
 	options := s.Get("kustomize")
 	s.checkFields(options, "apiVersions commonAnnotations commonAnnotationsEnvsubst commonLabels components forceCommonAnnotations forceCommonLabels "+
 		"ignoreMissingComponents images kubeVersion labelIncludeTemplates labelWithoutSelector namePrefix nameSuffix namespace patches replicas version")
-	var patches []types.Patch
+	patches := s.patches(options)
 	var replicas []struct {
 		Name  string
 		Count intstr.IntOrString
 	}
-	s.decode(options.Get("patches"), &patches)
+	for _, replica := range options.Get("replicas").Each() {
+		s.checkFields(replica, "count name")
+		if count := s.need(replica, "count"); count != nil && strings.Trim(count.Text, "0123456789") != "" {
+			s.errorf(count.Pos(), "count takes a whole number, not %s", count.Describe())
+		}
+	}
 	s.decode(options.Get("replicas"), &replicas)
 	if kustomize.FileIn(s.folder.Path) == "" {
 		s.errorf(s.folder.Pos, "%s is not a folder with a kustomization.yaml", s.folder.Path)

@@ -54,7 +54,7 @@ func TestApplications(t *testing.T) {
     - {repoURL: 'https://git.example.com/other', path: .}
     - {repoURL: 'URL', path: apps}
 ` + apps + webChart + "-- apps/x.jsonnet --\n{}\n",
-			want: []string{"not checked: entry.yaml:7:", "the plugin tanka", "redis 1.2.3 from oci://registry.example.com/charts", "is not this repository", "x.jsonnet is Jsonnet", "shop/web"}},
+			want: []string{"not checked: entry.yaml:7:", "the plugin tanka", "redis 1.2.3 from oci://registry.example.com/charts", "is not a remote of this repository", "x.jsonnet is Jsonnet", "shop/web"}},
 		{name: "one other cluster", files: root + elsewhere("a", "prod"), want: []string{"Deployment shop/a"}},
 		{name: "several clusters", files: root + elsewhere("a", "prod") + elsewhere("b", "staging") + elsewhere("c", "in-cluster"),
 			want: []string{"not checked: children/all.yaml:2:1: a: it deploys to another cluster, prod; choose the cluster to check with --destination, out of in-cluster, prod, staging", "Deployment shop/c"}, wantNot: []string{"Deployment shop/a"}},

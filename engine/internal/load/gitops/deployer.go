@@ -70,6 +70,9 @@ type deployer struct {
 	unchecked []api.Unchecked
 	// consulted is a digest of what it depends on beside its Inputs.
 	consulted uint64
+	// isTrial marks one that is followed only to learn what it reads.
+	isTrial          bool
+	hasUnknownSource bool
 }
 
 type deployerID struct {
@@ -97,7 +100,7 @@ func describe(key api.Key) string {
 }
 
 // owner names the deployer on both sides of a change.
-func (d *deployer) owner() string { return fmt.Sprint(d.id()) }
+func (d *deployer) owner() string { return fmt.Sprint(d.id(), d.isTrial) }
 
 // chain lists the deployers from the outermost to this one.
 func (d *deployer) chain() []*deployer {
@@ -274,7 +277,10 @@ func (d *deployer) checkout(url *document.Node, revision string, pinned bool) (f
 	shown := document.Shorten(withoutPassword(url.Text))
 	switch {
 	case !d.x.Repositories.isRemote(url.Text):
-		d.skip(url.Pos(), "its source "+shown+" is not this repository", "name a copy of it with --repo "+shown+"=DIR")
+		d.skip(url.Pos(), "its source "+shown+" is not a remote of this repository", "name a copy of it with --repo "+shown+"=DIR; if it is this repository, DIR is its root")
+		if !pinned {
+			return d.unknownSource()
+		}
 	case pinned:
 		d.skip(url.Pos(), "its source is pinned to "+document.Shorten(revision)+", which the work tree may differ from", "name a checkout of that revision with --repo '"+shown+"#"+document.Shorten(revision)+"=DIR'")
 	default:

@@ -35,11 +35,12 @@ func (x *expansion) settleDestinations() {
 		x.chosen, x.pending, x.elsewhere = others[0], x.elsewhere, nil
 		x.followAll()
 	}
+	x.digestUnknownSources()
 	switch {
 	case x.Destination == "":
 		for _, d := range x.elsewhere {
 			d.skip(d.object.Pos, "it deploys to another cluster, "+document.Shorten(d.destination), "choose the cluster to check with --destination, out of "+strings.Join(x.destinations(), ", "))
-			d.unchecked[0].Digest = x.digestElsewhere(d)
+			d.unchecked[0].Digest = x.digestOfTrial(d)
 			x.Unchecked = append(x.Unchecked, d.unchecked...)
 		}
 	case x.MayLackDestination || len(x.Errs) > 0:
@@ -52,13 +53,6 @@ func (x *expansion) settleDestinations() {
 			x.Unchecked = append(x.Unchecked, d.unchecked...)
 		}
 	}
-}
-
-// digestElsewhere follows a deployer only to learn what it reads.
-func (x *expansion) digestElsewhere(d *deployer) string {
-	again := x.newDeployer(d.object, d.kind, d.parent)
-	again.follow()
-	return again.digest()
 }
 
 func (d *deployer) mayRunPods() bool {

@@ -65,9 +65,11 @@ func (d *deployer) kustomizationEdit(source artifact, folder string) func(*types
 
 // patchesAndImages reads the fields that a Kustomization and a post-renderer share.
 func (d *deployer) patchesAndImages(holder *document.Node) func(*types.Kustomization) {
-	var patches []types.Patch
+	patches := d.patches(holder)
 	var images []types.Image
-	d.decode(holder.Get("patches"), &patches)
+	for _, image := range holder.Get("images").Each() {
+		d.checkFields(image, "digest name newName newTag")
+	}
 	d.decode(holder.Get("images"), &images)
 	// The beta versions of both kinds had these too.
 	for _, patch := range holder.Get("patchesStrategicMerge").Each() {
@@ -86,6 +88,15 @@ func (d *deployer) patchesAndImages(holder *document.Node) func(*types.Kustomiza
 			kustomize.SetImage(k, image)
 		}
 	}
+}
+
+func (d *deployer) patches(holder *document.Node) (patches []types.Patch) {
+	for _, patch := range holder.Get("patches").Each() {
+		d.checkFields(patch, "options patch path target")
+		d.checkFields(patch.Get("target"), "annotationSelector group kind labelSelector name namespace version")
+	}
+	d.decode(holder.Get("patches"), &patches)
+	return patches
 }
 
 func (a artifact) hasFolder(folder string) bool {

@@ -45,6 +45,16 @@ func (d *deployer) dataReferences(refs *document.Node) (keys []api.Key) {
 	return keys
 }
 
+// dataKey reads one of those, which has some fields. With a wrong kind, an optional one would go unnoticed.
+func (d *deployer) dataKey(ref *document.Node, fields string) api.Key {
+	d.checkFields(ref, fields)
+	key := fluxKey("", ref, d.object.Namespace)
+	if key.Kind != "ConfigMap" && key.Kind != "Secret" || key.Name == "" {
+		d.errorf(ref.Pos(), "this reference needs a name, and the kind ConfigMap or Secret")
+	}
+	return key
+}
+
 // sourceReference is empty for a source that needs no object of its own.
 func (d *deployer) sourceReference(ref *document.Node) []api.Key {
 	key := fluxKey(fluxSourceGroup, ref, d.object.Namespace)
@@ -82,6 +92,8 @@ func (d *deployer) artifactOf(ref *document.Node, namespace string) (a artifact,
 	}
 	spec := d.sourceSpec(ref, key)
 	switch {
+	case spec == nil && key.Kind == "GitRepository":
+		a.root, found = d.unknownSource()
 	case spec == nil:
 	case spec.Get("url").Str() == "":
 		d.skip(ref.KeyPos(), "its source is a "+document.Shorten(key.Kind)+", whose content only the cluster has", "add a copy of that content to the manifests")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -28,7 +29,7 @@ func (d *deployer) readVariables(postBuild *document.Node) variables {
 	d.checkFields(postBuild, "substitute substituteFrom substituteStrategy")
 	v := variables{values: map[string]*document.Node{}}
 	for _, ref := range postBuild.Get("substituteFrom").Each() {
-		key := fluxKey("", ref, d.object.Namespace)
+		key := d.dataKey(ref, "kind name optional")
 		entries, found := d.dataOf(key)
 		if !found && !ref.Get("optional").IsTrue() {
 			v.absent = describe(key)
@@ -70,6 +71,9 @@ func (d *deployer) substituteIn(doc *document.Node, text []byte, v variables) *d
 		if name := string(use[1]); v.values[name] == nil && len(use[2]) == 0 {
 			unknown[name] = d.x.unknowns.placeholder(v.describe(name))
 		}
+	}
+	for _, name := range v.doubtfulDefaults(doc) {
+		unknown[name] = d.x.unknowns.placeholder(v.describe(name))
 	}
 	text, err := yaml.JSONToYAML(text)
 	var output string
@@ -120,6 +124,27 @@ func (v variables) place(result, written *document.Node) {
 			v.place(item, counterpart)
 		}
 	}
+}
+
+// doubtfulDefaults lists the variables with a default that the cluster may define, and that are in a
+// chart's values. Only the chart can tell whether they bear on scheduling.
+func (v variables) doubtfulDefaults(doc *document.Node) (names []string) {
+	if v.absent == "" {
+		return nil
+	}
+	var reported []string
+	for chain := range doc.Scalars() {
+		for _, use := range variableUse.FindAllStringSubmatch(chain[len(chain)-1].Text, -1) {
+			switch {
+			case use[2] == "" || v.values[use[1]] != nil:
+			case hasKey(chain, isSchedulingKey):
+				reported = append(reported, use[1])
+			case hasKey(chain, isOverrideKey):
+				names = append(names, use[1])
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(reported, name) })
 }
 
 // skipDefaults says where a default was taken for a variable that the cluster may define.
