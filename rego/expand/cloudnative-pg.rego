@@ -43,6 +43,16 @@ unsimulated contains "the annotation cnpg.io/podPatch is not simulated" if {
 	input.object.metadata.annotations["cnpg.io/podPatch"]
 }
 
+# The fields of the spec that are checked for typos. A count must be a number.
+counts := {"instances"}
+
+fields := {
+	"affinity", "priorityClassName", "resources", "topologySpreadConstraints", "storage", "tablespaces",
+	"walStorage", "storage.size", "storage.storageClass", "affinity.nodeAffinity", "affinity.nodeSelector",
+	"affinity.podAntiAffinityType", "affinity.tolerations", "affinity.topologyKey",
+	"affinity.additionalPodAffinity", "affinity.additionalPodAntiAffinity", "affinity.enablePodAntiAffinity",
+}
+
 instances := object.get(spec, "instances", 1)
 
 running := 0 if {

@@ -48,6 +48,11 @@ unsimulated contains "its queue (kueue.x-k8s.io/queue-name) is not simulated" if
 	input.object.metadata.labels["kueue.x-k8s.io/queue-name"]
 }
 
+# The fields of the spec that are checked for typos. A count must be a number.
+counts := {"replicas", "leaderWorkerTemplate.size"}
+
+fields := {"leaderWorkerTemplate.leaderTemplate", "leaderWorkerTemplate.volumeClaimTemplates", "rolloutStrategy"}
+
 groups := object.get(spec, "replicas", 1)
 
 size := object.get(group, "size", 1)

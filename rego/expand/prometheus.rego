@@ -31,6 +31,14 @@ unsimulated contains "the zone that spec.shardingStrategy gives each shard is no
 	spec.shardingStrategy.mode == "Topology"
 }
 
+# The fields of the spec that are checked for typos. A count must be a number.
+counts := {"replicas", "shards"}
+
+fields := {
+	"affinity", "priorityClassName", "resources", "topologySpreadConstraints", "containers", "initContainers",
+	"nodeSelector", "storage", "thanos", "tolerations", "storage.volumeClaimTemplate", "thanos.resources",
+}
+
 shard_label := "operator.prometheus.io/shard"
 
 shard_name(shard) := base if {

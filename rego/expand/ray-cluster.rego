@@ -44,6 +44,14 @@ unsimulated contains "its gang scheduling or queue is not simulated" if {
 	input.object.metadata.labels[key]
 }
 
+# The fields of the spec that are checked for typos. A count must be a number.
+counts := {
+	"workerGroupSpecs.replicas", "workerGroupSpecs.minReplicas", "workerGroupSpecs.maxReplicas",
+	"workerGroupSpecs.numOfHosts",
+}
+
+fields := {"enableInTreeAutoscaling", "workerGroupSpecs"}
+
 complete(workers) if {
 	workers.groupName
 	workers.template.spec.containers[0]

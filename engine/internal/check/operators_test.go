@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/schedtest/sched-test/engine/internal/runner"
@@ -35,6 +36,10 @@ func TestOperators(t *testing.T) {
 		{name: "in a described cluster", cluster: oneNode + prometheus("resources: {requests: {cpu: 3}}"), manifests: small, want: runner.Fail},
 		{name: "a template that nothing rolls out", cluster: oneNode, base: rayHead(1), manifests: rayHead(9), want: runner.Fail, says: []string{"ml-head"}},
 		{name: "in part not checked", cluster: oneNode, base: prometheus(""), manifests: prometheus("paused: true"), Request: Request{FailOnWarn: true}, want: runner.Fail, says: []string{"spec.paused"}},
+		{name: "a typo", cluster: oneNode, manifests: prometheus("resource: {requests: {cpu: 9}}"), want: runner.Pass, says: []string{"unchecked: ", `spec.resource is not a known field, and is not simulated; did you mean "resources"?`}},
+		{name: "a typo in a list", cluster: oneNode, manifests: strings.Replace(rayHead(1), "headGroupSpec:", "workerGroupSpecs: [{replica: 9}], headGroupSpec:", 1), want: runner.Pass, says: []string{"spec.workerGroupSpecs[0].replica is not"}},
+		{name: "a count in quotes", cluster: oneNode, manifests: prometheus("shards: '2'"), want: runner.Error, says: []string{"spec.shards takes a number"}},
+		{name: "a ResourceSet", cluster: oneNode, manifests: "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, metadata: {name: apps}}", want: runner.Pass, says: []string{"unchecked: resourceset/apps"}},
 		{name: "conftest denies", cluster: oneNode, manifests: small, policy: "package main\ndeny contains `no` if input.kind == `Deployment`", want: runner.Fail, says: []string{"manifests.yaml:2: no [main]"}},
 		{name: "conftest denied before", cluster: oneNode, base: small, manifests: newImage(small), policy: "package main\ndeny contains `no`", want: runner.Pass},
 		{name: "conftest spares the cluster", cluster: oneNode + small, manifests: prometheus(""), policy: "package main\ndeny contains `no` if input.kind == `Deployment`", want: runner.Pass},

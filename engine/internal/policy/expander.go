@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -92,34 +91,4 @@ func ownedBy(custom *api.Object, object *ast.Term) *ast.Term {
 		object = term.With(object, ast.StringTerm(exempt+","+term.Text(object, path...)), path...)
 	}
 	return object
-}
-
-// builtinExpanders are by the kinds in their METADATA, and are compiled when one of those comes.
-var builtinExpanders = sync.OnceValue(func() map[string]func() expanders {
-	byKind := map[string]func() expanders{}
-	for _, file := range readBuiltins("expand", 0) {
-		compiled := sync.OnceValue(func() expanders {
-			compiler, module := compileBuiltin(file)
-			return expanders{findExpander(compiler, module.Package.Path, metadata{})}
-		})
-		for _, kind := range scanList(file.source, "kinds") {
-			byKind[kind] = compiled
-		}
-	}
-	return byKind
-})
-
-type builtinExpander struct{}
-
-// Expand lays a failure at the object, since the Rego is no file of the user's.
-func (builtinExpander) Expand(custom *api.Object) ([][]byte, []string, *diag.Error) {
-	compiled := builtinExpanders()[custom.GroupKind().String()]
-	if compiled == nil {
-		return nil, nil, nil
-	}
-	objects, unsimulated, err := compiled().Expand(custom)
-	if err != nil {
-		err = diag.Errorf(custom.Pos, "%s has a field that its operator would not accept: %s", custom.Title(), err.Message)
-	}
-	return objects, unsimulated, err
 }

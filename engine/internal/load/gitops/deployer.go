@@ -50,6 +50,26 @@ func kindOf(key api.Key) *kind {
 	return nil
 }
 
+// kindsByGroup has the kinds of kindOf.
+var kindsByGroup = map[string][]string{
+	fluxKustomizeGroup:       {"Kustomization"},
+	"helm.toolkit.fluxcd.io": {"HelmRelease"},
+	argoGroup:                {"Application", "ApplicationSet"},
+}
+
+// checkKind refuses a typo that would make a deployer pass for some custom object.
+func checkKind(o *api.Object, errs *diag.List) {
+	for group := range kindsByGroup { // at most one matches
+		if o.Group == group {
+			if meant := diag.Misspelt(o.Kind, kindsByGroup[group]); meant != "" {
+				errs.Addf(o.Locate("kind"), "%s has no kind %q; did you mean %q?", group, o.Kind, meant)
+			}
+		} else if slices.Contains(kindsByGroup[group], o.Kind) && diag.Misspelt(o.Group, []string{group}) != "" {
+			errs.Addf(o.Locate("apiVersion"), "unknown API group %q; did you mean %q?", o.Group, group)
+		}
+	}
+}
+
 // IsDeployer reports whether an object is of a kind that Expand follows.
 func IsDeployer(key api.Key) bool { return kindOf(key) != nil }
 

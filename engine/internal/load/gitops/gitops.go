@@ -118,7 +118,9 @@ func (x *expansion) learn(objects []*api.Object) {
 
 func (x *expansion) enqueue(objects []*api.Object, parent *deployer) {
 	for _, o := range objects {
-		if kind := kindOf(o.Key); kind != nil && !isIgnored(o) {
+		if kind := kindOf(o.Key); kind == nil {
+			checkKind(o, &x.Errs)
+		} else if !isIgnored(o) {
 			o.Followed = true
 			x.pending = append(x.pending, x.newDeployer(o, kind, parent))
 		}

@@ -92,6 +92,8 @@ func TestMistakesThatWouldDeployLess(t *testing.T) {
 		refused("a count", kustomized("{replicas: [{name: web, count: three}]}"), "count takes a whole number"),
 		refused("no count", kustomized("{replicas: [{name: web, replicas: 3}]}"), "count is missing"),
 		refused("a parameter", entry+application("till")+"  source: {repoURL: URL, path: charts/web, helm: {parameters: [{name: replicas, vaule: '9'}]}}\n"+webChart, `did you mean "value"?`),
+		refused("a kind", entry+strings.Replace(helmRelease("till"), "HelmRelease", "Helmrelease", 1), `did you mean "HelmRelease"?`),
+		refused("a group", entry+strings.Replace(application("till"), "argoproj", "argoprj", 1), `did you mean "argoproj.io"?`),
 		refused("a destination", entry+strings.Replace(application("till"), "namespace: shop", "namepsace: shop", 1)+"  source: {repoURL: URL, path: charts/web}\n"+webChart, `did you mean "namespace"?`),
 	})
 }
