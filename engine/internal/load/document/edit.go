@@ -33,7 +33,7 @@ func (n *Node) MoveTo(pos diag.Pos) {
 }
 
 func (n *Node) moveTo(file *string, at place) {
-	n.file, n.at, n.keyAt, n.block = file, at, at, false
+	n.file, n.at, n.keyAt, n.block, n.wholeFile = file, at, at, false, false
 	for _, item := range n.Items {
 		item.moveTo(file, at)
 	}
@@ -41,7 +41,13 @@ func (n *Node) moveTo(file *string, at place) {
 
 // PlaceAt gives the value, but not what it holds, the place of another.
 func (n *Node) PlaceAt(other *Node) {
-	n.file, n.at, n.keyAt, n.block = other.file, other.at, other.keyAt, other.block
+	n.file, n.at, n.keyAt, n.block, n.wholeFile = other.file, other.at, other.keyAt, other.block, other.wholeFile
+}
+
+// PlaceAtFile says that a text value is the content of a file.
+func (n *Node) PlaceAtFile(path string) {
+	n.MoveTo(diag.Pos{File: path, Line: 1, Column: 1})
+	n.wholeFile = true
 }
 
 // DropRepeats keeps only the last of each repeated key, at any depth, and tells report of each pair.

@@ -33,8 +33,8 @@ type Node struct {
 	Kind Kind
 	// Incomplete marks a list or map from which something invalid was removed, once it had been reported.
 	Incomplete bool
-	// block marks text that was written as a literal block scalar.
-	block bool
+	// block marks text that was written as a literal block scalar, and wholeFile text that is all of its file.
+	block, wholeFile bool
 	// Key is set on the items of a Map.
 	Key string
 	// Text is a scalar as it was typed, without its quotes.

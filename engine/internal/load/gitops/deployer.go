@@ -50,26 +50,6 @@ func kindOf(key api.Key) *kind {
 	return nil
 }
 
-// kindsByGroup has the kinds of kindOf.
-var kindsByGroup = map[string][]string{
-	fluxKustomizeGroup:       {"Kustomization"},
-	"helm.toolkit.fluxcd.io": {"HelmRelease"},
-	argoGroup:                {"Application", "ApplicationSet"},
-}
-
-// checkKind refuses a typo that would make a deployer pass for some custom object.
-func checkKind(o *api.Object, errs *diag.List) {
-	for group := range kindsByGroup { // at most one matches
-		if o.Group == group {
-			if meant := diag.Misspelt(o.Kind, kindsByGroup[group]); meant != "" {
-				errs.Addf(o.Locate("kind"), "%s has no kind %q; did you mean %q?", group, o.Kind, meant)
-			}
-		} else if slices.Contains(kindsByGroup[group], o.Kind) && diag.Misspelt(o.Group, []string{group}) != "" {
-			errs.Addf(o.Locate("apiVersion"), "unknown API group %q; did you mean %q?", o.Group, group)
-		}
-	}
-}
-
 // IsDeployer reports whether an object is of a kind that Expand follows.
 func IsDeployer(key api.Key) bool { return kindOf(key) != nil }
 
@@ -166,21 +146,13 @@ func (d *deployer) follow() {
 			d.errorf(d.object.Pos, "internal error: %v; this is a fault in sched-test, please report it", cause)
 		}
 	}()
+	d.checkFields(manifest.Tree(d.object), "apiVersion kind metadata operation sops spec status")
 	if d.checkFields(d.spec, d.kind.fields); len(d.Errs) == 0 {
 		d.kind.follow(d)
 	}
 	for i := range d.unchecked {
 		if d.unchecked[i].Digest == "" {
 			d.unchecked[i].Digest = d.digest()
-		}
-	}
-}
-
-// checkFields refuses evident typos only, since the tool may be newer than this program.
-func (d *deployer) checkFields(n *document.Node, fields string) {
-	for _, field := range n.Fields() {
-		if meant := diag.Misspelt(field.Key, strings.Fields(fields)); meant != "" {
-			d.errorf(field.KeyPos(), "unknown field %q; did you mean %q?", field.Key, meant)
 		}
 	}
 }
@@ -296,11 +268,11 @@ func (d *deployer) checkout(url *document.Node, revision string, pinned bool) (f
 	}
 	shown := document.Shorten(withoutPassword(url.Text))
 	switch {
+	case d.isTrial && !pinned && !d.x.Repositories.isRemote(url.Text):
+		return d.unknownSource()
 	case !d.x.Repositories.isRemote(url.Text):
 		d.skip(url.Pos(), "its source "+shown+" is not a remote of this repository", "name a copy of it with --repo "+shown+"=DIR; if it is this repository, DIR is its root")
-		if !pinned {
-			return d.unknownSource()
-		}
+		d.hasUnknownSource = d.hasUnknownSource || !pinned
 	case pinned:
 		d.skip(url.Pos(), "its source is pinned to "+document.Shorten(revision)+", which the work tree may differ from", "name a checkout of that revision with --repo '"+shown+"#"+document.Shorten(revision)+"=DIR'")
 	default:

@@ -63,6 +63,7 @@ func (d *deployer) findChart(release *helm.Release) (found bool) {
 		return false
 	}
 	if ref == nil {
+		d.checkFields(d.spec.Get("chart"), "metadata spec")
 		return d.findChartInSource(release, d.need(d.spec.Get("chart"), "spec"), d.object.Namespace)
 	}
 	key := fluxKey(fluxSourceGroup, ref, d.object.Namespace)

@@ -50,9 +50,11 @@ func TestAChangeTouchesASourceThatMayBeThisRepository(t *testing.T) {
 		entry   string
 		touches bool
 	}{
-		"a mirror":          {from("apps") + mirror, true},
-		"no source":         {from("apps"), true},
-		"an Application":    {application("till") + "  source: {repoURL: 'https://mirror.example.com/fleet', path: charts/web}\n", true},
+		"a mirror":       {from("apps") + mirror, true},
+		"no source":      {from("apps"), true},
+		"an Application": {application("till") + "  source: {repoURL: 'https://mirror.example.com/fleet', path: charts/web}\n", true},
+		"a values file": {application("till") + "  sources: [{repoURL: 'https://mirror.example.com/fleet', ref: v}, " +
+			"{repoURL: 'https://charts.example.com', chart: web, helm: {valueFiles: [$v/charts/web/values.yaml]}}]\n", true},
 		"a path elsewhere":  {from("deploy") + mirror, false},
 		"a root":            {from("./") + mirror, false},
 		"a pinned revision": {from("apps") + mirror + "  ref: {tag: v1}\n", false},
@@ -90,7 +92,7 @@ func TestMistakesThatWouldDeployLess(t *testing.T) {
 		refused("an optional reference", entry+helmRelease("till")+"  valuesFrom: [{kind: configmap, name: v, optional: true}]\n"+webChart, "the kind ConfigMap or Secret"),
 		refused("a patch's target", entry+kustomization("apps", "apps")+"  patches: [{target: {nmae: web}, patch: '[]'}]\n"+apps, `did you mean "name"?`),
 		refused("a count", kustomized("{replicas: [{name: web, count: three}]}"), "count takes a whole number"),
-		refused("no count", kustomized("{replicas: [{name: web, replicas: 3}]}"), "count is missing"),
+		refused("no count", kustomized("{replicas: [{name: web}]}"), "count is missing"),
 		refused("a parameter", entry+application("till")+"  source: {repoURL: URL, path: charts/web, helm: {parameters: [{name: replicas, vaule: '9'}]}}\n"+webChart, `did you mean "value"?`),
 		refused("a kind", entry+strings.Replace(helmRelease("till"), "HelmRelease", "Helmrelease", 1), `did you mean "HelmRelease"?`),
 		refused("a group", entry+strings.Replace(application("till"), "argoproj", "argoprj", 1), `did you mean "argoproj.io"?`),
@@ -106,4 +108,28 @@ func TestReleasesOfOneChartShareNoValues(t *testing.T) {
 			"{{ $_ := set .Values.seen \"by\" (print .Values.seen.by .Release.Name) }}\n{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Values.seen.by }} }}\n",
 		want: []string{"ConfigMap shop/xa ", "ConfigMap shop/xb "},
 	}})
+}
+
+func TestAFieldAtTheWrongLevelIsNotChecked(t *testing.T) {
+	misplaced := func(name, text, field string) example {
+		return example{name: name, files: entry + text + webChart, want: []string{"not checked: ", "the field " + field + " does not belong at this level", "Deployment shop/till"}}
+	}
+	run(t, []example{
+		misplaced("beside the spec", helmRelease("till")+"values: {replicas: 9}\n", "values"),
+		misplaced("beside the values", helmRelease("till")+"  replicas: 9\n", "replicas"),
+		misplaced("in the chart", strings.Replace(helmRelease("till"), "{chart:", "{values: {replicas: 9}, chart:", 1), "values"),
+		misplaced("in a source", application("till")+"  source: {repoURL: URL, path: charts/web, valueFiles: [big.yaml]}\n", "valueFiles"),
+	})
+}
+
+func TestValuesFromAGeneratorAreAtTheirFile(t *testing.T) {
+	generated := func(kind, generator string) example {
+		return example{
+			name: kind, want: []string{"replicas at apps/values.yaml:2:1, cpu at apps/values.yaml:3:1"},
+			files: entry + kustomization("apps", "apps") + webChart + "-- apps/r.yaml --\n" + helmRelease("till") + "  valuesFrom: [{kind: " + kind + ", name: v}]\n" +
+				"-- apps/kustomization.yaml --\n{namespace: shop, resources: [r.yaml], " + generator + ": [{name: v, files: [values.yaml], options: {disableNameSuffixHash: true}}]}\n" +
+				"-- apps/values.yaml --\n# the till\nreplicas: 4\ncpu: 3\n",
+		}
+	}
+	run(t, []example{generated("ConfigMap", "configMapGenerator"), generated("Secret", "secretGenerator")})
 }

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/base64"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,12 +17,14 @@ type origins struct {
 	objects map[string][]*document.Node
 	// edits has what does not name its object: inline patches, JSON patches and replica counts.
 	edits provenance.Index
+	// files has the path of each file by its content.
+	files map[string]string
 	// placed has the values that were found in objects.
 	placed map[*document.Node]bool
 }
 
 func (d *offlineDisk) origins() *origins {
-	o := &origins{objects: map[string][]*document.Node{}, placed: map[*document.Node]bool{}}
+	o := &origins{objects: map[string][]*document.Node{}, files: map[string]string{}, placed: map[*document.Node]bool{}}
 	o.add(d.rendered)
 	var kustomizations []*document.Node
 	for _, file := range d.read {
@@ -33,6 +36,7 @@ func (d *offlineDisk) origins() *origins {
 			kustomizations = append(kustomizations, docs...)
 		} else {
 			o.add(docs)
+			o.files[string(text)] = file.path
 		}
 	}
 	// An overlay is read before its base, and wins over it.
@@ -85,7 +89,23 @@ func (o *origins) place(doc *document.Node) {
 		doc.PlaceAt(sources[0])
 		o.placeItems(doc, sources)
 	}
+	o.placeGenerated(doc)
 	o.edits.Place(doc, o.placed)
+}
+
+// placeGenerated points each entry that a configMapGenerator or secretGenerator read from a file at that file.
+func (o *origins) placeGenerated(doc *document.Node) {
+	for _, entry := range doc.Get("data").Fields() {
+		text := entry.Text
+		if doc.Get("kind").Str() == "Secret" {
+			decoded, _ := base64.StdEncoding.DecodeString(text)
+			text = string(decoded)
+		}
+		if path := o.files[text]; path != "" && text != "" && !o.placed[entry] {
+			entry.PlaceAtFile(path)
+			o.placed[entry] = true
+		}
+	}
 }
 
 // placeItems puts each item where the last of sources wrote it. What none wrote stays where it is.
