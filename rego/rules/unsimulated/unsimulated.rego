@@ -35,6 +35,10 @@ effect := listed if {
 	"containers" in pod_fields
 } else := sprintf("sets %s, so its controller probably makes pods", [concat(" and ", pod_fields)]) if {
 	count(pod_fields) > 0
+} else := "requests CPU or memory, so its controller probably makes pods" if {
+	resource.spec_fields.requests
+	some amount in {"cpu", "memory"}
+	resource.spec_fields[amount]
 }
 
 admission_rules contains resource.object.webhooks[_].rules[_]
@@ -49,6 +53,13 @@ pod_fields contains "tolerations" if resource.spec_fields.tolerations.list
 pod_fields contains "topologySpreadConstraints" if resource.spec_fields.topologySpreadConstraints.list
 
 pod_fields contains "replicas" if resource.spec_fields.replicas.number
+
+pod_fields contains name if {
+	some name in {"instances", "numberOfInstances", "replicaCount"}
+	resource.spec_fields[name].number
+}
+
+pod_fields contains "nodeAffinity" if resource.spec_fields.nodeAffinity
 
 pod_fields contains "podAntiAffinity" if resource.spec_fields.podAntiAffinity
 

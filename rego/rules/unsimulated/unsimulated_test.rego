@@ -32,6 +32,18 @@ test_telltale_fields if {
 	said(change) == {`Widget is not simulated: it sets replicas, so its controller probably makes pods`}
 }
 
+test_instances if {
+	change := {"resource": {"spec_fields": {"instances": {"number": true}}}}
+	said(change) == {`Widget is not simulated: it sets instances, so its controller probably makes pods`}
+}
+
+test_requests if {
+	change := {"resource": {"spec_fields": {"requests": {}, "memory": {}}}}
+	said(change) == {`Widget is not simulated: it requests CPU or memory, so its controller probably makes pods`}
+}
+
+test_requests_of_a_rate_limit if said({"resource": {"spec_fields": {"requests": {"number": true}}}}) == set()
+
 test_field_of_another_type if said({"resource": {"spec_fields": {"replicas": {"number": false}}}}) == set()
 
 test_webhook_on_pods if {
