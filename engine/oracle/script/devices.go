@@ -9,6 +9,8 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 )
 
 const (
@@ -92,7 +94,7 @@ func selectors(expressions ...string) (list []resourcev1.DeviceSelector) {
 func (g *deviceGenerator) putClasses() {
 	isGPU := `device.driver == "` + gpuDriver + `"`
 	class := &resourcev1.DeviceClass{ObjectMeta: named("", "gpu"), Spec: resourcev1.DeviceClassSpec{Selectors: selectors(isGPU)}}
-	if g.chance(60) {
+	if g.chance(60) && !g.balances(gpu) {
 		class.Spec.ExtendedResourceName = new(string(gpu))
 	}
 	g.put(class)
@@ -100,6 +102,16 @@ func (g *deviceGenerator) putClasses() {
 		Selectors: selectors(isGPU, `device.capacity["gpu.example.com"].memory.compareTo(quantity("40Gi")) >= 0`),
 	}})
 	g.put(&resourcev1.DeviceClass{ObjectMeta: named("", "nic"), Spec: resourcev1.DeviceClassSpec{Selectors: selectors(`device.driver == "` + nicDriver + `"`)}})
+}
+
+// balances reports whether a profile's BalancedAllocation names a resource. If devices back that one,
+// kube-scheduler 1.37.2 crashes, since NewBalancedAllocation makes no cache of CEL expressions.
+func (g *deviceGenerator) balances(name corev1.ResourceName) bool {
+	return g.Scheduler != nil && slices.ContainsFunc(g.Scheduler.Profiles, func(profile configv1.KubeSchedulerProfile) bool {
+		return slices.ContainsFunc(profile.PluginConfig, func(c configv1.PluginConfig) bool {
+			return c.Name == names.NodeResourcesBalancedAllocation && strings.Contains(string(c.Args.Raw), string(name))
+		})
+	})
 }
 
 func (g *deviceGenerator) device(name string) resourcev1.Device {
