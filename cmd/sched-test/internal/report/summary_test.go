@@ -9,7 +9,7 @@ import (
 
 func TestEveryFormatSaysWhatWasNotChecked(t *testing.T) {
 	unchecked := []engine.Finding{{Object: "broker/a", Message: "one part"}, {Object: "broker/a", Message: "another"}, {Object: "broker/b"}}
-	r := reportOf(t, engine.Result{Name: "check", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true}, Races: engine.Races{Exhaustive: true}, Unchecked: unchecked})
+	r := reportOf(t, engine.Result{Name: "check", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true, States: 1}, Races: engine.Races{Exhaustive: true}, Unchecked: unchecked})
 	for _, format := range []Format{Text, JUnit, GitHub, Markdown, HTML} {
 		if got := written(t, r, format); !strings.Contains(got, "proved, 1 state; 2 not checked") {
 			t.Errorf("%s:\n%s", format, got)
@@ -18,7 +18,7 @@ func TestEveryFormatSaysWhatWasNotChecked(t *testing.T) {
 }
 
 func TestAVacuousPassIsNotProved(t *testing.T) {
-	r := reportOf(t, engine.Result{Name: "check", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true}, Races: engine.Races{Exhaustive: true}, Vacuous: true})
+	r := reportOf(t, engine.Result{Name: "check", Status: engine.Pass, Ties: engine.Ties{Exhaustive: true, States: 1}, Races: engine.Races{Exhaustive: true}, Vacuous: true})
 	for _, format := range []Format{Text, JSON, JUnit, GitHub, SARIF, Markdown} {
 		if got := written(t, r, format); strings.Contains(got, proved) {
 			t.Errorf("%s:\n%s", format, got)
