@@ -41,11 +41,12 @@ func TestUpdatesAgree(t *testing.T) {
 					continue
 				}
 				theirRefusal, ourRefusal := theirs.Update(t.Context(), theirUpdate), admitUpdate(t, ours, updated)
-				if (theirRefusal == nil) != (len(ourRefusal) == 0) {
+				switch {
+				case (theirRefusal == nil) != (len(ourRefusal) == 0):
 					t.Errorf("%s%s\n  from %s\n  to   %s\n  kube-apiserver: %v\n  sched-test:     %v", ours.Kind, path, encode(old), encode(updated), theirRefusal, ourRefusal)
-				} else if theirRefusal == nil {
+				case theirRefusal == nil:
 					allowed++
-				} else {
+				default:
 					refused++
 				}
 			}

@@ -38,7 +38,8 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 			continue
 		}
 		room, crowded := whatif.Headroom(w, []cluster.WorkloadID{id}, 1)
-		if room > 0 {
+		// The scheduler ignores spec.os, so only a run shows whether the kubelet takes the pod.
+		if room > 0 && workload.PodTemplate.Spec.OS == nil {
 			continue
 		}
 		unfit := &unfitTemplate{}
