@@ -35,11 +35,12 @@ func (c *change) openTree(ctx context.Context, request *Request) (errs diag.List
 	c.hasBase, request.BaseFolder = true, c.tree.Root
 	for _, source := range request.Manifests {
 		counterpart, inside := c.tree.Counterpart(source)
-		if source == "-" || !inside {
+		switch {
+		case source == "-" || !inside:
 			errs.Addf(diag.Pos{}, "%s: %s is not in the repository, so it has no base there; use --base", flag, source)
-		} else if disk.Exists(counterpart) || !disk.Exists(source) {
+		case disk.Exists(counterpart) || !disk.Exists(source):
 			request.Base = append(request.Base, counterpart)
-		} else {
+		default:
 			c.notes = append(c.notes, fmt.Sprintf("the base has no %s, so no rollout from it was tried; if it was moved, name a folder that holds both paths", source))
 		}
 	}

@@ -104,11 +104,12 @@ func whyUnchecked(w *sim.World, id cluster.WorkloadID) string {
 func describeUnfit(alone *sim.World, id cluster.WorkloadID) *expect.Failure {
 	st := alone.State
 	fate := "would fit on no node, even an empty one"
-	if st.Refusal(id) != "" {
+	switch {
+	case st.Refusal(id) != "":
 		fate = "would be refused"
-	} else if measure(alone, id).blocked > 0 {
+	case measure(alone, id).blocked > 0:
 		fate = "would not start"
-	} else if whatif.Placed(alone, id) {
+	case whatif.Placed(alone, id):
 		fate = "would not fit on some of its nodes, even empty ones"
 	}
 	failure := &expect.Failure{Pos: st.Workloads[id].Pos, Object: expect.Object(st, id), Why: append(alone.WhyMissing(id), alone.WhyNoNode(id)...)}

@@ -47,10 +47,10 @@ type existingNode struct {
 
 // fitNode is CanAdd in existingnode.go, less the requests.
 func (s *scheduler) fitNode(a *attempt, n *existingNode) (node requirements, ok bool) {
-	if n.overdrawn || untolerated(n.taints, a.tolerations) != nil || portsClash(a.pod.ports, n.ports) || a.refusesHost(n.host) != nil {
+	if n.overdrawn || untolerated(n.taints, a.tolerations) != nil || portsClash(a.ports, n.ports) || a.refusesHost(n.host) != nil {
 		return nil, false
 	}
-	if n.attachLimits != nil && exceedsLimits(withVolumes(n.volumes, a.pod.volumes), n.attachLimits) {
+	if n.attachLimits != nil && exceedsLimits(withVolumes(n.volumes, a.volumes), n.attachLimits) {
 		return nil, false
 	}
 	if node = n.narrowed; node == nil {
@@ -71,7 +71,7 @@ func (s *scheduler) add(a *attempt, c *claim) misfit {
 	if g := a.refusesHost(c.host); g != nil {
 		return misfit{cause: unmetTopology, group: g}
 	}
-	if portsClash(a.pod.ports, c.ports) {
+	if portsClash(a.ports, c.ports) {
 		return misfit{cause: noInstanceType}
 	}
 	m := s.narrow(a, c.requirements, c, func(node requirements) bool {

@@ -177,7 +177,7 @@ func (s *scheduler) addToNode(a *attempt) bool {
 	n := s.firstByName(fitting)
 	n.pods, n.narrowed = append(n.pods, a.pod), narrowed[slices.Index(fitting, n)]
 	n.room.add(&a.requests, -1)
-	n.ports, n.volumes = append(slices.Clip(n.ports), a.pod.ports...), withVolumes(n.volumes, a.pod.volumes)
+	n.ports, n.volumes = append(slices.Clip(n.ports), a.ports...), withVolumes(n.volumes, a.volumes)
 	s.record(a.podSpec, n.taints, n.narrowed)
 	return true
 }

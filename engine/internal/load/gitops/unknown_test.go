@@ -90,7 +90,7 @@ func TestMistakesThatWouldDeployLess(t *testing.T) {
 		refused("a git generator with no paths", set("{git: {repoURL: URL}}"), "needs directories or files"),
 		refused("a bare path", set("{git: {repoURL: URL, directories: [charts/*]}}"), "path is missing"),
 		refused("an optional reference", entry+helmRelease("till")+"  valuesFrom: [{kind: configmap, name: v, optional: true}]\n"+webChart, "the kind ConfigMap or Secret"),
-		refused("a patch's target", entry+kustomization("apps", "apps")+"  patches: [{target: {nmae: web}, patch: '[]'}]\n"+apps, `did you mean "name"?`),
+		refused("a patch's target", entry+kustomization("apps", "apps")+"  patches: [{target: {nmae: web}, patch: '[]'}]\n"+apps, `did you mean "name"?`), //nolint:misspell // the typo is the test
 		refused("a count", kustomized("{replicas: [{name: web, count: three}]}"), "count takes a whole number"),
 		refused("no count", kustomized("{replicas: [{name: web}]}"), "count is missing"),
 		refused("a parameter", entry+application("till")+"  source: {repoURL: URL, path: charts/web, helm: {parameters: [{name: replicas, vaule: '9'}]}}\n"+webChart, `did you mean "value"?`),

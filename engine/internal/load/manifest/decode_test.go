@@ -32,6 +32,7 @@ func TestDecodeAgreesWithJSON(t *testing.T) {
 			},
 			func(v *intstr.IntOrString, c randfill.Continue) { *v = intstr.Parse([]string{"3", "25%"}[c.Intn(2)]) },
 			func(f *metav1.FieldsV1, _ randfill.Continue) { _ = f.UnmarshalJSON([]byte(`{"f:spec":{}}`)) },
+			func(e *runtime.RawExtension, _ randfill.Continue) { e.Raw = []byte(`{"sharing":"time"}`) },
 		)
 		for range 20 {
 			original := reflect.New(goType).Interface()

@@ -1,9 +1,7 @@
 # unsimulated start: the scheduler: the scheduler extender at https://extender.example is not simulated
 # unsimulated start: pod/other: the scheduler "volcano", which no profile names, is not simulated
-# unsimulated start: pod/claims: dynamic resource allocation (resourceClaims) is not simulated
 # unsimulated start: pod/gang: its pod group or queue (scheduling.x-k8s.io/pod-group) is not simulated
 # unsimulated start: database/db: Database is not simulated: it sets replicas, so its controller probably makes pods
-# unsimulated start: deviceclass/gpu: DeviceClass is not simulated: it takes part in dynamic resource allocation (DRA)
 # unsimulated start: mutatingwebhookconfiguration/inject: MutatingWebhookConfiguration is not simulated: it may change or refuse pods or nodes
 # unsimulated start: namespace/mesh: the injection of a service mesh's sidecar is not simulated
 # unsimulated start: nodepool/spot: NodePool is not simulated: it has Karpenter make and remove nodes
