@@ -206,3 +206,20 @@ func hasDefault(st *cluster.State, namespace string, name corev1.ResourceName) b
 func hasAmount(name corev1.ResourceName, lists ...corev1.ResourceList) bool {
 	return slices.ContainsFunc(lists, func(list corev1.ResourceList) bool { return !list.Name(name, resource.DecimalSI).IsZero() })
 }
+
+// harmlessKeys are the fields of a spec that KEDA has, and that do not bear on scaling.
+var harmlessKeys = []string{"successfulJobsHistoryLimit", "failedJobsHistoryLimit", "envSourceContainerName"}
+
+// unknownFields describes each other field of a spec that is not read: a mistake, or a newer KEDA's.
+func unknownFields(o *api.Object) (found []string) {
+	_, unread, _ := decode(o)
+	for _, err := range unread {
+		if field, ok := errors.AsType[strictjson.FieldError](err); ok {
+			key, inSpec := strings.CutPrefix(field.FieldPath(), "spec.")
+			if inSpec && !strings.Contains(key, ".") && !slices.Contains(harmlessKeys, key) {
+				found = append(found, fmt.Sprintf("the unknown field spec.%s is not simulated%s", key, diag.Suggest(key, readKeys)))
+			}
+		}
+	}
+	return found
+}

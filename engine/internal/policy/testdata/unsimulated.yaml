@@ -8,6 +8,7 @@
 # unsimulated start: resourcequota/q in mesh: its limit on count/deployments.apps is not simulated
 # unsimulated start: runner/ci: Runner is not simulated: it holds a pod template
 # unsimulated start: scaledobject/web: spec.triggers[0] is not simulated: the scaler "external" is not known
+# unsimulated start: scaledobject/web: the unknown field spec.cooldown is not simulated; did you mean "cooldownPeriod"?
 scheduler: {apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, extenders: [{urlPrefix: "https://extender.example"}]}
 nodes: {name: n1}
 pods:
@@ -20,7 +21,7 @@ manifests:
   - {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: tls}, spec: {dnsNames: [a]}}
   - {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: gpu}}
   - {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: spot}}
-  - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, triggers: [{type: external}]}}
+  - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, cooldown: 5, triggers: [{type: external}]}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: mesh, labels: {istio-injection: enabled}}}
   - {apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: mesh}, spec: {hard: {pods: 5, count/deployments.apps: 1}}}
   - apiVersion: admissionregistration.k8s.io/v1
