@@ -1,5 +1,6 @@
 # Nor had any others, and they were structs.
-/fwk "k8s.io/d
+/pkg\/scheduler\/framework"/d
+s#fwk "k8s.io/.*#"k8s.io/kubernetes/pkg/scheduler/framework"#
 s/fwk\.(CycleState|NodeInfo|PodInfo)\b/*framework.\1/g
 s/fwk\./framework./g
 s/\.GetPods\(\)/.Pods/g
