@@ -20,7 +20,7 @@ func Check(doc *document.Node, name string) diag.List {
 	doc.DropRepeats(func(first, again *document.Node) {
 		c.errs.Addf(again.KeyPos(), "the key %q is repeated; it is first on line %d", document.Shorten(again.Key), first.KeyPos().Line)
 	})
-	c.check(doc, definition(name), "a "+strings.TrimPrefix(name, "#"))
+	c.check(doc, definitions()[name], "a "+strings.TrimPrefix(name, "#"))
 	return c.errs
 }
 
@@ -28,21 +28,21 @@ type checker struct{ errs diag.List }
 
 // check reports whether the value may stay. Messages call it name.
 func (c *checker) check(n *document.Node, s shape, name string) bool {
-	a := choose(n, s())
+	a := choose(n, s)
 	switch {
 	case a == nil:
-		c.mismatch(n, s(), name)
+		c.mismatch(n, s, name)
 		return false
 	case a.kind == cue.ListKind:
 		n.Remove(func(item *document.Node) bool { return len(c.errs) > limits.Errors || !c.check(item, a.rest, name) })
 	case a.kind == cue.StructKind:
-		return c.checkFields(n, a, s(), name)
+		return c.checkFields(n, a, s, name)
 	}
 	return true
 }
 
 // choose finds the alternative that a value was meant as, or nil.
-func choose(n *document.Node, alternatives []*alternative) (best *alternative) {
+func choose(n *document.Node, alternatives shape) (best *alternative) {
 	for _, a := range alternatives {
 		if a.admits(n) && (best == nil || similarity(n, a) > similarity(n, best)) {
 			best = a
@@ -72,11 +72,11 @@ func similarity(n *document.Node, a *alternative) (score int) {
 	return score
 }
 
-func (c *checker) mismatch(n *document.Node, alternatives []*alternative, name string) {
+func (c *checker) mismatch(n *document.Node, alternatives shape, name string) {
 	var wants, literals []string
 	for _, a := range alternatives {
-		if a.kind != cue.NullKind && !slices.Contains(wants, a.want) {
-			wants = append(wants, a.want)
+		if a.kind != cue.NullKind && !slices.Contains(wants, a.describe()) {
+			wants = append(wants, a.describe())
 		}
 		if a.literal != "" {
 			literals = append(literals, a.literal)
@@ -92,7 +92,7 @@ func (c *checker) mismatch(n *document.Node, alternatives []*alternative, name s
 	c.errs.Addf(pos, "%s: expected %s, found %s%s", name, diag.Either(wants), n.Describe(), advice)
 }
 
-func (c *checker) checkFields(n *document.Node, a *alternative, alternatives []*alternative, name string) bool {
+func (c *checker) checkFields(n *document.Node, a *alternative, alternatives shape, name string) bool {
 	var missing, rivals []string
 	for _, key := range a.required {
 		if n.Get(key) == nil {
@@ -131,7 +131,7 @@ func (c *checker) checkFields(n *document.Node, a *alternative, alternatives []*
 	return !slices.ContainsFunc(a.required, func(key string) bool { return n.Get(key) == nil })
 }
 
-func (c *checker) unknownKey(field *document.Node, a *alternative, alternatives []*alternative, name string) {
+func (c *checker) unknownKey(field *document.Node, a *alternative, alternatives shape, name string) {
 	const fewKeys = 8
 	key := document.Shorten(field.Key)
 	if slices.ContainsFunc(alternatives, func(other *alternative) bool { return other.has(key) }) && len(a.required) > 0 {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	corev1 "k8s.io/api/core/v1"
 
@@ -56,7 +57,8 @@ func mutants(root, n *document.Node, each func(text []byte)) {
 // the JSON Schema.
 func TestWalkAgreesWithCUE(t *testing.T) {
 	editor := editorSchema(t)
-	scenario := compiled().LookupPath(cue.ParsePath("#Scenario"))
+	context := cuecontext.New()
+	scenario := context.CompileBytes(source()).LookupPath(cue.ParsePath("#Scenario"))
 	verdicts := map[bool]int{}
 	compare := func(text []byte) {
 		doc := parse(t, text)
@@ -65,7 +67,7 @@ func TestWalkAgreesWithCUE(t *testing.T) {
 			text = doc.JSON() // with numbers as text, where the schema wants that
 		}
 		verdicts[len(errs) == 0]++
-		if err := scenario.Unify(cueContext().CompileBytes(text)).Validate(cue.Concrete(true)); (err == nil) != (len(errs) == 0) {
+		if err := scenario.Unify(context.CompileBytes(text)).Validate(cue.Concrete(true)); (err == nil) != (len(errs) == 0) {
 			t.Errorf("%s\nwalk: %v\nCUE: %v", text, errs, err)
 		}
 		value, _ := jsonschema.UnmarshalJSON(bytes.NewReader(text))
@@ -108,7 +110,7 @@ func TestSchemaHasEveryFieldOfPodSpec(t *testing.T) {
 		want = append(want, name)
 	}
 	slices.Sort(want)
-	if got := slices.Sorted(maps.Keys(definition("#Pod")()[0].fields)); !slices.Equal(got, want) {
+	if got := slices.Sorted(maps.Keys(definitions()["#Pod"][0].fields)); !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
