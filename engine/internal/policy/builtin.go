@@ -35,6 +35,20 @@ var builtinRules = sync.OnceValue(func() (rules []*rule) {
 	return rules
 })
 
+// commonRules apply to any Deployment.
+var commonRules = []string{"missing-budget", "missing-requests", "not-reschedulable", "rollout-deadlock"}
+
+// CompileAhead starts to compile the rules that nearly every run needs, while the caller loads and simulates.
+var CompileAhead = sync.OnceFunc(func() {
+	go func() {
+		for _, r := range builtinRules() {
+			if slices.Contains(commonRules, r.name) {
+				r.code()
+			}
+		}
+	}()
+})
+
 // scanList reads a one-line list under `custom` in the METADATA. To parse every rule would add a
 // fifth to the time of a small run.
 func scanList(source, key string) []string {

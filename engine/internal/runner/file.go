@@ -12,6 +12,7 @@ import (
 
 // Run gives one Result, or one for each version that is asked for and each entry of `clusters`.
 func (f File) Run(ctx context.Context, options Options) []Result {
+	policy.CompileAhead()
 	results, errs := OnVersions(options, func(options Options) []Result { return f.run(ctx, options) })
 	if len(errs) > 0 {
 		return []Result{WithErrors(Result{File: f.Path, Name: f.Name()}, errs)}
