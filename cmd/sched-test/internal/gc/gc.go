@@ -15,6 +15,8 @@ const headroom = 192 << 20
 
 func init() {
 	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(-1)
+		preferHugePages()
 		keepHeadroom()
 	}
 }
