@@ -91,7 +91,7 @@ func consolidatable(all []*candidate, wantEmpty bool) []*candidate {
 func bySavings(a, b *candidate) int { return cmp.Compare(b.savingsRatio(), a.savingsRatio()) }
 
 // leading is the start of a sorted list that ranks equal.
-func leading(sorted []*candidate, rank func(a, b *candidate) int) []*candidate {
+func leading[T any](sorted []T, rank func(a, b T) int) []T {
 	end := 1
 	for end < len(sorted) && rank(sorted[0], sorted[end]) == 0 {
 		end++

@@ -62,8 +62,8 @@ func (l *Loop) explainPending(v *view) (lines []string) {
 	for _, f := range r.failed {
 		why[f.id] = memo(&reasons, f.podSpec, func(*podSpec) string {
 			text := strings.Join(v.whyFailed(f), "; ")
-			if v.whyUnchecked(f) != "" {
-				text += "; a type that is not known here might serve"
+			if why := v.whyUnchecked(f); why != "" {
+				text += "; but " + why
 			}
 			return text
 		})
@@ -94,10 +94,15 @@ func (v *view) whyFailed(f *failure) (reasons []string) {
 	if f.misfits == nil {
 		return []string{"it has resourceClaims, which Karpenter passes over"}
 	}
-	for _, m := range f.misfits[len(f.misfits)-len(v.config.pools):] {
+	for _, m := range v.lastMisfits(f) {
 		reasons = append(reasons, fmt.Sprintf("in nodepool %s, %s", m.pool.name, v.describe(f.pod, &m)))
 	}
 	return reasons
+}
+
+// lastMisfits has one for each pool, or none for a pod that was not tried.
+func (v *view) lastMisfits(f *failure) []misfit {
+	return f.misfits[max(0, len(f.misfits)-len(v.config.pools)):]
 }
 
 func (v *view) describe(p *pod, m *misfit) string {
@@ -128,11 +133,17 @@ func (v *view) describe(p *pod, m *misfit) string {
 	return v.whyNoType(p, m.pool, m.node)
 }
 
+// mostZones is how many of them a message names.
+const mostZones = 6
+
 // whyNoType narrows a pool's types by one thing after another, and names the one that leaves none.
 func (v *view) whyNoType(p *pod, pool *pool, node requirements) string {
 	types := pool.catalog
 	if len(types) == 0 {
 		return "no instance type is known"
+	}
+	if zone := node.get(corev1.LabelTopologyZone); !slices.ContainsFunc(pool.zones.names, zone.has) {
+		return fmt.Sprintf("it needs %s, and the cluster's zones are %s", zone, words.Some(pool.zones.names, mostZones))
 	}
 	for _, r := range node {
 		if types = filter(types, func(t *instanceType) bool { return t.requirements.conflict(requirements{r}) == nil }); len(types) == 0 {

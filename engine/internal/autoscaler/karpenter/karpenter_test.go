@@ -2,6 +2,7 @@ package karpenter
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
 )
 
@@ -47,9 +49,13 @@ func TestNodePoolsThatAreRefused(t *testing.T) {
 func TestWhatIsNotFollowedIsNamed(t *testing.T) {
 	plain := "template: {spec: {" + awsClass + "}}"
 	for spec, want := range map[string]string{
-		plain:                   "",
-		plain + ", replicas: 2": "a static NodePool",
-		plain + ", limit: {}":   `unknown field "spec.limit"`,
+		plain:                         "",
+		plain + ", limits: {cpus: 8}": `spec.limits.cpus sets no limit, since no node has such a resource; did you mean "cpu"?`,
+		plain + ", limits: {requests.memory: 8Gi}":                                        `did you mean "memory"?`,
+		plain + ", limits: {nvidia.com/gpus: 8}":                                          `did you mean "nvidia.com/gpu"?`,
+		plain + ", limits: {cpu: 8, nodes: 2, hugepages-2Mi: 1Gi, example.com/dongle: 1}": "",
+		plain + ", replicas: 2":                                                           "a static NodePool",
+		plain + ", limit: {}":                                                             `unknown field "spec.limit"`,
 		plain + ", disruption: {consolidateAfter: 0s, budgets: [{schedule: '@daily', duration: 1h}]}": "without `clock`",
 	} {
 		if got := strings.Join(New(nil).Unsimulated(cluster.New(), nodePoolObject("main", spec)), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
@@ -87,6 +93,8 @@ func TestAPodWithNoNodeSaysWhyAndIsUncheckedOnlyIfAnUnknownTypeMightServe(t *tes
 		{"", "", "node.kubernetes.io/instance-type: p5.48xlarge", "cpu: 1", "no instance type meets", true},
 		{"", "", "node.kubernetes.io/instance-type: m5.lage", "cpu: 1", "no instance type meets", false},
 		{"", "", "kubernetes.io/arch: x86_64", "cpu: 1", "no instance type meets kubernetes.io/arch In [x86_64]", false},
+		{"", "", zoneKey + ": us-east-1a", "cpu: 1", "might reach topology.kubernetes.io/zone In [us-east-1a]: the input names no zones", true},
+		{"requirements: [{key: " + zoneKey + ", operator: NotIn, values: [a]}]", "", zoneKey + ": a", "cpu: 1", "the node would have NotIn [a]", false},
 		{"", "", "team: red", "cpu: 1", "which the pool does not give", false},
 		{"taints: [{key: gpu, effect: NoSchedule}]", "", "", "cpu: 500", "does not tolerate the taint gpu:NoSchedule", false},
 		{"", "", "kubernetes.io/hostname: one", "cpu: 1", "does not allow the label", false},
@@ -120,6 +128,37 @@ func TestEqualPodsThatDifferAreTriedInEitherOrder(t *testing.T) {
 	}
 	if got := outcomes("a"); len(got) != 1 {
 		t.Errorf("pods that are alike give the runs %q", got)
+	}
+}
+
+// With oneRun, every order of the booting nodes is tried.
+func TestTheOrderOfBootingNodesChangesNothingForUniformPods(t *testing.T) {
+	for _, second := range []string{"cpu: 1", "cpu: 2"} {
+		f := newFixture()
+		f.types = []*instancetype.Type{instancetype.Known("m5.large"), instancetype.Known("m5.xlarge")}
+		f.addPool("main", "template: {spec: {"+awsClass+"}}")
+		for i, cpu := range []string{"1", "2", "3"} {
+			node := fromYAML[corev1.Node]("{metadata: {name: booting-%d}, status: {allocatable: {cpu: %s, pods: 9}}}", i, cpu)
+			f.loop.booting = append(f.loop.booting, bootingNode{node: cluster.NewNodeSpec(node, "", diag.Pos{}, false)})
+		}
+		for name, requests := range map[string]string{"one": "cpu: 1", "two": second} {
+			w := f.addWorkload(cluster.ReplicaSet, "default", name, "", "containers: [{name: main, resources: {requests: {"+requests+"}}}]")
+			for range 4 {
+				f.addPod(w, cluster.NoNode, time.Minute)
+			}
+		}
+		outcomes := func(oneRun bool) (keys map[string]bool, runs int) {
+			v := f.loop.view()
+			v.oneRun, keys = oneRun, map[string]bool{}
+			for o, more := (&odometer{}), true; more; more, runs = o.next(), runs+1 {
+				keys[provisioning{v.schedule(v.waiting, v.active, false, o)}.key()] = true
+			}
+			return keys, runs
+		}
+		got, runs := outcomes(false)
+		if want, allRuns := outcomes(true); !maps.Equal(got, want) || (runs == 1) != (second == "cpu: 1") || allRuns == 1 {
+			t.Errorf("with %s: got %v in %d runs, want %v of %d", second, got, runs, want, allRuns)
+		}
 	}
 }
 

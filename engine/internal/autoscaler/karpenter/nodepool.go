@@ -226,10 +226,32 @@ func hashOf(parts ...any) int64 { return int64(xxh3.HashString(fmt.Sprintf("%q",
 func (r *poolReader) readLimits(spec *nodePoolSpec) {
 	for _, name := range slices.Sorted(maps.Keys(spec.Limits)) {
 		r.limits = append(r.limits, cluster.Amount{Name: name, Value: amountOf(name, spec.Limits[name])})
+		if why := whyNoLimit(name); why != "" {
+			r.unsimulated = append(r.unsimulated, why)
+		}
 	}
 	if r.weight = ptr.Deref(spec.Weight, 0); spec.Weight != nil && (r.weight < 1 || r.weight > 100) {
 		r.refuse("spec.weight", "must be from 1 to 100")
 	}
+}
+
+// whyNoLimit tells of a name that Karpenter accepts under limits, but that no node has any of.
+func whyNoLimit(name corev1.ResourceName) string {
+	known := []string{"cpu", "memory", "ephemeral-storage", "pods", string(nodeCount)}
+	for _, extended := range slices.Concat(accelerators, networkResources) {
+		known = append(known, string(extended))
+	}
+	text := string(name)
+	bare := strings.TrimPrefix(strings.TrimPrefix(text, "requests."), "limits.")
+	extended := bare == text && strings.Contains(text, "/") && diag.Misspelt(text, known) == ""
+	if extended || slices.Contains(known, text) || strings.HasPrefix(text, corev1.ResourceHugePagesPrefix) {
+		return ""
+	}
+	hint := diag.Suggest(bare, known)
+	if slices.Contains(known, bare) {
+		hint = fmt.Sprintf("; did you mean %q?", bare)
+	}
+	return fmt.Sprintf("spec.limits.%s sets no limit, since no node has such a resource%s", name, hint)
 }
 
 func (r *poolReader) readDisruption(spec *nodePoolSpec) {

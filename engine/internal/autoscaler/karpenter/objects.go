@@ -29,6 +29,9 @@ func (l *Loop) Simulates(o *api.Object) bool {
 // IsNodePool tells whether an object is a NodePool that is simulated.
 func IsNodePool(o *api.Object) bool { return simulatedPool(o) != nil }
 
+// Owns tells whether a node is of some NodePool.
+func Owns(n *cluster.NodeSpec) bool { return n.Object.Labels[nodePoolLabel] != "" }
+
 func simulatedPool(o *api.Object) *nodePool {
 	if o == nil || o.GroupKind() != cluster.NodePools {
 		return nil

@@ -25,6 +25,8 @@ type scheduler struct {
 	later map[*nodeInfo][]*nodeInfo
 	// tied notes a pick among domains. With lucky, those that no instance type offers are passed over.
 	tied, lucky bool
+	// uniform means that the pods ask the same of a node, and nothing of each other.
+	uniform bool
 	result
 }
 
@@ -56,8 +58,23 @@ func (v *view) schedule(pods []*pod, nodes []*nodeInfo, consolidating bool, ch c
 	}
 	pods = slices.SortedFunc(slices.Values(pods), func(a, b *pod) int { return v.compareOwners(a.id, b.id) })
 	s.topology = newTopology(v, s.result.nodes, pods)
+	s.uniform = !ch.Canonical() && !v.oneRun && s.areUniform(pods)
+	v.work += workPerRun + workPerItem*int64(len(nodes)+len(pods))
 	s.solve(s.queue(pods))
 	return s.result
+}
+
+// These are what the parts of a run cost, in the search's visits to a node or a pod.
+const (
+	workPerRun  = 60
+	workPerItem = 4
+	workPerFit  = 8
+)
+
+func (s *scheduler) areUniform(pods []*pod) bool {
+	return !slices.ContainsFunc(pods, func(p *pod) bool {
+		return p.shape != pods[0].shape || len(p.volumes)+len(p.alternatives) > 0 || len(s.rulesOf(p.podSpec, p.stages[0])) > 0
+	})
 }
 
 // queue puts the pods that ask most first, and then the oldest: queue.go. Among equals
@@ -71,19 +88,36 @@ func (s *scheduler) queue(pods []*pod) []*pod {
 	if s.ch.Canonical() || s.oneRun {
 		return pods
 	}
-	for i := range pods {
-		var kinds []*pod
-		for j := i; j < len(pods) && rank(pods[i], pods[j]) == 0; j++ {
-			if !slices.ContainsFunc(kinds, func(p *pod) bool { return s.alike(p, pods[j]) }) {
-				kinds = append(kinds, pods[j])
-			}
-		}
-		next := pick(s.ch, "the pod that Karpenter packs next", kinds, func(p *pod) string { return s.st.Pods[p.id].FullName() })
-		at := slices.Index(pods[i:], next) + i
-		copy(pods[i+1:at+1], pods[i:at])
-		pods[i] = next
+	for rest := pods; len(rest) > 0; {
+		tied := leading(rest, rank)
+		s.shuffle(tied)
+		rest = rest[len(tied):]
 	}
 	return pods
+}
+
+// shuffle has the chooser order some pods, but for those that are alike.
+func (s *scheduler) shuffle(pods []*pod) {
+	given := slices.Clone(pods)
+	// kinds has the indexes of the pods that are left, for each set of alike ones.
+	var kinds [][]int
+	for i, p := range given {
+		k := slices.IndexFunc(kinds, func(kind []int) bool { return s.alike(given[kind[0]], p) })
+		if k < 0 {
+			k, kinds = len(kinds), append(kinds, nil)
+		}
+		kinds[k] = append(kinds[k], i)
+	}
+	s.work += workPerFit * int64(len(pods)*len(kinds))
+	for i := range pods {
+		slices.SortFunc(kinds, func(a, b []int) int { return a[0] - b[0] })
+		next := pick(s.ch, "the pod that Karpenter packs next", kinds, func(kind []int) string { return s.st.Pods[given[kind[0]].id].FullName() })
+		pods[i] = given[next[0]]
+		k := slices.IndexFunc(kinds, func(kind []int) bool { return kind[0] == next[0] })
+		if kinds[k] = next[1:]; len(next) == 1 {
+			kinds = slices.Delete(kinds, k, k+1)
+		}
+	}
 }
 
 // alike tells whether swapping two pods changes only which goes where.
@@ -161,12 +195,14 @@ func (s *scheduler) addToNode(a *attempt) bool {
 	var fitting []*existingNode
 	var narrowed []requirements
 	for _, n := range s.result.nodes {
-		if len(fitting) > 0 && (s.ch.Canonical() || n.booting() != fitting[0].booting()) {
+		// Booting nodes hold the same number of uniform pods in any order, and nothing reads which holds which.
+		if len(fitting) > 0 && (s.ch.Canonical() || n.booting() != fitting[0].booting() || n.booting() && s.uniform) {
 			break
 		}
 		if moved && n.settling || !a.requests.fitsIn(&n.room) {
 			continue
 		}
+		s.work += workPerFit
 		if node, ok := s.fitNode(a, n); ok {
 			fitting, narrowed = append(fitting, n), append(narrowed, node)
 		}
@@ -200,6 +236,7 @@ func (s *scheduler) firstByName(nodes []*existingNode) *existingNode {
 	excluded := map[*nodeInfo]bool{}
 	var follow func(n *nodeInfo)
 	follow = func(n *nodeInfo) {
+		s.work += int64(1 + len(s.later[n]))
 		for _, next := range s.later[n] {
 			if !excluded[next] {
 				excluded[next] = true

@@ -67,6 +67,9 @@ func (v *view) whyUnchecked(f *failure) string {
 		if m.cause == noInstanceType && len(f.requests.Other) > 0 && len(v.st.Objects(nodeOverlays)) > 0 {
 			return fmt.Sprintf("a NodeOverlay might give nodepool %s the resources that it asks for, and is not simulated", m.pool.name)
 		}
+		if zone := m.node.get(corev1.LabelTopologyZone); m.cause == noInstanceType && m.pool.zones.guessed && !slices.ContainsFunc(m.pool.zones.names, zone.has) {
+			return fmt.Sprintf("nodepool %s might reach %s: the input names no zones; list them in the pool's requirements, or give a node of each", m.pool.name, zone)
+		}
 		if m.pool.open && v.unknownTypeMightServe(f.pod, m) {
 			return fmt.Sprintf("nodepool %s could serve it only with an instance type that is not known here; list its types under `instanceTypes`", m.pool.name)
 		}
@@ -106,10 +109,7 @@ func (v *view) unknownTypeMightServe(pod *pod, m *misfit) bool {
 		_, lost := v.st.OutageOf(labels)
 		return zone.has(name) && !lost
 	})
-	if !reachable {
-		return p.zones.guessed && !slices.ContainsFunc(p.zones.names, zone.has)
-	}
-	return !p.onAWS() || p.awsMightHave(m.node, &pod.requests)
+	return reachable && (!p.onAWS() || p.awsMightHave(m.node, &pod.requests))
 }
 
 // servedButForLimits tells whether a known type would do, were the pool below its limits.

@@ -34,6 +34,12 @@ func object(apiVersion, kind, spec string) string {
 	return "manifests: {apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: q}, spec: {" + spec + "}}\n"
 }
 
+// nodePool has five minutes to launch nodes.
+func nodePool(spec, template string) string {
+	return "instanceTypes: [{name: small, cpu: 2, memory: 8Gi, price: 1}, {name: large, cpu: 4, memory: 16Gi, price: 2}]\nsteps: {wait: 5m}\n" +
+		object("karpenter.sh/v1", "NodePool", spec+", template: {spec: {nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}, "+template+"}}")
+}
+
 func budget(bound string) string {
 	return object("policy/v1", "PodDisruptionBudget", bound+", selector: {matchLabels: {app: web}}")
 }
@@ -73,6 +79,27 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"a pool is at its maximum": {
 		"nodes: {name: p, count: 1, cpu: 4, autoscale: {max: 1}}\npods: {name: web, replicas: 2, requests: {cpu: 3}}\nsteps: {wait: 5m}",
 		"to place web-1 on a new node of the pool p, raise the pool's max from 1 to 2", "max: 1", "max: 2"},
+	"a NodePool is at its limit": {
+		"pods: {name: web, replicas: 3, requests: {cpu: 3}}\n" + nodePool("limits: {cpu: 8}", ""),
+		"to place web-2 on a new node of the NodePool q, raise the pool's spec.limits.cpu from 8 to 12", "cpu: 8", "cpu: 12"},
+	"a NodePool's limits allow no node": {
+		"pods: {name: web, requests: {cpu: 3}}\n" + nodePool("limits: {memory: 4Gi, nodes: 0}", ""),
+		"to place web on a new node of the NodePool q, raise the pool's spec.limits.memory from 4Gi to 16Gi and spec.limits.nodes from 0 to 1", "memory: 4Gi, nodes: 0", "memory: 16Gi, nodes: 1"},
+	"a NodePool has a taint": {
+		"pods: {name: web}\n" + nodePool("weight: 1", "taints: [{key: gpu, effect: NoSchedule}]"),
+		"to place web on a new node of the NodePool q, add a toleration for gpu:NoSchedule", "name: web", "name: web, tolerations: [{key: gpu}]"},
+	"a NodePool has another label": {
+		"pods: {name: web, nodeSelector: {team: blu, node.kubernetes.io/instance-type: large}}\n" + nodePool("weight: 1", "requirements: [{key: team, operator: In, values: [blue]}]"),
+		"to place web on a new node of the NodePool q, change team=blu in the nodeSelector to team=blue", "blu,", "blue,"},
+	"a NodePool's types are too small": {
+		"pods: {name: web, requests: {cpu: 5}}\n" + nodePool("weight: 1", ""),
+		"to place web on a new node of the NodePool q, lower the cpu request from 5 to 4 (or use nodes with 1 more)", "cpu: 5", "cpu: 4"},
+	"a NodePool's types lack the device": {
+		"pods: {name: web, limits: {nvidia.com/gpu: 1}}\n" + nodePool("weight: 1", ""),
+		"let a NodePool launch an instance type that has 1 of nvidia.com/gpu", "name: small", "name: small, resources: {nvidia.com/gpu: 1}"},
+	"Karpenter has had no time": {
+		"pods: {name: web}\n" + strings.Replace(nodePool("weight: 1", ""), "wait: 5m", "wait: 0s", 1),
+		"let Karpenter launch a node, with a step such as `wait: 2m`", "0s", "2m"},
 	"a cordon": {
 		"nodes: {name: a, unschedulable: true}\npods: {name: web}",
 		"to place web on a, uncordon it; or add a node like a", "true", "false"},

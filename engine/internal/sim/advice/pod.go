@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/natural"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
@@ -137,12 +138,21 @@ func one(cost float64, format string, args ...any) []obstacle {
 	return []obstacle{{cost, func() string { return fmt.Sprintf(format, args...) }}}
 }
 
-func (a attempt) advise(all []obstacle) string {
+// hopeless is the fix of an obstacle that no change to this node would remove, if there is one.
+func hopeless(all []obstacle) string {
 	if i := slices.IndexFunc(all, func(o obstacle) bool { return o.cost >= costHopeless }); i >= 0 {
 		return all[i].fix()
 	}
+	return ""
+}
+
+func (a attempt) advise(all []obstacle) string {
+	if fix := hopeless(all); fix != "" {
+		return fix
+	}
 	here := a.toPlaceOn(a.node.Name, all)
-	if a.pod.Pinned == cluster.NoNode && len(onNewNode(a.w, a.id, a.node.NodeSpec).obstacles()) == 0 {
+	// Nobody adds a node of Karpenter's by hand.
+	if a.pod.Pinned == cluster.NoNode && !karpenter.Owns(a.node.NodeSpec) && len(onNewNode(a.w, a.id, a.node.NodeSpec).obstacles()) == 0 {
 		return either(here, "add a node like "+a.node.Name)
 	}
 	return here

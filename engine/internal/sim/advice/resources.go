@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
@@ -32,6 +33,8 @@ func (a attempt) shortage(reason string) []obstacle {
 	}
 	missing := float64(asked-free) / float64(asked)
 	switch {
+	case size == 0 && karpenter.Owns(a.node.NodeSpec):
+		return one(costHopeless, "let a NodePool launch an instance type that has %s of %s%s", spell(asked), name, a.resourceHint(name))
 	case size == 0:
 		return one(costHopeless, "add a node that has %s of %s%s", spell(asked), name, a.resourceHint(name))
 	case asked > size && free == 0:
