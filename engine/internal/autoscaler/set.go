@@ -2,6 +2,7 @@ package autoscaler
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
@@ -54,6 +55,15 @@ func (s *Set) Follow() {
 			l.Follow()
 		}
 	}
+}
+
+// HoldReplicas takes the turns of the loops that set replica counts, in this world and not in its clones.
+func (s *Set) HoldReplicas() {
+	s.loops = slices.DeleteFunc(s.loops, func(l Loop) bool {
+		_, ofWorkloads := l.(WorkloadAutoscaler)
+		_, vertical := l.(VerticalAutoscaler)
+		return ofWorkloads && !vertical
+	})
 }
 
 // Wake says that a wait begins: steps may have changed anything since the last.

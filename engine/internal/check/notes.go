@@ -27,9 +27,6 @@ func (g *gate) takeNotes(w *sim.World) {
 			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(layoutOf(g.baseline.rolledOut.State), layoutOf(st)), "workloads move"))
 		}
 	case atMax:
-		if len(st.Objects(cluster.HPAs)) == 0 {
-			g.notes = append(g.notes, "there is no HPA, so nothing was scaled to its maximum")
-		}
 		for _, line := range clip(preemptions(w), "pods are preempted") {
 			g.notes = append(g.notes, "at the maximum, "+line)
 		}

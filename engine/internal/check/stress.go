@@ -39,7 +39,7 @@ func (s *script) addStress(under stress) {
 	if under.atMax {
 		everything := selector.Term{Text: "*", Name: "*", Pos: pos}
 		s.add(purpose{phase: atMax, condition: " with every HPA at its maximum"}, "scale every HPA to its maximum",
-			&steps.Scale{Targets: []scenario.Scale{{Target: everything, Max: true}}})
+			&steps.Scale{Targets: []scenario.Scale{{Target: everything, Max: true}}, JobsAsOne: true})
 	}
 	key, value, hasValue := strings.Cut(under.survive, "=")
 	topology := &selector.Topology{Text: key}

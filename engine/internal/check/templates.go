@@ -44,9 +44,11 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 		}
 		unfit := &unfitTemplate{}
 		alone := whatif.Alone(w, id, stableFor(g.scenario))
-		switch why := whyUnchecked(alone, id); {
+		switch why := whatif.WhyUnchecked(alone, id); {
 		case fits(alone, id) || len(alone.WhyMissing(id)) == 0:
-			unfit.crowded = crowded
+			if !whatif.GetsNewNode(w, id) {
+				unfit.crowded = crowded
+			}
 		case why != "":
 			unfit.unchecked = why
 		case g.wasUnfit(workload, measure(alone, id).placed):
@@ -89,16 +91,7 @@ func (g *gate) wasUnfit(now *cluster.Workload, placed progress) bool {
 	if now.Traits().PerNode && placed.worseThan(measure(alone, id).placed) {
 		return false
 	}
-	return !fits(alone, id) && whyUnchecked(alone, id) == ""
-}
-
-func whyUnchecked(w *sim.World, id cluster.WorkloadID) string {
-	for pod, p := range w.State.PodsUnder(id) {
-		if p.Pending() {
-			return w.WhyUnchecked(pod)
-		}
-	}
-	return ""
+	return !fits(alone, id) && whatif.WhyUnchecked(alone, id) == ""
 }
 
 func describeUnfit(alone *sim.World, id cluster.WorkloadID) *expect.Failure {

@@ -63,10 +63,13 @@ func (p *pass) performProbing(t task, left *int) bool {
 			}
 			*left -= probe.Cost
 		}
-		if t.decisive || p.options.WarningsDecide {
-			p.work += int64(workPerObject * probe.Cost)
+		extraCost := probe.Run()
+		if !t.decisive {
+			*left -= extraCost
 		}
-		probe.Run()
+		if t.decisive || p.options.WarningsDecide {
+			p.work += int64(workPerObject*probe.Cost + extraCost)
+		}
 	}
 	return true
 }

@@ -87,8 +87,8 @@ func (c *checker) action(f scenario.Footprint, namespace string) {
 	c.selection(f.Selection, namespace)
 	c.topologies(f.Topologies)
 	for _, s := range f.Scales {
-		if s.Max && s.Target.Name == "*" && s.Target.Pos.File != "" && !c.objects().has(anyHPA, namespace) {
-			c.Warnings.Addf(s.Target.Pos, "there is no HPA, so `max` scales nothing")
+		if s.Max && s.Target.Name == "*" && s.Target.Pos.File != "" && !c.objects().has(anyHPA, namespace) && !c.objects().has(anyScaledJob, namespace) {
+			c.Warnings.Addf(s.Target.Pos, "there is no HPA, ScaledObject or ScaledJob, so `max` scales nothing")
 		}
 	}
 	for _, m := range f.Metrics {
@@ -146,7 +146,10 @@ func (c *checker) subject(e *scenario.Expectation) bool {
 	}
 }
 
-var anyHPA = selector.Term{Kind: "HorizontalPodAutoscaler", Name: "*"}
+var (
+	anyHPA       = selector.Term{Kind: "HorizontalPodAutoscaler", Name: "*"}
+	anyScaledJob = selector.Term{Kind: "ScaledJob", Name: "*"}
+)
 
 // namespace checks one that narrows no selector, where a typo would show nowhere else.
 func (c *checker) namespace(name string, pos diag.Pos) bool {

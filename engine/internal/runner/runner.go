@@ -160,7 +160,11 @@ func (r *Runner) Run(ctx context.Context) Result {
 		return WithErrors(result, run.errors)
 	}
 	result.Failures = append(result.Failures, run.failures...)
-	result.Warnings = slices.Concat(result.Warnings, noEffectWarnings(r.references.Warnings), run.warnings)
+	noEffect := noEffectWarnings(r.references.Warnings)
+	if r.FailOnWarn {
+		result.Failures, noEffect = append(result.Failures, noEffect...), nil
+	}
+	result.Warnings = slices.Concat(result.Warnings, noEffect, run.warnings)
 	if r.timeline != nil {
 		result.Timeline = r.timeline.finished()
 	}

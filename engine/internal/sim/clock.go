@@ -35,3 +35,6 @@ func (w *World) Wait(duration time.Duration, ch choice.Chooser) (done bool) {
 	}
 	return false
 }
+
+// StopWaiting ends a Wait early, so that the next one begins afresh.
+func (w *World) StopWaiting() { w.waiting = false }

@@ -22,10 +22,8 @@ warn contains {"msg": msg, "field": "spec.resourcePolicy"} if {
 
 warn contains {"msg": msg, "field": "spec.resourcePolicy"} if {
 	applies
-
-	# An autoscaler may add nodes that are larger than any so far.
-	not input.cluster.autoscaled
 	some ceiling in vpa.ceilings
+	not ceiling.unknown_node_may_fit
 	count(ceiling.uncapped) == 0
 	ceiling.largest_node > 0
 	ceiling.amount > ceiling.largest_node

@@ -23,6 +23,6 @@ test_cap_too_high if {
 }
 
 test_larger_nodes_may_come if {
-	change := {"vpa": {"ceilings": [{"resource": "cpu", "uncapped": [], "amount": 8000, "largest_node": 4000}]}, "cluster": {"autoscaled": true}}
+	change := {"vpa": {"ceilings": [{"resource": "cpu", "uncapped": [], "amount": 8000, "largest_node": 4000, "unknown_node_may_fit": true}]}}
 	said(change) == set()
 }

@@ -22,3 +22,8 @@ test_at_zero_under_keda if {
 	change := {"hpa": {"target": {"replicas": 0}, "labels": {"app.kubernetes.io/managed-by": "keda-operator"}}}
 	count(said(change)) == 1
 }
+
+test_scaled_job if {
+	job := object.union(object.remove(typical, ["hpa"]), {"workload": {"max_jobs": 7}})
+	{finding.msg | some finding in rule.warn} == {`its maximum of 7 Jobs does not fit`} with input as job
+}

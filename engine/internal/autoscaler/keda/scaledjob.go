@@ -176,17 +176,18 @@ func (s *Spec) jobsToStart(d demand, running, pending int64) int64 {
 	return min(queue, jobs-running)
 }
 
-// MissingJobs is how many more Jobs a ScaledJob would run at its maximum. It is false for any other workload.
-func MissingJobs(st *cluster.State, id cluster.WorkloadID) (missing int32, isScaledJob bool) {
-	s := Parse(st.Workloads[id].Object)
-	if s == nil {
-		return 0, false
+// MaxJobs is how many Jobs a ScaledJob runs at most. It is zero for one that is paused, and for any other workload.
+func MaxJobs(o *api.Object) int32 {
+	if s := Parse(o); s != nil && !s.paused() {
+		return s.maxReplicas()
 	}
-	if s.paused() {
-		return 0, true
-	}
+	return 0
+}
+
+// MissingJobs is how many more Jobs a workload would run at its MaxJobs.
+func MissingJobs(st *cluster.State, id cluster.WorkloadID) int32 {
 	running, _ := countJobs(st, id)
-	return int32(max(0, int64(s.maxReplicas())-running)), true
+	return int32(max(0, int64(MaxJobs(st.Workloads[id].Object))-running))
 }
 
 // Metrics names those that the triggers of a ScaledObject or a ScaledJob read from `usage`.

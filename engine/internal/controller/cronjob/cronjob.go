@@ -3,6 +3,7 @@ package cronjob
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -103,7 +104,7 @@ func (c Controller) Sync(m *controller.Manager, id cluster.WorkloadID, _ choice.
 			m.Remove(job)
 		}
 	}
-	start(m, id, name, false)
+	start(m, id, name, false, 1)
 }
 
 // countRun reports whether one more scheduled run is within the limit.
@@ -161,20 +162,39 @@ func deleteHistory(m *controller.Manager, id cluster.WorkloadID, spec *batchv1.C
 
 // Trigger starts one run of a CronJob, as kubectl create job --from does: whatever its concurrencyPolicy.
 func Trigger(m *controller.Manager, id cluster.WorkloadID) {
-	start(m, id, m.NewJobName(m.State.Workloads[id].WorkloadSpec), true)
+	start(m, id, m.NewJobName(m.State.Workloads[id].WorkloadSpec), true, 1)
+}
+
+// TriggerAsOne starts one Job with the pods of several runs, unless pods could tell the difference.
+// The Job outlasts any loss of pods, as runs do that are started again whenever they fail.
+func TriggerAsOne(m *controller.Manager, id cluster.WorkloadID, runs int32) (started bool) {
+	w := &m.State.Workloads[id]
+	job, pod := &w.Typed.(*batchv1.CronJob).Spec.JobTemplate.Spec, &w.PodTemplate.Spec
+	pods := ptr.Deref(job.Parallelism, 1)
+	selectsPods := len(pod.TopologySpreadConstraints) > 0 || pod.Affinity != nil && (pod.Affinity.PodAffinity != nil || pod.Affinity.PodAntiAffinity != nil)
+	if selectsPods || ptr.Deref(job.CompletionMode, "") == batchv1.IndexedCompletion || ptr.Deref(job.Completions, pods) != pods || int64(runs)*int64(pods) > limits.Pods {
+		return false
+	}
+	start(m, id, fmt.Sprintf("%s-x%d", m.NewJobName(w.WorkloadSpec), runs), true, runs)
+	return true
 }
 
 func jobKey(namespace, name string) api.Key {
 	return api.Key{Group: batchv1.GroupName, Kind: string(cluster.Job), Namespace: namespace, Name: name}
 }
 
-func start(m *controller.Manager, id cluster.WorkloadID, name string, manual bool) {
+func start(m *controller.Manager, id cluster.WorkloadID, name string, manual bool, runs int32) {
 	parent := m.State.Workloads[id].WorkloadSpec
 	run := m.Derive(controller.Derivation{From: parent, Name: name}, func() *cluster.WorkloadSpec {
 		template := &parent.Typed.(*batchv1.CronJob).Spec.JobTemplate
 		job := &batchv1.Job{ObjectMeta: *template.ObjectMeta.DeepCopy(), Spec: template.Spec}
 		job.APIVersion, job.Kind = batchv1.SchemeGroupVersion.String(), string(cluster.Job)
 		job.Namespace, job.Name, job.OwnerReferences = parent.Namespace, name, []metav1.OwnerReference{controller.OwnerReference(parent)}
+		if runs > 1 {
+			pods := runs * ptr.Deref(job.Spec.Parallelism, 1)
+			job.Spec.Parallelism, job.Spec.Completions = &pods, &pods
+			job.Spec.BackoffLimit, job.Spec.PodFailurePolicy = new(int32(math.MaxInt32)), nil
+		}
 		if manual {
 			metav1.SetMetaDataAnnotation(&job.ObjectMeta, instantiate, "manual")
 		}

@@ -165,21 +165,26 @@ type ceiling struct {
 	// Uncapped names the containers that nothing bounds. Amount sums the others, in millicores or mebibytes.
 	Uncapped []string `json:"uncapped"`
 	Amount   int64    `json:"amount"`
-	// LargestNode is the most that any node has.
+	// LargestNode is the most that any node has, or that an autoscaler is known to be able to add.
 	LargestNode int64 `json:"largest_node"`
+	// UnknownNodeMayFit means that a NodePool might have an instance type with that amount, which is not known here.
+	UnknownNodeMayFit bool `json:"unknown_node_may_fit"`
 }
 
 func (v *vpaFacts) ceilings() (all []ceiling) {
 	for _, name := range v.controls() {
 		most := ceiling{Resource: name, Uncapped: []string{}}
+		total := int64(0)
 		for _, c := range v.target.admitted().Spec.Containers {
 			if amount, capped := v.containerCap(&c, name); capped {
-				most.Amount += inUnits(name, amount)
+				most.Amount, total = most.Amount+inUnits(name, amount), total+amount
 			} else {
 				most.Uncapped = append(most.Uncapped, c.Name)
 			}
 		}
-		most.LargestNode = inUnits(name, v.step.nodes().largest.Of(name))
+		largestNew, unknown := v.step.world.LargestNewNode(name, total)
+		most.LargestNode = inUnits(name, max(v.step.nodes().largest.Of(name), largestNew))
+		most.UnknownNodeMayFit = unknown || (&clusterFacts{v.step}).hasUnknownPool()
 		all = append(all, most)
 	}
 	return all

@@ -4,6 +4,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -60,6 +62,13 @@ var clusterTable = table{
 	"accelerator_nodes": define(func(c *clusterFacts) int { return c.nodes().withAccelerators }),
 	"has_failed_node":   define(func(c *clusterFacts) bool { return c.nodes().anyFailed }),
 	"autoscaled":        define((*clusterFacts).autoscaled),
+	"has_unknown_pool":  define((*clusterFacts).hasUnknownPool),
+}
+
+func (c *clusterFacts) hasUnknownPool() bool {
+	return slices.ContainsFunc(c.st.Objects(cluster.NodePools), func(o *api.Object) bool {
+		return !c.world.Autoscalers.Simulates(o) && !api.Ignores(o.Typed.GetAnnotations(), "unsimulated")
+	})
 }
 
 func (c *clusterFacts) autoscaled() bool {

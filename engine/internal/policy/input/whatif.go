@@ -2,13 +2,13 @@ package input
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 )
@@ -27,7 +27,7 @@ type Probe struct {
 
 	// foregone marks one that cannot fail, as far as the pod's own constraints tell.
 	foregone bool
-	run      func() outcome
+	run      func() whatif.Answer
 	outcome  *outcome
 }
 
@@ -36,12 +36,16 @@ type outcome struct {
 	Why   []string `json:"why"`
 }
 
-func failure(why ...string) outcome { return outcome{true, why} }
+func outcomeOf(a whatif.Answer) *outcome {
+	return &outcome{len(a.Why) > 0, append([]string{}, a.Why...)}
+}
 
-func success() outcome { return outcome{Why: []string{}} }
-
-// Run answers it.
-func (p *Probe) Run() { p.outcome = new(p.run()) }
+// Run answers it. It gives what autoscalers added to its Cost.
+func (p *Probe) Run() (extraCost int) {
+	answer := p.run()
+	p.outcome = outcomeOf(answer)
+	return int(answer.Work)
+}
 
 // probes is input.what_if.
 type probes struct {
@@ -55,7 +59,7 @@ func (*probes) facts() table { return probeTable }
 var probeTable = table{
 	"eviction":     define(func(p *probes) *outcome { return ask(p, &p.eviction, (*workload).evictionProbe) }),
 	"rollout":      define(func(p *probes) *outcome { return ask(p, &p.rollout, (*workload).rolloutProbe) }),
-	"max_replicas": define(func(p *probes) *outcome { return ask(p, &p.maxReplicas, (*hpaFacts).maxReplicasProbe) }),
+	"max_replicas": define(func(p *probes) *outcome { return ask(p, &p.maxReplicas, scaler.maxReplicasProbe) }),
 }
 
 func (it *Item) whatIf() *probes {
@@ -83,7 +87,7 @@ func ask[M member](p *probes, probe **Probe, plan func(M) *Probe) *outcome {
 	case asked == nil:
 		return nil
 	case asked.foregone && !p.decisive:
-		return new(success())
+		return outcomeOf(whatif.Answer{})
 	case asked.outcome == nil && p.wanted == nil:
 		p.wanted = asked
 	}
@@ -104,26 +108,21 @@ func (w *workload) evictionProbe() *Probe {
 	return &Probe{
 		Urgent: misplaced, Cost: s.probeCost(0),
 		foregone: !misplaced && s.program.Scenario.Scheduler == nil && !dependsOnOthers(&w.admitted().Spec),
-		run: func() outcome {
-			if ok, why := whatif.Reschedulable(s.world, pod); !ok {
-				return failure(s.st.Pods[pod].Name + ": " + why)
-			}
-			return success()
-		},
+		run:      func() whatif.Answer { return whatif.Eviction(s.world, pod) },
 	}
 }
 
 func (w *workload) rolloutProbe() *Probe {
-	return &Probe{Urgent: keepsApart(&w.admitted().Spec), Cost: w.step.probeCost(2 * w.summed().running), run: func() outcome {
-		switch stuck := whatif.NextRollout(w.step.world, w.id); {
-		case stuck == nil:
-			return success()
-		case len(stuck.Why) == 0:
-			return failure(stuck.Message)
-		default:
-			return failure(stuck.Why...)
-		}
-	}}
+	return &Probe{
+		Urgent: keepsApart(&w.admitted().Spec), Cost: w.step.probeCost(2 * w.summed().running),
+		run: func() whatif.Answer { return whatif.NextRollout(w.step.world, w.id) },
+	}
+}
+
+// scaler is a member that may have a maximum.
+type scaler interface {
+	member
+	maxReplicasProbe() *Probe
 }
 
 func (h *hpaFacts) maxReplicasProbe() *Probe {
@@ -131,13 +130,20 @@ func (h *hpaFacts) maxReplicasProbe() *Probe {
 		return nil
 	}
 	most := h.spec.MaxReplicas
-	return &Probe{Cost: h.step.probeCost(max(0, int(most-h.target.Replicas))), run: func() outcome {
-		if running, why := whatif.FitsAt(h.step.world, h.target.id, most); running < int(most) {
-			return failure(fmt.Sprintf("%d would run: %s", running, why))
-		}
-		return success()
-	}}
+	return &Probe{
+		Cost: h.step.probeCost(max(0, int(most-h.target.Replicas))),
+		run:  func() whatif.Answer { return whatif.AtReplicas(h.step.world, h.target.id, most) },
+	}
 }
+
+func (w *workload) maxReplicasProbe() *Probe {
+	if w.maxJobs() == 0 {
+		return nil
+	}
+	return &Probe{Cost: w.step.probeCost(w.maxJobs()), run: func() whatif.Answer { return whatif.AtMaxJobs(w.step.world, w.id) }}
+}
+
+func (w *workload) maxJobs() int { return int(keda.MaxJobs(w.Object)) }
 
 func (w *workload) leastWelcome() (worst cluster.PodID, misplaced bool) {
 	st := w.step.st

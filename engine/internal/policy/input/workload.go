@@ -46,6 +46,7 @@ var workloadTable = withIdentity(
 		"pod":              define((*workload).admitted),
 		"replicas":         define(func(w *workload) int { return int(w.Replicas) }),
 		"written_replicas": define((*workload).writtenReplicas),
+		"max_jobs":         optional((*workload).maxJobs),
 		"rolling_update":   define((*workload).rollingUpdate),
 
 		"pods":            define(func(w *workload) int { return w.summed().pods }),

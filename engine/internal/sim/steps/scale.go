@@ -14,7 +14,10 @@ import (
 
 // Scale is kubectl scale, for each target in the order written.
 type Scale struct {
-	Targets   []scenario.Scale
+	Targets []scenario.Scale
+	// JobsAsOne is for a step after which only the number of running pods matters. The search cannot
+	// tell that the pods of different Jobs are alike.
+	JobsAsOne bool
 	namespace string
 }
 
@@ -46,7 +49,8 @@ func (s *Scale) run(w *sim.World, target scenario.Scale) {
 	keys, scaled := selectObjects(w, term, s.namespace), false
 	for _, key := range keys {
 		id := w.State.WorkloadAt(key)
-		if id != cluster.NoWorkload && target.Max && startAllJobs(w, id) {
+		if id != cluster.NoWorkload && target.Max && keda.Parse(w.State.Workloads[id].Object) != nil {
+			StartAllJobs(w, id, s.JobsAsOne)
 			scaled = true
 		}
 		if id == cluster.NoWorkload || !w.State.Workloads[id].Traits().Scalable {
@@ -71,15 +75,18 @@ func (s *Scale) run(w *sim.World, target scenario.Scale) {
 	}
 }
 
-// startAllJobs takes a ScaledJob to its maximum, and reports whether the workload is one.
-func startAllJobs(w *sim.World, id cluster.WorkloadID) bool {
-	missing, isScaledJob := keda.MissingJobs(w.State, id)
-	if isScaledJob && w.WithinLimit(cluster.Job, missing, w.State.Workloads[id].Pos) {
-		for range missing {
-			cronjob.Trigger(w.Controllers, id)
-		}
+// StartAllJobs takes a ScaledJob to its maximum. With asOne, one Job has the pods of all that are missing.
+func StartAllJobs(w *sim.World, id cluster.WorkloadID, asOne bool) {
+	missing := keda.MissingJobs(w.State, id)
+	if missing == 0 || !w.WithinLimit(cluster.Job, missing, w.State.Workloads[id].Pos) {
+		return
 	}
-	return isScaledJob
+	if asOne && cronjob.TriggerAsOne(w.Controllers, id, missing) {
+		return
+	}
+	for range missing {
+		cronjob.Trigger(w.Controllers, id)
+	}
 }
 
 // maxReplicas is the maxReplicas of a workload's HPA, if it has one.

@@ -1,0 +1,107 @@
+package whatif
+
+import (
+	"slices"
+	"time"
+
+	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// Answer is what a probe finds.
+type Answer struct {
+	// Why is empty unless it fails. It does not fail for a pod that the simulation cannot tell about.
+	Why []string
+	// Work counts the visits that autoscalers paid to nodes and pods.
+	Work int64
+}
+
+// longestTrial ends the wait in a cluster whose nodes come and go without end.
+const longestTrial = 24 * time.Hour
+
+// trial is a copy of the world in which replica counts stay as they are set, and pools grow.
+type trial struct {
+	*sim.World
+	workBefore int64
+	deadline   time.Duration
+}
+
+func newTrial(w *sim.World) trial {
+	c := w.Unwatched()
+	c.Autoscalers.HoldReplicas()
+	return trial{c, c.Autoscalers.Work(), c.State.Now + longestTrial}
+}
+
+// answer is a failure for some reasons, unless a Pending pod of the workload is not checked.
+func (t trial) answer(id cluster.WorkloadID, why ...string) Answer {
+	if len(why) > 0 && WhyUnchecked(t.World, id) != "" {
+		why = nil
+	}
+	return Answer{why, t.Autoscalers.Work() - t.workBefore}
+}
+
+// grow lets autoscalers add nodes until a Pending pod of a workload has one, and reports whether that came about.
+func (t trial) grow(id cluster.WorkloadID) bool {
+	if !t.Program.AddsNodes {
+		return false
+	}
+	var pending []cluster.PodID
+	for pod, p := range t.State.PodsUnder(id) {
+		if p.Pending() {
+			pending = append(pending, pod)
+		}
+	}
+	placed := func(pod cluster.PodID) bool { return !t.State.Pods[pod].Pending() }
+	period := t.growthTime()
+	for hope := len(pending) > 0; hope && !t.Broken() && t.State.Now < t.deadline; hope = t.Autoscalers.Booting() {
+		for done := false; !done && !t.Broken(); {
+			t.Autoscalers.Follow()
+			done = t.Wait(period, choice.First{})
+			if t.Settle(choice.First{}); slices.ContainsFunc(pending, placed) {
+				t.StopWaiting()
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pass lets time run to the next timer of a controller or a kubelet.
+func (t trial) pass() {
+	next := t.NextTimer()
+	if !t.Program.AddsNodes {
+		t.AdvanceTo(next)
+		return
+	}
+	wait(t.World, next-t.State.Now)
+}
+
+func (t trial) starting(id cluster.WorkloadID) bool {
+	for _, p := range t.State.PodsUnder(id) {
+		if t.State.InTransit(p) {
+			return true
+		}
+	}
+	return false
+}
+
+// growthTime is what it takes the slowest pool to notice a pod and boot a node.
+func (t trial) growthTime() (longest time.Duration) {
+	for _, item := range t.Program.Items {
+		if bootTime, addsNodes := sim.BootTime(item); addsNodes {
+			longest = max(longest, bootTime+time.Minute)
+		}
+	}
+	return longest
+}
+
+// WhyUnchecked says why the simulation cannot tell whether a workload's Pending pods would get a node, if that is so.
+func WhyUnchecked(w *sim.World, id cluster.WorkloadID) string {
+	for pod, p := range w.State.PodsUnder(id) {
+		if p.Pending() {
+			return w.WhyUnchecked(pod)
+		}
+	}
+	return ""
+}
