@@ -49,6 +49,8 @@ type change struct {
 	// be the new cluster's doing, so the base is rolled out from and excuses nothing.
 	lostBaseCluster bool
 	notes           []string
+	// unresized is set only for --fewest-nodes with no base.
+	unresized *firstWorld
 }
 
 func (c *change) changesCluster() bool { return c.before != nil && c.before.cluster != c.after.cluster }

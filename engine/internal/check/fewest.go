@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/runner"
+	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
@@ -19,12 +21,15 @@ func (c *change) fewestNodes(ctx context.Context, request Request, options runne
 	if len(errs) > 0 {
 		return runner.WithErrors(runner.Result{Name: resultName}, errs)
 	}
+	if c.before == nil {
+		c.unresized = &firstWorld{}
+	}
 	try := func(size int) runner.Result { return c.resized(pool.Name, size).runGates(ctx, request, options, true) }
-	tooFew, size := -1, max(*pool.Count, 1)
+	tooFew, size := -1, *pool.Count
 	var below runner.Result
 	best := try(size)
 	for best.Status == runner.Fail && size < limits.Nodes/2 {
-		tooFew, below, size = size, best, min(2*size, limits.Nodes/2)
+		tooFew, below, size = size, best, min(max(2*size, 1), limits.Nodes/2)
 		best = try(size)
 	}
 	if best.Status != runner.Pass {
@@ -47,6 +52,19 @@ func (c *change) fewestNodes(ctx context.Context, request Request, options runne
 	}
 	best.FewestNodes, best.Notes = &size, slices.Insert(best.Notes, 0, note)
 	return best
+}
+
+// firstWorld keeps the cluster of the first size that is tried, which is the written one. With no
+// base, the impact of every other size is measured from it.
+type firstWorld struct{ *sim.World }
+
+// or gives the first world that it was ever given. A nil one keeps none.
+func (f *firstWorld) or(w *sim.World) *sim.World {
+	if f == nil {
+		return w
+	}
+	f.World = cmp.Or(f.World, w)
+	return f.World
 }
 
 func (c *change) pool(name string) (found *scenario.NodeGroup, errs diag.List) {

@@ -96,12 +96,13 @@ func (g *gate) observe(w *sim.World) {
 		if g.beforeChange = w.Unwatched(); g.canBorrow && g.baseline.runner == nil {
 			g.baseline.borrow(g.beforeChange)
 		}
+		g.change.unresized.or(g.beforeChange)
 	case phase != settingUp:
 		g.simulated = g.simulated || g.simulates(w)
 		g.takeNotes(w)
 	}
 	if g.phase(w) == rolledOut {
-		g.impact = impactOf(g.previous(), w)
+		g.impact = impactOf(g.change.unresized.or(g.previous()), w)
 	}
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 func TestImpact(t *testing.T) {
 	pool := clusterFile("nodes: [{name: old, cpu: 100m}, {name: pool, price: 0.1, autoscale: {min: 1, max: 5}}]")
 	replicas := func(n int) string { return deployment("web", n, "3", "") }
+	fixed := func(n int) string { return clusterFile(fmt.Sprintf("nodes: {name: pool, count: %d, price: 0.1}", n)) }
+	fewest := Request{FewestNodes: "pool"}
 	for _, c := range []struct {
 		checkCase
 		want runner.Impact
@@ -18,6 +21,10 @@ func TestImpact(t *testing.T) {
 		{checkCase{name: "more", cluster: pool, base: replicas(1), manifests: replicas(3)}, runner.Impact{Pods: 2, MilliCPU: 6000, Nodes: 2, CostPerMonth: new(146.0)}},
 		{checkCase{name: "fewer", cluster: pool, base: replicas(3), manifests: replicas(2)}, runner.Impact{Pods: -1, MilliCPU: -3000, Nodes: -1, CostPerMonth: new(-73.0)}},
 		{checkCase{name: "a surge is not for good", cluster: pool, base: replicas(1), manifests: newImage(replicas(1))}, runner.Impact{CostPerMonth: new(0.0)}},
+		{checkCase{name: "fewest nodes, more", cluster: fixed(1), manifests: replicas(3), Request: fewest}, runner.Impact{Pods: 3, MilliCPU: 9000, Nodes: 2, CostPerMonth: new(146.0)}},
+		{checkCase{name: "fewest nodes, from none", cluster: fixed(0), manifests: replicas(1), Request: fewest}, runner.Impact{Pods: 1, MilliCPU: 3000, Nodes: 1, CostPerMonth: new(73.0)}},
+		{checkCase{name: "fewest nodes, fewer", cluster: fixed(4), manifests: replicas(1), Request: fewest}, runner.Impact{Pods: 1, MilliCPU: 3000, Nodes: -3, CostPerMonth: new(-219.0)}},
+		{checkCase{name: "fewest nodes, with a base", cluster: fixed(1), base: replicas(1), manifests: replicas(3), Request: fewest}, runner.Impact{Pods: 2, MilliCPU: 6000, Nodes: 2, CostPerMonth: new(146.0)}},
 		{checkCase{name: "nodes with no price come", baseCluster: clusterFile("nodes: {name: n1, price: 1}"), cluster: clusterFile("nodes: [{name: n1, price: 1}, {name: n2}]")}, runner.Impact{Nodes: 1}},
 	} {
 		request, options := c.save(t)
