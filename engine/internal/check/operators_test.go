@@ -61,6 +61,9 @@ func TestKEDA(t *testing.T) {
 		{name: "Jobs at their maximum", cluster: oneNode, manifests: fmt.Sprintf(job, "requests: {cpu: 1}"), Request: Request{AtMax: true}, want: runner.Fail},
 		{name: "a Job fits nowhere", cluster: oneNode, manifests: fmt.Sprintf(job, "requests: {cpu: 9}"), want: runner.Fail},
 		{name: "an unknown scaler", cluster: oneNode, manifests: small + scaledObject("web", "triggers: [{type: external}]"), want: runner.Pass, says: []string{`the scaler "external" is not known`}},
+		{name: "an unknown field", cluster: oneNode, manifests: small + scaledObject("web", "advanced: {maxReplicaCount: 3}, "+onQueue), want: runner.Pass, says: []string{"the unknown field spec.advanced.maxReplicaCount"}},
+		{name: "fields with no bearing", cluster: oneNode, want: runner.Pass, omits: "unknown field", manifests: small +
+			scaledObject("web", "fallback: {failureThreshold: 3, replicas: 1, behavior: static}, triggers: [{type: kafka, metadata: {}, authenticationRef: {name: a}}]")},
 		refused("bounds", small+scaledObject("web", "minReplicaCount: 5, maxReplicaCount: 3, "+onQueue), "is above maxReplicaCount 3"),
 		refused("idle", small+scaledObject("web", "idleReplicaCount: 0, "+onQueue), "less than minReplicaCount"),
 		refused("no triggers", small+scaledObject("web", "triggers: []"), "no triggers"),

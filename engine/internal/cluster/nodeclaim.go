@@ -20,6 +20,8 @@ type NodeClaim struct {
 	// TemplateHash and ClassHash are those of its NodePool and node class when it was made. A
 	// class that was not known then is zero.
 	TemplateHash, ClassHash int64 `state:"keyed"`
+	// LaunchHash covers the rest of the node class, or is zero while that is not known.
+	LaunchHash int64 `state:"keyed"`
 	// Launched means that Karpenter made it in this run.
 	Launched bool `state:"keyed"`
 	// Proposed marks a candidate of the command that awaits its validation.
@@ -39,6 +41,7 @@ func (c *NodeClaim) AppendKey(key []byte) []byte {
 		key = strconv.AppendBool(key, flag)
 	}
 	key = binary.AppendVarint(binary.AppendVarint(key, c.TemplateHash), c.ClassHash)
+	key = binary.AppendVarint(key, c.LaunchHash)
 	for _, timer := range []time.Duration{c.ExpiresAt, c.LastPodEvent, c.NominatedUntil, c.DriftedSince, c.DrainAt, c.GracePeriod} {
 		key = binary.AppendVarint(key, int64(timer))
 	}

@@ -25,7 +25,7 @@ type Rollout struct {
 // Spec has exactly one strategy, once it is valid.
 type Spec struct {
 	Strategy       Strategy       `json:"strategy,omitzero"`
-	WorkloadRef    WorkloadRef    `json:"workloadRef,omitzero"`
+	WorkloadRef    WorkloadRef    `json:"workloadRef,omitzero" unread:"apiVersion kind"`
 	RollbackWindow RollbackWindow `json:"rollbackWindow,omitzero"`
 
 	MinReadySeconds         int32  `json:"minReadySeconds,omitempty"`
@@ -59,8 +59,8 @@ type RollbackWindow struct {
 
 // Strategy is spec.strategy.
 type Strategy struct {
-	Canary    *Canary    `json:"canary,omitempty"`
-	BlueGreen *BlueGreen `json:"blueGreen,omitempty"`
+	Canary    *Canary    `json:"canary,omitempty" unread:"canaryService stableService analysis pingPong abortScaleDownDelaySeconds"`
+	BlueGreen *BlueGreen `json:"blueGreen,omitempty" unread:"activeService previewService maxUnavailable prePromotionAnalysis postPromotionAnalysis abortScaleDownDelaySeconds"`
 }
 
 // Common has the fields that both strategies have.
@@ -103,7 +103,7 @@ type Canary struct {
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 	TrafficRouting *struct {
 		MaxTrafficWeight *int32 `json:"maxTrafficWeight,omitempty"`
-	} `json:"trafficRouting,omitempty"`
+	} `json:"trafficRouting,omitempty" unread:"*"`
 	DynamicStableScale       bool  `json:"dynamicStableScale,omitempty"`
 	MinPodsPerReplicaSet     int32 `json:"minPodsPerReplicaSet,omitempty"`
 	ReplicaProgressThreshold *struct {
@@ -120,11 +120,11 @@ type Step struct {
 	SetWeight      *int32       `json:"setWeight,omitempty"`
 	SetCanaryScale *CanaryScale `json:"setCanaryScale,omitempty"`
 	Pause          *Pause       `json:"pause,omitempty"`
-	Analysis       *struct{}    `json:"analysis,omitempty"`
-	Experiment     *struct{}    `json:"experiment,omitempty"`
-	SetHeaderRoute *struct{}    `json:"setHeaderRoute,omitempty"`
-	SetMirrorRoute *struct{}    `json:"setMirrorRoute,omitempty"`
-	Plugin         *struct{}    `json:"plugin,omitempty"`
+	Analysis       *struct{}    `json:"analysis,omitempty" unread:"*"`
+	Experiment     *struct{}    `json:"experiment,omitempty" unread:"*"`
+	SetHeaderRoute *struct{}    `json:"setHeaderRoute,omitempty" unread:"*"`
+	SetMirrorRoute *struct{}    `json:"setMirrorRoute,omitempty" unread:"*"`
+	Plugin         *struct{}    `json:"plugin,omitempty" unread:"*"`
 }
 
 // CanaryScale sizes the canary apart from its traffic.

@@ -55,7 +55,7 @@ func TestWhatIsNotFollowedIsNamed(t *testing.T) {
 		plain + ", limits: {nvidia.com/gpus: 8}":                                          `did you mean "nvidia.com/gpu"?`,
 		plain + ", limits: {cpu: 8, nodes: 2, hugepages-2Mi: 1Gi, example.com/dongle: 1}": "",
 		plain + ", replicas: 2":                                                           "a static NodePool",
-		plain + ", limit: {}":                                                             `unknown field "spec.limit"`,
+		plain + ", limit: {}":                                                             `the unknown field spec.limit is not simulated; did you mean "limits"?`,
 		plain + ", disruption: {consolidateAfter: 0s, budgets: [{schedule: '@daily', duration: 1h}]}": "without `clock`",
 	} {
 		if got := strings.Join(New(nil).Unsimulated(cluster.New(), nodePoolObject("main", spec)), "\n"); !strings.Contains(got, want) || want == "" && got != "" {

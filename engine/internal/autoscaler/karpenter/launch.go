@@ -135,7 +135,7 @@ func (p *pool) newClaim(now time.Duration) cluster.NodeClaim {
 		LastPodEvent: now, DriftedSince: cluster.Never, DrainAt: cluster.Never,
 	}
 	if p.class != nil {
-		claim.ClassHash = p.class.hash
+		claim.ClassHash, claim.LaunchHash = p.class.hash, p.class.launchHash
 	}
 	return claim
 }

@@ -26,8 +26,9 @@ func (l *Loop) adopt() {
 			if slices.ContainsFunc(n.Object.Spec.Taints, isDisruptedTaint) {
 				n.Claim.DrainAt = st.Now
 			}
-		case n.Claim.ClassHash == 0 && p.class != nil:
-			edit(n).ClassHash = p.class.hash
+		case p.class != nil && (n.Claim.ClassHash == 0 || n.Claim.LaunchHash == 0 && p.class.launchHash != 0):
+			claim := edit(n)
+			claim.ClassHash, claim.LaunchHash = cmp.Or(claim.ClassHash, p.class.hash), p.class.launchHash
 		}
 	}
 }
@@ -58,7 +59,7 @@ func (p *pool) whyDrifted(n *cluster.Node, labels requirements) string {
 	switch {
 	case n.Claim.TemplateHash != p.hash:
 		return "its NodePool's template has changed"
-	case p.class != nil && n.Claim.ClassHash != p.class.hash:
+	case p.class != nil && (n.Claim.ClassHash != p.class.hash || p.class.launchHash != 0 && n.Claim.LaunchHash != p.class.launchHash):
 		return "its node class has changed"
 	}
 	for _, r := range p.written {

@@ -19,43 +19,87 @@ type nodeClass struct {
 	live bool
 	// zones are those of its subnets, where a snapshot shows them.
 	zones []string
-	// hash covers the fields that a snapshot keeps. A change of one makes nodes drift.
-	hash        int64
-	unsimulated []string
+	// hash covers the fields that a snapshot keeps. A change of it, or of launchHash, makes nodes drift.
+	hash, launchHash int64
+	unsimulated      []string
 }
 
 // nodeClassDocument is the part of an EC2NodeClass that bears on scheduling, and that a snapshot keeps.
 type nodeClassDocument struct {
-	Spec *struct {
-		AMIFamily        string `json:"amiFamily,omitempty"`
-		AMISelectorTerms []struct {
-			Alias        string            `json:"alias,omitempty"`
-			ID           string            `json:"id,omitempty"`
-			Name         string            `json:"name,omitempty"`
-			SSMParameter string            `json:"ssmParameter,omitempty"`
-			Tags         map[string]string `json:"tags,omitempty"`
-		} `json:"amiSelectorTerms,omitempty"`
-		Kubelet struct {
-			MaxPods        *int64              `json:"maxPods,omitempty"`
-			PodsPerCore    int64               `json:"podsPerCore,omitempty"`
-			KubeReserved   corev1.ResourceList `json:"kubeReserved,omitempty"`
-			SystemReserved corev1.ResourceList `json:"systemReserved,omitempty"`
-			EvictionHard   map[string]string   `json:"evictionHard,omitempty"`
-		} `json:"kubelet,omitzero"`
-		BlockDeviceMappings []struct {
-			DeviceName string `json:"deviceName,omitempty"`
-			RootVolume bool   `json:"rootVolume,omitempty"`
-			EBS        struct {
-				VolumeSize *resource.Quantity `json:"volumeSize,omitempty"`
-			} `json:"ebs,omitzero"`
-		} `json:"blockDeviceMappings,omitempty"`
-		InstanceStorePolicy string `json:"instanceStorePolicy,omitempty"`
-	} `json:"spec,omitempty"`
+	Spec   *nodeClassSpec `json:"spec,omitempty"`
 	Status struct {
 		Subnets []struct {
 			Zone string `json:"zone"`
 		} `json:"subnets,omitempty"`
 	} `json:"status,omitzero"`
+}
+
+// nodeClassSpec follows pkg/apis/v1/ec2nodeclass.go of the AWS provider.
+type nodeClassSpec struct {
+	AMIFamily        string `json:"amiFamily,omitempty"`
+	AMISelectorTerms []struct {
+		Alias        string            `json:"alias,omitempty"`
+		ID           string            `json:"id,omitempty"`
+		Name         string            `json:"name,omitempty"`
+		SSMParameter string            `json:"ssmParameter,omitempty"`
+		Tags         map[string]string `json:"tags,omitempty"`
+	} `json:"amiSelectorTerms,omitempty" unread:"owner"`
+	Kubelet struct {
+		MaxPods        *int64              `json:"maxPods,omitempty"`
+		PodsPerCore    int64               `json:"podsPerCore,omitempty"`
+		KubeReserved   corev1.ResourceList `json:"kubeReserved,omitempty"`
+		SystemReserved corev1.ResourceList `json:"systemReserved,omitempty"`
+		EvictionHard   map[string]string   `json:"evictionHard,omitempty"`
+	} `json:"kubelet,omitzero" unread:"clusterDNS evictionSoft evictionSoftGracePeriod evictionMaxPodGracePeriod imageGCHighThresholdPercent imageGCLowThresholdPercent cpuCFSQuota"`
+	BlockDeviceMappings []struct {
+		DeviceName string `json:"deviceName,omitempty"`
+		RootVolume bool   `json:"rootVolume,omitempty"`
+		EBS        struct {
+			VolumeSize *resource.Quantity `json:"volumeSize,omitempty"`
+		} `json:"ebs,omitzero" unread:"deleteOnTermination encrypted iops kmsKeyID snapshotID throughput volumeInitializationRate volumeType"`
+	} `json:"blockDeviceMappings,omitempty"`
+	InstanceStorePolicy string `json:"instanceStorePolicy,omitempty"`
+}
+
+const unreadOfClass = "subnetSelectorTerms securityGroupSelectorTerms capacityReservationSelectorTerms placementGroupSelector " +
+	"associatePublicIPAddress ipPrefixCount userData role instanceProfile tags networkInterfaces detailedMonitoring metadataOptions " +
+	"connectionTracking context cpuOptions"
+
+// launchSettings are the fields that bear on no pod, and whose change makes nodes drift all the same.
+type launchSettings struct {
+	Role, InstanceProfile, UserData, Context     string
+	DetailedMonitoring, AssociatePublicIPAddress *bool
+	Tags, PlacementGroupSelector, CPUOptions     map[string]string
+	ConnectionTracking                           map[string]int
+	MetadataOptions                              struct {
+		HTTPEndpoint, HTTPProtocolIPv6, HTTPTokens string
+		HTTPPutResponseHopLimit                    int
+	}
+	Kubelet struct {
+		ClusterDNS                                                                         []string
+		EvictionSoft, EvictionSoftGracePeriod                                              map[string]string
+		EvictionMaxPodGracePeriod, ImageGCHighThresholdPercent, ImageGCLowThresholdPercent int
+		CPUCFSQuota                                                                        *bool
+	}
+	BlockDeviceMappings []struct {
+		EBS struct {
+			DeleteOnTermination, Encrypted             bool
+			IOPS, Throughput, VolumeInitializationRate int
+			KMSKeyID, SnapshotID, VolumeType           string
+		}
+	}
+}
+
+// launchHash is zero for a class from a snapshot, which has none of the launchSettings.
+func launchHash(o *api.Object) int64 {
+	var document struct{ Spec launchSettings }
+	options := &document.Spec.MetadataOptions
+	options.HTTPEndpoint, options.HTTPProtocolIPv6, options.HTTPTokens, options.HTTPPutResponseHopLimit = "enabled", "disabled", "required", 1
+	if json.Unmarshal(o.Raw, &document) != nil || document.Spec.Role+document.Spec.InstanceProfile == "" {
+		return 0
+	}
+	content, _ := json.Marshal(document)
+	return hashOf(content)
 }
 
 // configuresKubelet finds, in user data, the settings that would make a node other than Karpenter expects.
@@ -76,8 +120,10 @@ func parseNodeClass(o *api.Object) *nodeClass {
 	if strings.HasPrefix(family, "windows") {
 		return nil
 	}
+	// To spell out the family that an alias implies is no change.
+	spec.AMIFamily = family
 	content, _ := json.Marshal(spec)
-	c := &nodeClass{live: o.Live, hash: hashOf(content), NodeClass: instancetype.NodeClass{
+	c := &nodeClass{live: o.Live, hash: hashOf(content), launchHash: launchHash(o), NodeClass: instancetype.NodeClass{
 		MaxPods: kubelet.MaxPods, PodsPerCore: kubelet.PodsPerCore, KubeReserved: kubelet.KubeReserved, SystemReserved: kubelet.SystemReserved,
 		EvictionHard: kubelet.EvictionHard, RAID0: spec.InstanceStorePolicy == "RAID0", Bottlerocket: family == "bottlerocket",
 	}}

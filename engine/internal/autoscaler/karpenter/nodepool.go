@@ -2,7 +2,6 @@ package karpenter
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -104,14 +103,10 @@ func parseNodePool(o *api.Object) (*nodePool, diag.List) {
 		return nil, nil
 	}
 	var document struct {
-		APIVersion json.RawMessage `json:"apiVersion"`
-		Kind       json.RawMessage `json:"kind"`
-		Metadata   json.RawMessage `json:"metadata"`
-		Status     json.RawMessage `json:"status"`
-		Spec       nodePoolSpec    `json:"spec"`
+		Spec nodePoolSpec `json:"spec"`
 	}
 	r := &poolReader{nodePool: &nodePool{object: o, name: o.Name}}
-	unknown, err := strictjson.UnmarshalStrict(o.Raw, &document, strictjson.DisallowUnknownFields)
+	err := strictjson.UnmarshalCaseSensitivePreserveInts(o.Raw, &document)
 	spec := &document.Spec
 	switch {
 	case err != nil:
@@ -123,9 +118,6 @@ func parseNodePool(o *api.Object) (*nodePool, diag.List) {
 		r.readTemplate(spec)
 		r.readLimits(spec)
 		r.readDisruption(spec)
-	}
-	for _, err := range unknown {
-		r.unsimulated = append(r.unsimulated, "the "+err.Error()+" is not simulated, and Karpenter 1.14 refuses it")
 	}
 	switch {
 	case r.errs == nil:

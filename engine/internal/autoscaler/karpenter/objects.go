@@ -46,17 +46,24 @@ func (l *Loop) Unsimulated(st *cluster.State, o *api.Object) []string {
 		return nil
 	}
 	if o.GroupKind() == cluster.EC2NodeClasses {
-		return l.cache.nodeClass(o).unsimulated
+		return append(described(api.UnknownFields[nodeClassSpec](o, unreadOfClass)), l.cache.nodeClass(o).unsimulated...)
 	}
 	p := l.cache.nodePool(o)
 	if p.static {
 		return []string{"a static NodePool (spec.replicas) is not simulated: it has no nodes here"}
 	}
-	found := slices.Clip(p.unsimulated)
+	found := append(described(api.UnknownFields[nodePoolSpec](o, "")), p.unsimulated...)
 	if st.Clock().IsZero() && slices.ContainsFunc(p.budgets, func(b budget) bool { return b.schedule != nil }) {
 		found = append(found, "a budget's schedule is not simulated without `clock`: that budget never holds")
 	}
 	return found
+}
+
+func described(fields []api.UnknownField) (sentences []string) {
+	for _, field := range fields {
+		sentences = append(sentences, field.String())
+	}
+	return sentences
 }
 
 // Price gives what a node's instance type costs per hour: as written, or else as the built-in table estimates.

@@ -187,7 +187,9 @@ func (l *Loop) describe(s *Spec) string {
 // Unsimulated implements autoscaler.Loop.
 func (l *Loop) Unsimulated(_ *cluster.State, o *api.Object) (found []string) {
 	if s := l.parse(o); s != nil {
-		found = unknownFields(o)
+		for _, field := range unknownFields(o) {
+			found = append(found, field.String())
+		}
 		for i := range s.Triggers {
 			if why := s.Triggers[i].unsimulated; why != "" {
 				found = append(found, fmt.Sprintf("spec.triggers[%d] is not simulated: %s", i, why))

@@ -36,23 +36,23 @@ type Spec struct {
 	PollingInterval *int32    `json:"pollingInterval,omitempty"`
 	MinReplicaCount *int32    `json:"minReplicaCount,omitempty"`
 	MaxReplicaCount *int32    `json:"maxReplicaCount,omitempty"`
-	Triggers        []trigger `json:"triggers,omitempty"`
+	Triggers        []trigger `json:"triggers,omitempty" unread:"authenticationRef"`
 
 	// These are a ScaledObject's.
-	ScaleTargetRef        autoscalingv2.CrossVersionObjectReference `json:"scaleTargetRef,omitzero"`
+	ScaleTargetRef        autoscalingv2.CrossVersionObjectReference `json:"scaleTargetRef,omitzero" unread:"envSourceContainerName"`
 	IdleReplicaCount      *int32                                    `json:"idleReplicaCount,omitempty"`
 	CooldownPeriod        *int32                                    `json:"cooldownPeriod,omitempty"`
 	InitialCooldownPeriod int32                                     `json:"initialCooldownPeriod,omitempty"`
 	Advanced              advanced                                  `json:"advanced,omitzero"`
-	Fallback              *fallback                                 `json:"fallback,omitempty"`
+	Fallback              *fallback                                 `json:"fallback,omitempty" unread:"behavior"`
 
 	// These are a ScaledJob's.
 	JobTargetRef    *batchv1.JobSpec `json:"jobTargetRef,omitempty"`
-	ScalingStrategy scalingStrategy  `json:"scalingStrategy,omitzero"`
+	ScalingStrategy scalingStrategy  `json:"scalingStrategy,omitzero" unread:"pendingPodConditions"`
 	RolloutStrategy string           `json:"rolloutStrategy,omitempty"`
 	Rollout         struct {
 		Strategy string `json:"strategy,omitempty"`
-	} `json:"rollout,omitzero"`
+	} `json:"rollout,omitzero" unread:"propagationPolicy"`
 
 	object *api.Object
 }
@@ -65,7 +65,7 @@ type advanced struct {
 	RestoreToOriginalReplicaCount bool `json:"restoreToOriginalReplicaCount,omitempty"`
 	ScalingModifiers              struct {
 		Formula string `json:"formula,omitempty"`
-	} `json:"scalingModifiers,omitzero"`
+	} `json:"scalingModifiers,omitzero" unread:"target activationTarget metricType"`
 }
 
 type fallback struct {
@@ -89,12 +89,15 @@ func isSimulated(o *api.Object) bool {
 	return o.GroupKind() == ScaledObjects && unread || admission.IsScaledJob(o)
 }
 
-// decode also lists the fields that it does not read.
-func decode(o *api.Object) (spec *Spec, unread []error, err error) {
+func unknownFields(o *api.Object) []api.UnknownField {
+	return api.UnknownFields[Spec](o, "successfulJobsHistoryLimit failedJobsHistoryLimit envSourceContainerName")
+}
+
+func decode(o *api.Object) (spec *Spec, err error) {
 	var document struct {
 		Spec Spec `json:"spec"`
 	}
-	unread, err = strictjson.UnmarshalStrict(o.Raw, &document, strictjson.DisallowUnknownFields)
+	err = strictjson.UnmarshalCaseSensitivePreserveInts(o.Raw, &document)
 	spec = &document.Spec
 	spec.object = o
 	spec.ScaleTargetRef.APIVersion = cmp.Or(spec.ScaleTargetRef.APIVersion, "apps/v1")
@@ -102,7 +105,7 @@ func decode(o *api.Object) (spec *Spec, unread []error, err error) {
 	for i := range spec.Triggers {
 		spec.Triggers[i].resolve(spec.Advanced.ScalingModifiers.Formula != "")
 	}
-	return spec, unread, err
+	return spec, err
 }
 
 // Parse gives nil for an object that KEDA is not simulated for, such as one whose spec a snapshot left out.
@@ -110,7 +113,7 @@ func Parse(o *api.Object) *Spec {
 	if !isSimulated(o) {
 		return nil
 	}
-	if spec, _, err := decode(o); err == nil && len(spec.Triggers) > 0 {
+	if spec, err := decode(o); err == nil && len(spec.Triggers) > 0 {
 		return spec
 	}
 	return nil

@@ -12,7 +12,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	strictjson "sigs.k8s.io/json"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
@@ -25,10 +24,6 @@ const (
 	transferAnnotation = "scaledobject.keda.sh/transfer-hpa-ownership"
 	ownershipOptOut    = "validations.keda.sh/hpa-ownership"
 )
-
-// readKeys are checked for typos. Other unknown fields may be of a newer KEDA, or have no bearing here.
-var readKeys = strings.Fields(`pollingInterval minReplicaCount maxReplicaCount idleReplicaCount cooldownPeriod initialCooldownPeriod
-	triggers scaleTargetRef jobTargetRef advanced horizontalPodAutoscalerConfig behavior scalingStrategy strategy metricType metadata`)
 
 type refusals struct {
 	object *api.Object
@@ -46,13 +41,13 @@ func (*Loop) Validate(o *api.Object) diag.List {
 		return nil
 	}
 	r := refusals{object: o}
-	s, unread, err := decode(o)
+	s, err := decode(o)
 	if err != nil {
 		r.mistyped(err)
 		return r.errs
 	}
-	for _, err := range unread {
-		r.unread(err)
+	for _, field := range unknownFields(o) {
+		r.unknown(field)
 	}
 	if len(r.errs) == 0 {
 		r.triggers(s)
@@ -73,16 +68,12 @@ func (r *refusals) mistyped(err error) {
 	}
 }
 
-func (r *refusals) unread(err error) {
-	field, ok := errors.AsType[strictjson.FieldError](err)
-	if !ok || !strings.HasPrefix(field.FieldPath(), "spec.") {
-		return
-	}
-	path := field.FieldPath()
-	if meant := diag.Misspelt(path[strings.LastIndexByte(path, '.')+1:], readKeys); meant != "" {
-		r.addf(path, "unknown field %s; did you mean %q?", path, meant)
-	} else if strings.HasPrefix(path, "spec.jobTargetRef.") || strings.Contains(path, "Config.behavior.") {
-		r.addf(path, "unknown field %s", path)
+// unknown refuses a typo, and any field that a type of Kubernetes lacks. Others may be of a newer KEDA.
+func (r *refusals) unknown(field api.UnknownField) {
+	if meant := diag.Misspelt(field.Name, field.Siblings); meant != "" {
+		r.addf(field.Path, "unknown field %s; did you mean %q?", field.Path, meant)
+	} else if strings.HasPrefix(field.Path, "spec.jobTargetRef.") || strings.Contains(field.Path, "Config.behavior.") {
+		r.addf(field.Path, "unknown field %s", field.Path)
 	}
 }
 
@@ -205,21 +196,4 @@ func hasDefault(st *cluster.State, namespace string, name corev1.ResourceName) b
 
 func hasAmount(name corev1.ResourceName, lists ...corev1.ResourceList) bool {
 	return slices.ContainsFunc(lists, func(list corev1.ResourceList) bool { return !list.Name(name, resource.DecimalSI).IsZero() })
-}
-
-// harmlessKeys are the fields of a spec that KEDA has, and that do not bear on scaling.
-var harmlessKeys = []string{"successfulJobsHistoryLimit", "failedJobsHistoryLimit", "envSourceContainerName"}
-
-// unknownFields describes each other field of a spec that is not read: a mistake, or a newer KEDA's.
-func unknownFields(o *api.Object) (found []string) {
-	_, unread, _ := decode(o)
-	for _, err := range unread {
-		if field, ok := errors.AsType[strictjson.FieldError](err); ok {
-			key, inSpec := strings.CutPrefix(field.FieldPath(), "spec.")
-			if inSpec && !strings.Contains(key, ".") && !slices.Contains(harmlessKeys, key) {
-				found = append(found, fmt.Sprintf("the unknown field spec.%s is not simulated%s", key, diag.Suggest(key, readKeys)))
-			}
-		}
-	}
-	return found
 }

@@ -89,14 +89,10 @@ type containerPolicy struct {
 func Parse(obj *api.Object) (*Spec, diag.List) {
 	check := validator{obj: obj}
 	var document struct {
-		APIVersion string          `json:"apiVersion"`
-		Kind       string          `json:"kind"`
-		Metadata   json.RawMessage `json:"metadata"`
-		Status     json.RawMessage `json:"status"`
-		Spec       Spec            `json:"spec"`
+		Status json.RawMessage `json:"status"`
+		Spec   Spec            `json:"spec"`
 	}
-	unknown, err := strictjson.UnmarshalStrict(obj.Raw, &document, strictjson.DisallowUnknownFields)
-	if err != nil {
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(obj.Raw, &document); err != nil {
 		field := "spec"
 		if strings.Contains(err.Error(), "updateMode") {
 			field = "spec.updatePolicy.updateMode"
@@ -123,9 +119,8 @@ func Parse(obj *api.Object) (*Spec, diag.List) {
 		vpa.published = status.Recommendation.Containers
 		return vpa, nil
 	}
-	for _, err := range unknown {
-		field, _ := err.(strictjson.FieldError) //nolint:errorlint // strict errors are never wrapped
-		check.refuse(field.FieldPath(), "unknown field")
+	for _, field := range api.UnknownFields[Spec](obj, "") {
+		check.refuse(field.Path, "unknown field%s", diag.Suggest(field.Name, field.Siblings))
 	}
 	check.spec(vpa)
 	if check.errs != nil {
