@@ -49,6 +49,7 @@ func TestRulesLetPoolsGrowToTheirBounds(t *testing.T) {
 	oldAPI := oneNode + "---\n{apiVersion: karpenter.sh/v1beta1, kind: NodePool, metadata: {name: old}}\n"
 	runCases(t, append(cases,
 		checkCase{name: "says the limit", cluster: nodePoolOf("cpu: 8"), manifests: one + hpaOf("web", 1, 50), want: runner.Pass, says: []string{"8 would run", "8 of 8 cpu is taken"}},
+		checkCase{name: "a misspelt limit", cluster: nodePoolOf("cpus: 8"), manifests: one, want: runner.Pass, says: []string{"nodepool/main (spec.limits.cpus sets no limit"}},
 		checkCase{name: "no limit", cluster: nodePoolOf(""), manifests: one + hpaOf("web", 1, 500), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a pool that is not simulated", cluster: oldAPI, manifests: one + hpaOf("web", 1, 50), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a run gets a new node", cluster: nodePoolOf(""), manifests: cronJobOf("1", ""), want: runner.Pass, omits: "no room"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/policy/input"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -198,7 +199,7 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 	}
 	if about.Live && !p.coversLive(o) {
 		if name == Unsimulated {
-			p.inCluster = append(p.inCluster, about.String())
+			p.inCluster = append(p.inCluster, p.nameUnsimulated(about, r))
 		}
 		return
 	}
@@ -213,4 +214,12 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 		v.Why = append(v.Why, code.description)
 	}
 	p.found = append(p.found, rankedViolation{v, rank})
+}
+
+// nameUnsimulated adds the cause for a NodePool that is simulated in part, since every verdict rests on its nodes.
+func (p *pass) nameUnsimulated(about input.Subject, r report) string {
+	if key, known := about.Key(); known && karpenter.IsNodePool(p.world.State.Object(key)) {
+		return about.String() + " (" + r.message + ")"
+	}
+	return about.String()
 }

@@ -22,8 +22,9 @@ warn contains feature if some feature in resource.unsimulated
 warn contains {"msg": sprintf("%s is not simulated: it %s", [resource.kind, effect])} if resource.opaque
 
 effect := listed if {
-	some kind in [resource.kind, "*"]
-	listed := known[resource.group][kind]
+	listed := known[resource.group][resource.kind]
+} else := listed if {
+	listed := known[resource.group]["*"]
 } else := "may change or refuse pods or nodes" if {
 	resource.group == "admissionregistration.k8s.io"
 	some rule in admission_rules
@@ -113,7 +114,7 @@ known := {
 	"kappctrl.k14s.io": {"App": deploys},
 	"karpenter.azure.com": {"AKSNodeClass": "describes the nodes that Karpenter makes"},
 	"karpenter.k8s.aws": {"*": "describes the nodes that Karpenter makes"},
-	"karpenter.sh": {"*": "has Karpenter make and remove nodes"},
+	"karpenter.sh": {"*": "has Karpenter make and remove nodes", "NodeOverlay": "changes instance types"},
 	"keda.sh": {"ScaledJob": "has KEDA make pods", "ScaledObject": "has KEDA scale a workload"},
 	"kops.k8s.io": {"InstanceGroup": nodes},
 	"kubescheduler.config.k8s.io": {"*": "is read only under the key `scheduler`"},

@@ -22,6 +22,11 @@ test_harmless_kind_of_an_operator if {
 
 test_whole_group if said({"resource": {"group": "eksctl.io"}}) == {`Widget is not simulated: it makes or removes nodes`}
 
+test_kind_before_its_group if {
+	change := {"resource": {"group": "karpenter.sh", "kind": "NodeOverlay"}}
+	said(change) == {`NodeOverlay is not simulated: it changes instance types`}
+}
+
 test_pod_template if {
 	change := {"resource": {"spec_fields": {"containers": {"list": true}, "replicas": {"number": true}}}}
 	said(change) == {`Widget is not simulated: it holds a pod template`}

@@ -97,6 +97,10 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"a NodePool's types lack the device": {
 		"pods: {name: web, limits: {nvidia.com/gpu: 1}}\n" + nodePool("weight: 1", ""),
 		"let a NodePool launch an instance type that has 1 of nvidia.com/gpu", "name: small", "name: small, resources: {nvidia.com/gpu: 1}"},
+	"a zone may exist that the input lacks": {
+		"pods: {name: web, nodeSelector: {topology.kubernetes.io/zone: north}}\n" + nodePool("weight: 1", "requirements: []"),
+		"complete the input, since nodepool q might reach topology.kubernetes.io/zone In [north]: the input names no zones; list them in the pool's requirements, or give a node of each",
+		"requirements: []", "requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [north]}]"},
 	"Karpenter has had no time": {
 		"pods: {name: web}\n" + strings.Replace(nodePool("weight: 1", ""), "wait: 5m", "wait: 0s", 1),
 		"let Karpenter launch a node, with a step such as `wait: 2m`", "0s", "2m"},

@@ -80,6 +80,9 @@ func ForPod(w *sim.World, id cluster.PodID) string {
 	if fewest == nil && st.NodeCount() > 0 {
 		return ""
 	}
+	if why := w.WhyUnchecked(id); why != "" {
+		return "complete the input, since " + why
+	}
 	switch fix, least := forPools(w, id); {
 	case fix != "" && (fewest == nil || least < cost(fewest)):
 		return fix
