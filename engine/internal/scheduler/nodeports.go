@@ -1,18 +1,12 @@
 package scheduler
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-const (
-	reasonPorts = "node(s) didn't have free ports for the requested pod ports"
-	anyAddress  = "0.0.0.0"
-)
+const reasonPorts = "node(s) didn't have free ports for the requested pod ports"
 
 var nodePortsPlugin = registration{name: "NodePorts", extends: filtering, needsPreFilter: atFilter, factory: factoryFunc(newNodePorts)}
 
@@ -31,7 +25,7 @@ type portIndex struct {
 }
 
 func (x *portIndex) add(t *cluster.Template) {
-	if ports := hostPorts(t.Pod); len(ports) > 0 {
+	if ports := cluster.HostPorts(t.Pod); len(ports) > 0 {
 		if x.ports == nil {
 			x.ports = map[*cluster.Template][]corev1.ContainerPort{}
 		}
@@ -39,29 +33,8 @@ func (x *portIndex) add(t *cluster.Template) {
 	}
 }
 
-// hostPorts lists those that a pod holds while it runs (util/utils.go, GetHostPorts).
-func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
-	collect := func(c *corev1.Container) {
-		for _, port := range c.Ports {
-			if port.HostPort > 0 {
-				port.HostIP, port.Protocol = cmp.Or(port.HostIP, anyAddress), cmp.Or(port.Protocol, corev1.ProtocolTCP)
-				ports = append(ports, port)
-			}
-		}
-	}
-	for i := range pod.Spec.InitContainers {
-		if c := &pod.Spec.InitContainers[i]; ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			collect(c)
-		}
-	}
-	for i := range pod.Spec.Containers {
-		collect(&pod.Spec.Containers[i])
-	}
-	return ports
-}
-
 func newNodePorts(f *framework) extensions {
-	wanted := hostPorts(f.template.Pod)
+	wanted := cluster.HostPorts(f.template.Pod)
 	if len(wanted) == 0 {
 		return extensions{}
 	}
@@ -77,12 +50,8 @@ func (pl *nodePorts) relatedTemplates(visit func(*cluster.Template)) {
 }
 
 func (pl *nodePorts) appendContributions(list []contribution, other *cluster.Template) []contribution {
-	for _, a := range pl.wanted {
-		for _, b := range pl.index.ports[other] {
-			if a.HostPort == b.HostPort && a.Protocol == b.Protocol && (a.HostIP == b.HostIP || a.HostIP == anyAddress || b.HostIP == anyAddress) {
-				return append(list, contribution{pl.taken, 1})
-			}
-		}
+	if cluster.PortsClash(pl.wanted, pl.index.ports[other]) {
+		return append(list, contribution{pl.taken, 1})
 	}
 	return list
 }

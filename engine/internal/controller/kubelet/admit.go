@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -25,9 +24,9 @@ func Rejects(st *cluster.State, t *cluster.Template, node cluster.NodeID) string
 	if fits, _ := nodeaffinity.GetRequiredNodeAffinity(t.Pod).Match(n.Object); !fits {
 		return predicate("NodeAffinity", "node(s) didn't match Pod's node affinity/selector")
 	}
-	wanted := hostPorts(t.Pod)
+	wanted := cluster.HostPorts(t.Pod)
 	for _, other := range st.PodsOn(node) {
-		if len(wanted) > 0 && portsClash(wanted, hostPorts(other.Template.Pod)) {
+		if len(wanted) > 0 && cluster.PortsClash(wanted, cluster.HostPorts(other.Template.Pod)) {
 			return predicate("NodePorts", "node(s) didn't have free ports for the requested pod ports")
 		}
 	}
@@ -62,29 +61,3 @@ func OutOf(t *cluster.Template, n *cluster.Node) string {
 }
 
 func extended(name corev1.ResourceName) bool { return slices.Contains([]byte(name), '/') }
-
-func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
-	sidecars := slices.DeleteFunc(slices.Clone(pod.Spec.InitContainers), func(c corev1.Container) bool {
-		return ptr.Deref(c.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
-	})
-	for _, c := range append(sidecars, pod.Spec.Containers...) {
-		for _, port := range c.Ports {
-			if port.HostPort > 0 {
-				ports = append(ports, port)
-			}
-		}
-	}
-	return ports
-}
-
-func portsClash(some, others []corev1.ContainerPort) bool {
-	everywhere := func(p corev1.ContainerPort) bool { return p.HostIP == "" || p.HostIP == "0.0.0.0" }
-	for _, a := range some {
-		for _, b := range others {
-			if a.HostPort == b.HostPort && a.Protocol == b.Protocol && (a.HostIP == b.HostIP || everywhere(a) || everywhere(b)) {
-				return true
-			}
-		}
-	}
-	return false
-}
