@@ -39,12 +39,13 @@ func KeyOf(kind schema.GroupKind, namespace, name string) api.Key {
 type catalog struct {
 	kinds cowMap[schema.GroupKind, []*api.Object] `state:"keyed"`
 	// owned has the lists that no clone shares.
-	owned map[schema.GroupKind]bool `state:"cache"`
+	owned      map[schema.GroupKind]bool `state:"cache"`
+	byClaimRef volumeIndex               `state:"derived"`
 }
 
 func (c *catalog) share() {
 	c.kinds.share()
-	c.owned = nil
+	c.owned, c.byClaimRef.owned = nil, false
 }
 
 func (c *catalog) find(key api.Key) (int, bool) {
@@ -93,6 +94,9 @@ func (s *State) ObjectKinds() []schema.GroupKind {
 
 // PutObject adds an object to the catalog, or replaces the one of that key.
 func (s *State) PutObject(o *api.Object) {
+	if o.GroupKind() == Volumes {
+		s.catalog.byClaimRef.replace(s.Object(o.Key), o)
+	}
 	i, found := s.catalog.find(o.Key)
 	list := s.catalog.writable(o.GroupKind())
 	if found {
@@ -108,6 +112,9 @@ func (s *State) RemoveObject(key api.Key) {
 	if i, found := s.catalog.find(key); found {
 		list := s.catalog.writable(key.GroupKind())
 		removed := list[i]
+		if key.GroupKind() == Volumes {
+			s.catalog.byClaimRef.replace(removed, nil)
+		}
 		s.objectChanged(removed, slices.Delete(list, i, i+1))
 	}
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -17,18 +18,56 @@ import (
 // claims, and binds or provisions the claims that do not wait for a pod
 // (pkg/controller/volume/persistentvolume/pv_controller.go, syncUnboundClaim).
 func BindImmediateClaims(st *cluster.State, ch choice.Chooser) {
-	reclaimVolumes(st)
-	anyUnclaimed := slices.ContainsFunc(st.Objects(cluster.Volumes), func(o *api.Object) bool {
-		return o.Typed.(*corev1.PersistentVolume).Spec.ClaimRef == nil
-	})
+	syncStorage(st, slices.Clone(st.Objects(cluster.Volumes)), slices.Clone(st.Objects(cluster.Claims)), ch)
+}
+
+// BindChangedClaims is BindImmediateClaims where only some claims, volumes and classes have changed since that last began.
+func BindChangedClaims(st *cluster.State, changed []*api.Object, ch choice.Chooser) {
+	var volumes, claims []*api.Object
+	for _, o := range changed {
+		switch now := st.Object(o.Key); {
+		case o.GroupKind() == cluster.Claims && now == nil:
+			volumes = append(volumes, st.VolumesClaimedBy(o.Namespace, o.Name)...)
+		case o.GroupKind() == cluster.Claims:
+			claims = append(claims, now)
+		case o.GroupKind() == cluster.Volumes && now == nil:
+		case o.GroupKind() == cluster.Volumes && now.Typed.(*corev1.PersistentVolume).Spec.ClaimRef != nil:
+			volumes = append(volumes, now)
+			ref := now.Typed.(*corev1.PersistentVolume).Spec.ClaimRef
+			if claim := st.Object(cluster.KeyOf(cluster.Claims, ref.Namespace, ref.Name)); claim != nil {
+				claims = append(claims, claim)
+			}
+		default:
+			// A class, or a volume that is free, may serve any claim.
+			BindImmediateClaims(st, ch)
+			return
+		}
+	}
+	for _, list := range []*[]*api.Object{&volumes, &claims} {
+		slices.SortFunc(*list, func(a, b *api.Object) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
+		*list = slices.Compact(*list)
+	}
+	syncStorage(st, volumes, claims, ch)
+}
+
+// syncStorage takes some volumes and claims, each in order of name.
+func syncStorage(st *cluster.State, volumes, claims []*api.Object, ch choice.Chooser) {
+	for _, o := range slices.Backward(volumes) {
+		reclaim(st, o)
+	}
+	anyUnclaimed, version := len(st.UnclaimedVolumes()) > 0, st.ObjectVersion
 	// Claims that name their volume go first, so that no other takes it.
 	for _, named := range []bool{true, false} {
 		if !named && anyUnclaimed {
 			bindRivals(st, ch)
 		}
-		for i := range st.Objects(cluster.Claims) {
-			claim := st.Objects(cluster.Claims)[i].Typed.(*corev1.PersistentVolumeClaim)
-			switch {
+		for _, o := range claims {
+			if st.ObjectVersion != version {
+				o = st.Object(o.Key)
+			}
+			switch claim := o.Typed.(*corev1.PersistentVolumeClaim); {
 			case named != (claim.Spec.VolumeName != "") || claim.DeletionTimestamp != nil:
 			case isBound(claim) && !anyUnclaimed:
 			case named:
@@ -109,19 +148,17 @@ func put(st *cluster.State, kind string, typed metav1.Object) {
 	st.PutObject(&o)
 }
 
-func reclaimVolumes(st *cluster.State) {
-	for i := len(st.Objects(cluster.Volumes)) - 1; i >= 0; i-- {
-		o := st.Objects(cluster.Volumes)[i]
-		pv := o.Typed.(*corev1.PersistentVolume)
-		switch ref := pv.Spec.ClaimRef; {
-		case pv.Status.Phase != corev1.VolumeBound || ref == nil || st.Object(cluster.KeyOf(cluster.Claims, ref.Namespace, ref.Name)) != nil:
-		case pv.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete:
-			st.RemoveObject(o.Key)
-		default:
-			pv = pv.DeepCopy()
-			pv.Status.Phase = corev1.VolumeReleased
-			put(st, o.Kind, pv)
-		}
+// reclaim deletes or releases a volume if its claim is gone.
+func reclaim(st *cluster.State, o *api.Object) {
+	pv := o.Typed.(*corev1.PersistentVolume)
+	switch ref := pv.Spec.ClaimRef; {
+	case pv.Status.Phase != corev1.VolumeBound || ref == nil || st.Object(cluster.KeyOf(cluster.Claims, ref.Namespace, ref.Name)) != nil:
+	case pv.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete:
+		st.RemoveObject(o.Key)
+	default:
+		pv = pv.DeepCopy()
+		pv.Status.Phase = corev1.VolumeReleased
+		put(st, o.Kind, pv)
 	}
 }
 

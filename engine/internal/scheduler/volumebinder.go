@@ -120,14 +120,14 @@ func volumesFor(st *cluster.State, claim *corev1.PersistentVolumeClaim) (found [
 	if claim.Spec.Selector != nil {
 		selector = parseSelector(claim.Spec.Selector)
 	}
-	for _, o := range st.Objects(cluster.Volumes) {
-		switch pv := o.Typed.(*corev1.PersistentVolume); {
-		case pv.Spec.ClaimRef != nil:
-			if isSetAside(pv, claim) && canHold(pv, claim) {
-				return []*corev1.PersistentVolume{pv}
-			}
-		case volume.GetPersistentVolumeClass(pv) == class && isAvailable(pv) && canHold(pv, claim) &&
-			volume.CheckAccessModes(claim, pv) && selector.Matches(labels.Set(pv.Labels)):
+	for _, o := range st.VolumesClaimedBy(claim.Namespace, claim.Name) {
+		if pv := o.Typed.(*corev1.PersistentVolume); isSetAside(pv, claim) && canHold(pv, claim) {
+			return []*corev1.PersistentVolume{pv}
+		}
+	}
+	for _, o := range st.UnclaimedVolumes() {
+		if pv := o.Typed.(*corev1.PersistentVolume); volume.GetPersistentVolumeClass(pv) == class && isAvailable(pv) && canHold(pv, claim) &&
+			volume.CheckAccessModes(claim, pv) && selector.Matches(labels.Set(pv.Labels)) {
 			found = append(found, pv)
 		}
 	}
