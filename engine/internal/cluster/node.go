@@ -79,6 +79,8 @@ type Node struct {
 	// AssumedCPU and AssumedMemory sum the pods' fields of the same name.
 	AssumedCPU, AssumedMemory int64 `state:"derived"`
 	PodCount                  int64 `state:"derived"`
+	// Disks sums that field of the pods' templates.
+	Disks int64 `state:"derived"`
 	// UnneededSince is the cluster autoscaler's timer, which it sets directly.
 	UnneededSince time.Duration `state:"keyed"`
 	// Claim is set, directly, on a node that Karpenter owns.
@@ -166,4 +168,5 @@ func (n *Node) count(t *Template, times int64) {
 	n.AssumedCPU += times * t.AssumedCPU
 	n.AssumedMemory += times * t.AssumedMemory
 	n.PodCount += times
+	n.Disks += times * t.Disks
 }

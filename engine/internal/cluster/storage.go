@@ -49,6 +49,16 @@ func Local(class *storagev1.StorageClass) bool {
 	return Zonal(class) && containsAny(class.Provisioner, localDisks)
 }
 
+// possibleDisks counts a pod's volumes, but for the kinds that its kubelet makes.
+func possibleDisks(pod *corev1.Pod) (count int64) {
+	for i := range pod.Spec.Volumes {
+		if v := &pod.Spec.Volumes[i]; v.ConfigMap == nil && v.Secret == nil && v.Projected == nil && v.DownwardAPI == nil && v.EmptyDir == nil && v.HostPath == nil {
+			count++
+		}
+	}
+	return count
+}
+
 // exclusiveVolume finds a claim's volume if it can be attached to only one node at a time. It
 // follows IsMultiAttachAllowed in pkg/volume/util/util.go.
 func (s *State) exclusiveVolume(namespace, claim string) *corev1.PersistentVolume {

@@ -30,6 +30,8 @@ type Template struct {
 	Requests  Resources
 	// AssumedCPU and AssumedMemory are the requests with the scorer's stand-ins for missing ones.
 	AssumedCPU, AssumedMemory int64
+	// Disks is at least how many volumes a pod attaches to its node.
+	Disks int64
 	// Unbound is the template before binding added the node's zone and region labels. It may be this one.
 	Unbound *Template
 	// QuotaUsage is what quotas charge for one pod. Admission works it out on first use.
@@ -143,7 +145,7 @@ func (s *State) Intern(pod *corev1.Pod) *Template {
 		return t
 	}
 	t := &Template{Pod: &nameless, Namespace: pod.Namespace, Labels: pod.Labels}
-	t.Unbound = t
+	t.Unbound, t.Disks = t, possibleDisks(pod)
 	if pod.Spec.Priority != nil {
 		t.Priority = *pod.Spec.Priority
 	}

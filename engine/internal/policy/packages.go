@@ -154,7 +154,7 @@ func (s *Set) addPackage(compiler *ast.Compiler, pkg *regoPackage) diag.List {
 		s.rules = append(s.rules, &rule{name: dashed(name), topic: usersTopic, scope: about.scope, code: func() *ruleCode { return code }})
 		pkg.inputs, pkg.outputs, pkg.lazy = about.inputKeys(), ruleOutputs, len(about.forEach) > 0
 	case under(pkg.path, pluginsRoot):
-		plugin := &pluginCode{metadata: about, name: name, reject: find("reject"), score: find("score"), reads: pkg.reads}
+		plugin := &pluginCode{metadata: about, name: name, reject: find("reject"), score: find("score")}
 		if plugin.reject == nil && plugin.score == nil {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
@@ -30,6 +31,8 @@ type balancedAllocation struct {
 	scored        []request
 	before, after []float64
 	scoresChange  bool
+	// requests is nil unless CPU and memory alone are scored.
+	requests *cluster.Resources
 }
 
 // newPlugin skips a pod that asks for none of the resources.
@@ -38,8 +41,12 @@ func (args *balancedArgs) newPlugin(f *framework) extensions {
 	if !slices.ContainsFunc(scored, func(r request) bool { return r.amount != 0 }) {
 		return extensions{}
 	}
-	pl := &balancedAllocation{scored, make([]float64, len(scored)), make([]float64, len(scored)), f.s.has(kubeversion.BalanceChangeScore)}
-	return extensions{score: pl, reads: scoreDevices(f, scored)}
+	shares := make([]float64, 2*len(scored))
+	pl := &balancedAllocation{scored: scored, before: shares[:len(scored)], after: shares[len(scored):], scoresChange: f.s.has(kubeversion.BalanceChangeScore)}
+	if areCPUAndMemory(scored) {
+		pl.requests = &f.template.Requests
+	}
+	return extensions{score: pl, reads: scoreDevices(f, scored), bound: pl}
 }
 
 func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
@@ -56,6 +63,37 @@ func (pl *balancedAllocation) Score(n *nodeInfo) int64 {
 		return evenness(pl.after[:count])
 	}
 	return maxScore/2 + (maxScore/2+evenness(pl.after[:count])-evenness(pl.before[:count]))/2
+}
+
+func (*balancedAllocation) readsOnlyLoads() bool { return true }
+
+// highestScore relies on evenness being, for two shares, maxScore less half of it times their difference.
+func (pl *balancedAllocation) highestScore(sizes *sizeRange, loads *loadRange) int64 {
+	if pl.requests == nil {
+		return maxScore
+	}
+	cpu, memory := sizes.cpu.times(pl.requests.CPU), sizes.memory.times(pl.requests.Memory)
+	added, before := interval{cpu.low - memory.high, cpu.high - memory.low}, loads.imbalance
+	if !pl.scoresChange {
+		return floorOfBound(maxScore - float64(leastImbalance(before, added)*(maxScore/2)))
+	}
+	// The gain is greatest at one end of the interval, and rounding twice adds less than 1 to it.
+	gain := math.Abs(before.low) - leastImbalance(point(before.low), added)
+	if other := math.Abs(before.high) - leastImbalance(point(before.high), added); other > gain {
+		gain = other
+	}
+	return maxScore/2 + (maxScore/2+floorOfBound(float64(gain*(maxScore/2))+1))/2
+}
+
+// leastImbalance is how near to zero the sum of two imbalances can be.
+func leastImbalance(a, b interval) float64 {
+	switch low, high := a.low+b.low, a.high+b.high; {
+	case low > 0:
+		return low
+	case high < 0:
+		return -high
+	}
+	return 0
 }
 
 // evenness falls from maxScore with the standard deviation of the shares in use.

@@ -118,14 +118,15 @@ func BenchmarkSwitchingStates(b *testing.B) {
 }
 
 func TestACycleAllocatesNothing(t *testing.T) {
-	for _, nodes := range []int{6, 200} {
+	for path, c := range map[string]struct{ nodes, groupingCost int }{"every node": {6, 0}, "groups": {200, 0}, "index": {200, 1 << 20}} {
 		w := newWorld(t)
-		w.pool("node", nodes, "")
+		w.s.groupingCost = c.groupingCost
+		w.pool("node", c.nodes, "")
 		web := w.template("web", "cpu: 100m", spreadOver("ZONE", "ScheduleAnyway", "web", "")+", "+preferred("podAntiAffinity", "HOST", "web", 5))
 		w.deploy(web, 4)
 		pod := w.pending("next", web)
 		if allocations := testing.AllocsPerRun(20, func() { w.s.Schedule(w.st, pod, choice.First{}) }); allocations > 0 {
-			t.Errorf("a cycle on %d nodes makes %v allocations", nodes, allocations)
+			t.Errorf("a cycle through %s makes %v allocations", path, allocations)
 		}
 	}
 }

@@ -13,6 +13,21 @@ type candidate struct {
 	cost cost
 }
 
+func (c *candidate) before(other *candidate) bool {
+	order := c.cost.compare(&other.cost)
+	return order < 0 || order == 0 && c.rank < other.rank
+}
+
+// candidateOn makes the dry run on a node that the pod does not fit.
+func (f *framework) candidateOn(node cluster.NodeID) (found candidate, viable bool) {
+	s := f.s
+	if s.st.Nodes[node].Gone || f.runFiltersWithNominatedPods(s.at(node)) != unschedulable {
+		return found, false
+	}
+	cost, possible := f.selectVictimsOnNode(node, nil)
+	return candidate{node, s.nodes.order.ranks()[node], cost}, possible
+}
+
 // candidateCache keeps the dry runs of one template from one preemption to the next.
 type candidateCache struct {
 	changes changedNodes
@@ -34,7 +49,7 @@ type budgetUse struct {
 func (f *framework) findCandidates() []candidate {
 	st, c := f.s.st, &f.candidates
 	nomineesMayCount := len(f.nominatedNodes) > 0 && slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.unskipsFilter })
-	if !f.incremental() || st.Pods[f.pod].Nominated != cluster.NoNode || nomineesMayCount || c.objectVersion != st.ObjectVersion {
+	if !f.groupable() || !f.sameForEachPod() || st.Pods[f.pod].Nominated != cluster.NoNode || nomineesMayCount || c.objectVersion != st.ObjectVersion {
 		c.changes.invalidate()
 	}
 	if !c.changes.valid {
@@ -63,14 +78,11 @@ func (f *framework) updateCandidate(node cluster.NodeID) {
 		c.viable[place-1], c.places[last.node] = last, place
 		c.viable, c.places[node] = c.viable[:len(c.viable)-1], 0
 	}
-	if s.st.Nodes[node].Gone || f.runFiltersWithNominatedPods(s.at(node)) != unschedulable {
+	found, viable := f.candidateOn(node)
+	if !viable {
 		return
 	}
-	cost, possible := f.selectVictimsOnNode(node, nil)
-	if !possible {
-		return
-	}
-	c.viable = append(c.viable, candidate{node, s.nodes.nameRanks()[node], cost})
+	c.viable = append(c.viable, found)
 	c.places[node] = int32(len(c.viable))
 	for budget := range s.dryRun.allowances {
 		if c.budgetUses[budget] == nil {

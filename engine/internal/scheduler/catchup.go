@@ -17,18 +17,38 @@ func (f *framework) examine(other *cluster.Template) {
 		contributions = counter.appendContributions(contributions, other)
 	}
 	if len(contributions) > 0 {
+		if f.contributions == nil {
+			f.contributions = map[*cluster.Template][]contribution{}
+		}
 		f.contributions[other] = contributions
 		f.related = append(f.related, other)
+	}
+}
+
+// examineRelated examines the templates that the plugins' indexes lead to.
+func (f *framework) examineRelated() {
+	for _, counter := range f.podCounters {
+		counter.relatedTemplates(f.examine)
+	}
+	f.examined = len(f.s.st.Templates())
+}
+
+func (f *framework) examineNew() {
+	// Past a few new templates, the indexes are quicker.
+	const mostInTurn = 24
+	templates := f.s.st.Templates()
+	if len(templates)-f.examined > mostInTurn {
+		f.examineRelated()
+	}
+	for ; f.examined < len(templates); f.examined++ {
+		f.examine(templates[f.examined])
 	}
 }
 
 // catchUp makes the framework true of the scheduler's state.
 func (f *framework) catchUp() {
 	s := f.s
-	for _, t := range s.st.Templates()[f.examined:] {
-		f.examine(t)
-	}
-	f.examined = len(s.st.Templates())
+	f.examineNew()
 	if f.generation != s.nodes.generation {
 		f.generation, f.stale = s.nodes.generation, true
 		for _, column := range f.columns {
@@ -41,8 +61,7 @@ func (f *framework) catchUp() {
 			observer.nodesChanged()
 		}
 	}
-	// Past a few changes for each node, starting afresh is quicker.
-	if f.stale || f.switches != s.switches || s.read-f.read > 4*len(s.st.Nodes) {
+	if f.stale || f.switches != s.switches || s.read-f.read > f.costOfRecount() {
 		f.recount()
 	} else {
 		f.replay(s.st.Journal[f.read:])
@@ -61,13 +80,19 @@ func (f *framework) catchUp() {
 	}
 }
 
-func (f *framework) recount() {
-	if f.groups != nil {
-		f.groups.changes.invalidate()
+// costOfRecount is about how many changes can be replayed in the time that it takes to start afresh.
+func (f *framework) costOfRecount() int {
+	if nodes := len(f.s.st.Nodes); nodes < f.s.groupFrom || f.grouped() || f.candidates.changes.valid {
+		return 4 * nodes
 	}
+	return 16 + f.counted
+}
+
+func (f *framework) recount() {
+	f.ungroup()
 	f.candidates.changes.invalidate()
 	for _, t := range f.counts {
-		t.reset()
+		t.reset(&f.s.frameworks.spareCounts)
 	}
 	visited := len(f.related)
 	for _, t := range f.related {
@@ -80,6 +105,7 @@ func (f *framework) recount() {
 		}
 	}
 	const podsPerNodeVisit = 8
+	f.counted = visited
 	f.s.work += int64(visited / podsPerNodeVisit)
 }
 
@@ -100,6 +126,10 @@ func (f *framework) replay(changes []cluster.Change) {
 		case cluster.PodTemplateChanged:
 			f.count(f.contributions[c.Was], c.Node, -1, c.Terminating)
 			f.count(f.contributions[c.Template], c.Node, 1, c.Terminating)
+		case cluster.PodReadinessChanged:
+			if len(f.viewers) == 0 {
+				continue
+			}
 		default:
 			continue
 		}

@@ -62,27 +62,31 @@ func TestProfileSettings(t *testing.T) {
 	w.wantScores(pod, "TaintToleration", "700 -")
 }
 
-type pluginFunc func(node *corev1.Node, pods []*corev1.Pod) ([]string, int64, error)
+// pluginFunc is given the name of a node, and those of its pods.
+type pluginFunc func(node string, pods []string) Answer
 
-func (f pluginFunc) Evaluate(_ *corev1.Pod, node *corev1.Node, pods []*corev1.Pod) ([]string, int64, error) {
-	return f(node, pods)
-}
-func (pluginFunc) Filters() bool { return true }
-func (pluginFunc) Scores() bool  { return true }
+// nameRule sees pods and nodes by their names.
+type nameRule struct{ answer pluginFunc }
+
+func (*nameRule) Reads(...string) bool                            { return true }
+func (*nameRule) ViewPod(_ string, pod *corev1.Pod) string        { return pod.Name }
+func (*nameRule) ViewNode(node *corev1.Node) string               { return node.Name }
+func (r *nameRule) Evaluate(_, node string, pods []string) Answer { return r.answer(node, pods) }
 
 func (w *world) enable(plugin pluginFunc) {
-	w.configure("plugins: {multiPoint: {enabled: [{name: mine, weight: 2}]}}", map[string]Plugin{"mine": plugin})
+	rule := &nameRule{plugin}
+	w.configure("plugins: {multiPoint: {enabled: [{name: mine, weight: 2}]}}", map[string]Plugin{"mine": {rule, rule}})
 }
 
 func TestCustomPlugin(t *testing.T) {
 	w := newWorld(t)
 	w.node("a", "", "")
 	w.node("bbb", "", "")
-	w.enable(func(node *corev1.Node, pods []*corev1.Pod) ([]string, int64, error) {
+	w.enable(func(node string, pods []string) Answer {
 		if len(pods) > 0 {
-			return []string{"has " + pods[0].Name}, 0, nil
+			return Answer{Reasons: []string{"has " + pods[0]}}
 		}
-		return nil, int64(10 * len(node.Name)), nil
+		return Answer{Score: int64(10 * len(node))}
 	})
 	pod := w.pending("p", w.template("web", "", "priority: 9"))
 	w.wantScores(pod, "mine", "20 60")
@@ -98,14 +102,16 @@ func TestCustomPlugin(t *testing.T) {
 
 func TestAFailingPluginIsAnError(t *testing.T) {
 	for want, plugin := range map[string]pluginFunc{
-		"broken":                                 func(*corev1.Node, []*corev1.Pod) ([]string, int64, error) { return nil, 0, errors.New("broken") },
-		"the score 101 is not between 0 and 100": func(*corev1.Node, []*corev1.Pod) ([]string, int64, error) { return nil, 101, nil },
+		"broken":                                 func(string, []string) Answer { return Answer{Err: errors.New("broken")} },
+		"the score 101 is not between 0 and 100": func(string, []string) Answer { return Answer{Score: 101} },
 	} {
 		w := newWorld(t)
-		w.node("a", "", "")
+		// The error names the first node to arrive, which is not the first of any group.
+		w.node("z", "", "")
+		w.pool("a", 40, "")
 		w.enable(plugin)
 		w.wantOutcome(w.pending("p", w.template("web", "", "")), "nowhere")
-		if want = "the plugin mine, for pod default/p on node a: " + want; fmt.Sprint(w.s.Err()) != want {
+		if want = "the plugin mine, for pod default/p on node z: " + want; fmt.Sprint(w.s.Err()) != want {
 			t.Errorf("got %v, want %s", w.s.Err(), want)
 		}
 	}

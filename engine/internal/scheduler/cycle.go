@@ -28,12 +28,15 @@ type cycleState struct {
 	ineligibleReason string
 }
 
-// feasibleNode has passed the filters. It may stand for the group that it is the best of.
+// feasibleNode has passed the filters. It may stand for the group that it is the best of, or for the
+// nodes of a tree that have room. The total of a tree leaves out the nodeScorers.
 type feasibleNode struct {
-	node  cluster.NodeID
+	node cluster.NodeID
+	// size is how many nodes it stands for. That of a tree may stop at 2, if no score depends on it.
 	size  int32
 	total int64
 	group *group
+	tree  *loadTree
 }
 
 // schedulePod is one cycle (schedule_one.go, schedulePod).
@@ -177,34 +180,48 @@ func (f *framework) forEachNode(visit func(cluster.NodeID)) {
 	}
 }
 
-// incremental reports whether what was worked out for a node holds for the next pod of the template.
-func (f *framework) incremental() bool {
+// groupable reports whether one node can stand for others in this cycle.
+func (f *framework) groupable() bool {
 	return f.s.st.NodeCount() >= f.s.groupFrom && f.rejection == "" && !f.narrowed() && !f.readsAnything
+}
+
+// sameForEachPod reports whether what was worked out for a node holds for the next pod of the template.
+func (f *framework) sameForEachPod() bool {
+	return !f.readsAnything && len(f.distinguishers)+len(f.viewers) == 0
 }
 
 // findFeasibleNodes lists them with the sum of their plain scores (schedule_one.go, findNodesThatFitPod).
 func (f *framework) findFeasibleNodes() []feasibleNode {
 	s := f.s
 	s.feasible, f.failure = s.feasible[:0], ""
-	if f.incremental() {
-		f.addFeasibleGroups()
-	} else {
-		f.forEachNode(f.addIfFeasible)
+	if s.err == nil && f.groupable() && f.distinguishNodes() {
+		if f.groupingPays() {
+			f.addFeasibleGroups()
+		} else {
+			f.addFeasibleTrees()
+		}
+		if s.err == nil {
+			return s.feasible
+		}
+		// The error is to name the first node that has one.
+		s.feasible, s.err = s.feasible[:0], nil
 	}
+	f.forEachNode(f.addIfFeasible)
 	return s.feasible
 }
 
 func (f *framework) addIfFeasible(node cluster.NodeID) {
 	s := f.s
 	if f.runFiltersWithNominatedPods(s.at(node)) == success {
-		s.feasible = append(s.feasible, feasibleNode{node: node, size: 1, total: f.plainScore(s.at(node))})
+		n := s.at(node)
+		s.feasible = append(s.feasible, feasibleNode{node: node, size: 1, total: sumScores(f.nodeScorers, n) + sumScores(f.groupScorers, n)})
 	}
 }
 
-// plainScore sums the scores that are not normalized, and so do not depend on other nodes.
-func (f *framework) plainScore(n *nodeInfo) (total int64) {
-	for i := range f.scorers {
-		total += f.scorers[i].weight * f.scorers[i].plugin.Score(n)
+// sumScores is for scores that are not normalized, and so do not depend on other nodes.
+func sumScores(scorers []enabled[scorePlugin], n *nodeInfo) (total int64) {
+	for i := range scorers {
+		total += scorers[i].weight * scorers[i].plugin.Score(n)
 	}
 	return total
 }
@@ -236,21 +253,52 @@ func (f *framework) addNormalizedScores(feasible []feasibleNode, record func(id 
 
 // selectHost puts the nodes with the highest total to the chooser.
 func (f *framework) selectHost(feasible []feasibleNode, ch choice.Chooser) cluster.NodeID {
-	s, canonical, best := f.s, ch.Canonical(), int64(math.MinInt64)
+	s := f.s
+	best := &s.leaders
+	*best = leaders{s: s, total: math.MinInt64, nodes: best.nodes[:0], onlyFirst: ch.Canonical()}
 	for i := range feasible {
-		best = max(best, feasible[i].total)
-	}
-	s.tied = s.tied[:0]
-	for _, c := range feasible {
-		switch {
-		case c.total != best:
-		case canonical || c.group == nil:
-			s.tied = append(s.tied, c.node)
-		default:
-			s.tied = c.group.appendBest(s.tied, 0)
+		if feasible[i].tree == nil {
+			best.total = max(best.total, feasible[i].total)
 		}
 	}
-	return s.choose(ch, choice.Tie{Kind: choice.Placement, Pod: f.pod, Score: best}, s.tied)
+	for _, c := range feasible {
+		switch {
+		case c.tree != nil || c.total != best.total:
+		case best.onlyFirst || c.group == nil:
+			best.add(c.node, c.total)
+		default:
+			best.nodes = c.group.appendBest(best.nodes, 0)
+		}
+	}
+	f.searchTrees(feasible, best)
+	return s.choose(ch, choice.Tie{Kind: choice.Placement, Pod: f.pod, Score: best.total}, best.nodes)
+}
+
+// leaders are the nodes with the highest total so far, or only the first of them by name.
+type leaders struct {
+	s         *Scheduler
+	total     int64
+	nodes     []cluster.NodeID
+	onlyFirst bool
+}
+
+// admits reports whether a node with that total would be one of them.
+func (l *leaders) admits(node cluster.NodeID, total int64) bool {
+	if total != l.total || !l.onlyFirst || len(l.nodes) == 0 {
+		return total >= l.total
+	}
+	ranks := l.s.nodes.order.ranks()
+	return ranks[node] < ranks[l.nodes[0]]
+}
+
+func (l *leaders) add(node cluster.NodeID, total int64) {
+	if !l.admits(node, total) {
+		return
+	}
+	if total > l.total || l.onlyFirst {
+		l.nodes = l.nodes[:0]
+	}
+	l.total, l.nodes = total, append(l.nodes, node)
 }
 
 func (s *Scheduler) choose(ch choice.Chooser, tie choice.Tie, tied []cluster.NodeID) cluster.NodeID {

@@ -60,7 +60,7 @@ func (f defaultPreemption) PostFilter(ch choice.Chooser) (outcome Outcome, done 
 	if f.whyIneligible() != "" {
 		return outcome, false
 	}
-	if f.template.Priority > s.templates.lowestPriority {
+	if f.template.Priority > s.templates.priorities[0] {
 		s.budgets.begin(s.st)
 		outcome.Nominated, outcome.Victims = f.preempt(ch)
 	}

@@ -1,12 +1,21 @@
 package scheduler
 
-import "github.com/schedtest/sched-test/engine/internal/cluster"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
 
 // domainCounts sums, in each domain of a topology, the weights of the placed pods that a rule cares about.
 type domainCounts struct {
 	index    int
 	topology *topology
+	// byDomain is zero up to its capacity, apart from what has been added since the last reset.
 	byDomain []int32
+	// If the topology was unique at that reset, used has the nodes whose count has left zero, some of them twice.
+	sparse bool
+	used   []nodeDomain
 	// pods is how many additions the counts hold.
 	pods int32
 
@@ -24,6 +33,11 @@ type domainCounts struct {
 	minimum *minimumCount
 }
 
+type nodeDomain struct {
+	node   cluster.NodeID
+	domain int32
+}
+
 type scope uint8
 
 const (
@@ -39,7 +53,7 @@ type contribution struct {
 }
 
 func (f *framework) newDomainCounts(t domainCounts) *domainCounts {
-	t.index, t.byDomain = len(f.counts), f.s.frameworks.spareCounts.take()
+	t.index = len(f.counts)
 	f.counts = append(f.counts, &t)
 	f.stale = true
 	return &t
@@ -53,8 +67,23 @@ func (t *domainCounts) domainOf(node cluster.NodeID) int32 {
 	return t.topology.domains[node]
 }
 
-func (t *domainCounts) reset() {
-	t.byDomain, t.pods = zeroed(t.byDomain, t.topology.size), 0
+// release zeroes the counts, at the cost of those that were used, and gives up their memory.
+func (t *domainCounts) release(pool *spares[[]int32]) {
+	if !t.sparse {
+		clear(t.byDomain)
+	}
+	for _, u := range t.used {
+		t.byDomain[u.domain] = 0
+	}
+	if t.byDomain != nil {
+		*pool = append(*pool, t.byDomain)
+	}
+	t.byDomain, t.used = nil, t.used[:0]
+}
+
+func (t *domainCounts) reset(pool *spares[[]int32]) {
+	t.release(pool)
+	t.byDomain, t.pods, t.sparse = resized(pool.take(), t.topology.size), 0, t.topology.unique
 	if t.minimum != nil {
 		t.minimum.domainsAt = 0
 	}
@@ -68,9 +97,20 @@ func (t *domainCounts) add(node cluster.NodeID, weight, times int32) {
 	before := t.byDomain[domain]
 	t.byDomain[domain] += weight * times
 	t.pods += times
+	if t.sparse && before == 0 {
+		t.noteUse(nodeDomain{node, domain})
+	}
 	if t.minimum != nil {
 		t.minimum.update(before, t.byDomain[domain])
 	}
+}
+
+func (t *domainCounts) noteUse(u nodeDomain) {
+	if len(t.used) > 2*len(t.byDomain) {
+		slices.SortFunc(t.used, func(a, b nodeDomain) int { return cmp.Compare(a.node, b.node) })
+		t.used = slices.Compact(t.used)
+	}
+	t.used = append(t.used, u)
 }
 
 // inDomainOf is the count in a node's domain, and whether it has one.

@@ -88,7 +88,7 @@ func (f *framework) explainScores(verdicts []Verdict) bool {
 		scored[i].Total += score
 	}
 	for i, c := range feasible {
-		for _, scorer := range f.scorers {
+		for _, scorer := range slices.Concat(f.nodeScorers, f.groupScorers) {
 			record(scorer.id, i, scorer.weight*scorer.plugin.Score(f.s.at(c.node)))
 		}
 	}

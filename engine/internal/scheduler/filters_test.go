@@ -165,7 +165,7 @@ func TestPodsOfAStatefulSetShareAPlanUntilASelectorTellsThemApart(t *testing.T) 
 	w.claim("data-0")
 	w.wantOutcome(first, "a")
 	w.wantMessage(second, `0/2 nodes are available: persistentvolumeclaim "data-1" not found. not found`)
-	if plans := len(w.s.frameworks.queue); plans != 1 {
+	if plans := len(w.s.frameworks.byKey); plans != 1 {
 		t.Errorf("there are %d plans", plans)
 	}
 

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -22,12 +23,13 @@ type framework struct {
 	preFilters    []enabled[preFilterPlugin]
 	filters       []enabled[filterPlugin]
 	postFilters   []postFilterPlugin
-	scorers       []enabled[scorePlugin]
 	normalized    []enabled[normalizedScorer]
 	tieBreakers   []tieBreaker
 	podCounters   []podCounter
 	nodeObservers []nodeObserver
 	explainers    []explainer
+	// bulky is set by a plugin that keeps something for each node.
+	bulky bool
 	promises
 
 	columns    []*specColumn
@@ -41,12 +43,21 @@ type framework struct {
 	// The counts are as of this many switches of state, this far into the journal, and this generation of nodes.
 	switches, generation int64
 	read                 int
-	stale                bool
+	stale, active        bool
+	// counted is how many pods the last recount visited.
+	counted int
 	// nominatedNodes had a nominated pod when the framework was last used.
 	nominatedNodes []cluster.NodeID
-	groups         *grouping
-	candidates     candidateCache
-	message        cachedMessage
+	// apart are the nodes that were like no other in the last cycle.
+	apart   []cluster.NodeID
+	classes *classes
+	groups  *grouping
+	// searched counts the steps taken in the loadIndex since the nodes were last grouped.
+	searched int
+	// dryRuns counts those of the searches for victims.
+	dryRuns    int
+	candidates candidateCache
+	message    cachedMessage
 
 	cycleState
 }
@@ -70,8 +81,15 @@ type promises struct {
 	readsAnything bool
 	// filterColumns and scoreColumns are those of the plugins that read onlyItsColumn.
 	filterColumns, scoreColumns []*specColumn
-	// nodeFilters read onlyTheNode.
-	nodeFilters     []filterPlugin
+	// nodeFilters read onlyTheNode. room is what one of them needs, if it reads nothing but loads.
+	nodeFilters []filterPlugin
+	room        *roomNeeded
+	// nodeScorers are the plain scorers that follow from the node, and groupScorers those that read onlyItsDistinctions.
+	nodeScorers, groupScorers []enabled[scorePlugin]
+	// bounds has those of the nodeScorers that have one.
+	bounds          []enabled[scoreBound]
+	distinguishers  []distinguisher
+	viewers         []enabled[nodeViewer]
 	victimComparers []victimComparer
 	// opaqueFilter means that some Filter may tell any two pods apart, or pass because of a pod.
 	opaqueFilter bool
@@ -86,19 +104,17 @@ func (s *Scheduler) newFramework(key frameworkKey, profile *profile, pod *cluste
 	for id, factory := range profile.factories {
 		if factory != nil && profile.enabled[id] != 0 {
 			s.plugins[id] = factory.newPlugin(f)
-			f.addUnordered(&s.plugins[id], profile.enabled[id])
+			f.addUnordered(pluginID(id), &s.plugins[id])
 		}
 	}
 	f.addOrdered(s.plugins)
-	f.contributions, f.examined = map[*cluster.Template][]contribution{}, len(s.st.Templates())
-	for _, counter := range f.podCounters {
-		counter.relatedTemplates(f.examine)
-	}
+	f.examineRelated()
 	return f
 }
 
 // addUnordered adds the extensions whose order is of no account.
-func (f *framework) addUnordered(e *extensions, at points) {
+func (f *framework) addUnordered(id pluginID, e *extensions) {
+	at := f.profile.enabled[id]
 	if e.preEnqueue != nil && at&atPreEnqueue != 0 {
 		f.preEnqueues = append(f.preEnqueues, e.preEnqueue)
 	}
@@ -113,6 +129,12 @@ func (f *framework) addUnordered(e *extensions, at points) {
 	}
 	if e.nodes != nil {
 		f.nodeObservers = append(f.nodeObservers, e.nodes)
+	}
+	if e.distinguisher != nil {
+		f.distinguishers = append(f.distinguishers, e.distinguisher)
+	}
+	if e.viewer != nil {
+		f.viewers = append(f.viewers, enabled[nodeViewer]{plugin: e.viewer, id: id})
 	}
 }
 
@@ -129,7 +151,7 @@ func (f *framework) addOrdered(plugins []extensions) {
 			f.preFilters = append(f.preFilters, enabled[preFilterPlugin]{plugin: e.preFilter, id: pluginID(id)})
 		}
 	}
-	f.filters = make([]enabled[filterPlugin], 0, 8)
+	f.filters = make([]enabled[filterPlugin], 0, 5)
 	for _, id := range profile.filters {
 		if e := &plugins[id]; e.filter != nil {
 			f.addFilter(id, e)
@@ -140,7 +162,8 @@ func (f *framework) addOrdered(plugins []extensions) {
 			f.postFilters = append(f.postFilters, e.postFilter)
 		}
 	}
-	f.scorers, f.normalized = make([]enabled[scorePlugin], 0, 4), make([]enabled[normalizedScorer], 0, 4)
+	f.nodeScorers, f.bounds = make([]enabled[scorePlugin], 0, 3), make([]enabled[scoreBound], 0, 3)
+	f.normalized = make([]enabled[normalizedScorer], 0, 3)
 	for _, id := range profile.scorers {
 		if e := &plugins[id]; e.score != nil {
 			f.addScorer(id, e)
@@ -150,6 +173,10 @@ func (f *framework) addOrdered(plugins []extensions) {
 
 func (f *framework) addFilter(id pluginID, e *extensions) {
 	f.filters = append(f.filters, enabled[filterPlugin]{plugin: e.filter, id: id})
+	if e.reads == onlyItsColumn || e.reads == onlyTheNode {
+		// A viewer may fail, so it must see the nodes that a later filter would keep out of every group.
+		f.readsAnything = f.readsAnything || slices.ContainsFunc(f.filters, f.isViewer)
+	}
 	switch e.reads {
 	case anything:
 		f.readsAnything = true
@@ -157,9 +184,10 @@ func (f *framework) addFilter(id pluginID, e *extensions) {
 		f.filterColumns = append(f.filterColumns, e.column)
 		return
 	case onlyTheNode:
-		f.nodeFilters = append(f.nodeFilters, e.filter)
+		f.nodeFilters, f.room = append(f.nodeFilters, e.filter), cmp.Or(f.room, e.room)
 	case onlyDomainCounts:
 		return
+	case onlyItsDistinctions:
 	}
 	if e.victims == nil {
 		f.opaqueFilter = true
@@ -168,20 +196,33 @@ func (f *framework) addFilter(id pluginID, e *extensions) {
 	}
 }
 
-// addScorer keeps nodes from being grouped unless a plain score changes only with its node, and a
-// normalized one is the same throughout a group.
+func (f *framework) isViewer(filter enabled[filterPlugin]) bool {
+	return slices.ContainsFunc(f.viewers, func(viewer enabled[nodeViewer]) bool { return viewer.id == filter.id })
+}
+
+// addScorer keeps nodes from being grouped unless a score is the same throughout a group, or is a
+// plain one that changes only with its node.
 func (f *framework) addScorer(id pluginID, e *extensions) {
-	weight, groupable := f.profile.weights[id], onlyTheNode
-	if e.normalize == nil {
-		f.scorers = append(f.scorers, enabled[scorePlugin]{e.score, id, weight})
-	} else {
-		f.normalized = append(f.normalized, enabled[normalizedScorer]{normalizedScorer{e.preScore, e.score, e.normalize}, id, weight})
-		groupable = onlyDomainCounts
-	}
+	weight := f.profile.weights[id]
 	if e.reads == onlyItsColumn {
 		f.scoreColumns = append(f.scoreColumns, e.column)
-	} else if e.reads != groupable {
+	}
+	if e.normalize != nil {
+		f.normalized = append(f.normalized, enabled[normalizedScorer]{normalizedScorer{e.preScore, e.score, e.normalize}, id, weight})
+		f.readsAnything = f.readsAnything || e.reads != onlyItsColumn && e.reads != onlyDomainCounts
+		return
+	}
+	switch scorer := (enabled[scorePlugin]{e.score, id, weight}); e.reads {
+	case onlyItsDistinctions:
+		f.groupScorers = append(f.groupScorers, scorer)
+	case anything, onlyDomainCounts:
 		f.readsAnything = true
+		fallthrough
+	default:
+		f.nodeScorers = append(f.nodeScorers, scorer)
+		if e.bound != nil && weight > 0 {
+			f.bounds = append(f.bounds, enabled[scoreBound]{e.bound, id, weight})
+		}
 	}
 }
 
@@ -189,7 +230,8 @@ func (f *framework) addScorer(id pluginID, e *extensions) {
 func (f *framework) topology(key string) *topology {
 	t := f.s.nodes.topology(key)
 	if !slices.Contains(f.topologies, t) {
-		f.topologies = append(f.topologies, t)
+		f.topologies, f.classes = append(f.topologies, t), nil
+		f.ungroup()
 	}
 	return t
 }

@@ -1,8 +1,6 @@
 package scheduler
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -17,11 +15,11 @@ type frameworkKey struct {
 	pin cluster.NodeID
 }
 
-// frameworkCache keeps the latest frameworks, and the memory of those it drops.
+// frameworkCache keeps frameworks. Only the latest are active, and have memory for each node.
 type frameworkCache struct {
 	byKey map[frameworkKey]*framework
-	// queue is oldest first.
-	queue       []*framework
+	// active is oldest first.
+	active      []*framework
 	last        *framework
 	spareCounts spares[[]int32]
 	spareGroups spares[*grouping]
@@ -30,8 +28,7 @@ type frameworkCache struct {
 // cacheLimit is how many things with an entry for each node are kept.
 func cacheLimit(nodes int) int { return max(16, 1<<17/max(nodes, 32)) }
 
-// maxUnexamined is how many new templates make it quicker to start again than to examine them.
-const maxUnexamined = 512
+const mostFrameworks = 1 << 15
 
 func (s *Scheduler) frameworkFor(pod *cluster.Pod) *framework {
 	c := &s.frameworks
@@ -42,17 +39,20 @@ func (s *Scheduler) frameworkFor(pod *cluster.Pod) *framework {
 			f = c.byKey[frameworkKey{key.template, true, pod.Pinned}]
 		}
 	}
+	if f != nil && !f.suits(s.st.Workloads[pod.Owner].WorkloadSpec) {
+		delete(c.byKey, f.key)
+		f = nil
+	}
 	if f == nil {
 		profile := s.config.profile(key.template.Pod.Spec.SchedulerName)
 		if profile == nil {
 			return nil
 		}
 		f = s.newFramework(key, profile, pod)
-		c.add(f, cacheLimit(len(s.st.Nodes)))
+		c.add(f)
 	}
-	if !f.suits(s.st.Workloads[pod.Owner].WorkloadSpec) || len(s.st.Templates())-f.examined > maxUnexamined {
-		c.drop(slices.Index(c.queue, f))
-		return s.frameworkFor(pod)
+	if !f.active {
+		c.activate(f, cacheLimit(len(s.st.Nodes)))
 	}
 	c.last = f
 	return f
@@ -82,33 +82,42 @@ func (f *framework) suits(owner *cluster.WorkloadSpec) bool {
 	return true
 }
 
-func (c *frameworkCache) add(f *framework, limit int) {
-	for len(c.queue) >= limit {
-		c.drop(0)
+func (c *frameworkCache) add(f *framework) {
+	if len(c.byKey) >= mostFrameworks {
+		c.clear()
 	}
 	if c.byKey == nil {
 		c.byKey = map[frameworkKey]*framework{}
 	}
 	c.byKey[f.key] = f
-	c.queue = append(c.queue, f)
 }
 
-func (c *frameworkCache) drop(i int) {
-	f := c.queue[i]
-	c.queue, c.last = slices.Delete(c.queue, i, i+1), nil
-	delete(c.byKey, f.key)
+func (c *frameworkCache) activate(f *framework, limit int) {
+	for ; len(c.active) >= limit; c.active = c.active[1:] {
+		c.deactivate(c.active[0])
+	}
+	f.active, c.active = true, append(c.active, f)
+}
+
+// deactivate takes back what a framework has for each node. If a plugin has some too, the framework goes.
+func (c *frameworkCache) deactivate(f *framework) {
 	for _, t := range f.counts {
-		c.spareCounts = append(c.spareCounts, t.byDomain)
+		t.release(&c.spareCounts)
 	}
 	if f.groups != nil {
 		c.spareGroups = append(c.spareGroups, f.groups)
 	}
+	f.active, f.stale, f.groups, f.classes, f.candidates = false, true, nil, nil, candidateCache{}
+	if (f.bulky || f.readsAnything) && c.byKey[f.key] == f {
+		delete(c.byKey, f.key)
+	}
 }
 
 func (c *frameworkCache) clear() {
-	for len(c.queue) > 0 {
-		c.drop(len(c.queue) - 1)
+	for _, f := range c.active {
+		c.deactivate(f)
 	}
+	c.byKey, c.active, c.last = nil, nil, nil
 }
 
 type spares[T any] []T

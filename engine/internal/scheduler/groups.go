@@ -17,7 +17,7 @@ type grouping struct {
 	// own are the counts whose domains are single nodes.
 	own []*domainCounts
 
-	// The first groups are one for each class, for nodes that count nothing in their own counts.
+	// The first groups are one for each class, for nodes that have no view and count nothing in their own counts.
 	groups []*group
 	byKey  map[string]*group
 	key    []byte
@@ -38,7 +38,8 @@ func (f *framework) addFeasibleGroups() {
 		f.groups.changes.invalidate()
 	}
 	g := f.groups
-	if g.changes.valid {
+	// Views come and go, and leave empty groups behind.
+	if g.changes.valid && len(g.byKey) <= 2*len(g.homes) {
 		g.changes.drain(f.regroup)
 	} else {
 		f.groupAll()
@@ -48,11 +49,20 @@ func (f *framework) addFeasibleGroups() {
 			continue
 		}
 		if best := group.members[0]; f.runFilterPlugins(s.at(best.node)) == success {
-			s.feasible = append(s.feasible, feasibleNode{best.node, int32(len(group.members)), best.score, group})
+			total := best.score + sumScores(f.groupScorers, s.at(best.node))
+			s.feasible = append(s.feasible, feasibleNode{node: best.node, size: int32(len(group.members)), total: total, group: group})
 		}
 	}
-	for _, node := range f.nominatedNodes {
+	for _, node := range f.apart {
 		f.addIfFeasible(node)
+	}
+}
+
+func (f *framework) grouped() bool { return f.groups != nil && f.groups.changes.valid }
+
+func (f *framework) ungroup() {
+	if f.groups != nil {
+		f.groups.changes.invalidate()
 	}
 }
 
@@ -60,7 +70,7 @@ func (f *framework) groupAll() {
 	g, nodes := f.groups, f.s.nodes
 	count := len(nodes.specs)
 	g.changes.reset(count)
-	g.classes, g.ranks = f.nodeClasses(), nodes.nameRanks()
+	g.classes, g.ranks = f.nodeClasses(), nodes.order.ranks()
 	g.homes, g.places = resized(g.homes, count), resized(g.places, count)
 	g.own, g.groups = g.own[:0], g.groups[:0]
 	for _, t := range f.counts {
@@ -69,7 +79,7 @@ func (f *framework) groupAll() {
 		}
 	}
 	clear(g.byKey)
-	for range g.classes.count {
+	for range len(g.classes.ids) {
 		g.newGroup()
 	}
 	for id := range cluster.NodeID(count) {
@@ -82,6 +92,7 @@ func (f *framework) groupAll() {
 		group.order()
 	}
 	f.s.work += int64(count)
+	f.searched = 0
 }
 
 func (f *framework) regroup(node cluster.NodeID) {
@@ -95,11 +106,11 @@ func (f *framework) regroup(node cluster.NodeID) {
 	f.s.work++
 }
 
-// membership decides a node's group, if any. One with a nominated pod is like no other.
+// membership decides a node's group, if any.
 func (f *framework) membership(node cluster.NodeID) (*group, member) {
 	g := f.groups
 	g.homes[node] = noGroup
-	if g.classes.of[node] == noGroup || slices.Contains(f.nominatedNodes, node) {
+	if g.classes.of[node] == noGroup || slices.Contains(f.apart, node) {
 		return nil, member{}
 	}
 	n := f.s.at(node)
@@ -108,25 +119,24 @@ func (f *framework) membership(node cluster.NodeID) (*group, member) {
 			return nil, member{}
 		}
 	}
-	home := g.groupOf(node)
+	home := f.groupOf(n)
 	g.homes[node] = home.index
-	return home, member{f.plainScore(n), g.ranks[node], node}
+	return home, member{sumScores(f.nodeScorers, n), g.ranks[node], node}
 }
 
-func (g *grouping) groupOf(node cluster.NodeID) *group {
-	class := g.classes.of[node]
+func (f *framework) groupOf(n *nodeInfo) *group {
+	g := f.groups
+	class, plain := g.classes.of[n.id], len(f.viewers) == 0
 	for _, t := range g.own {
-		if count, _ := t.inDomainOf(node); count != 0 {
-			return g.groupByCounts(class, node)
-		}
+		count, _ := t.inDomainOf(n.id)
+		plain = plain && count == 0
 	}
-	return g.groups[class]
-}
-
-func (g *grouping) groupByCounts(class int32, node cluster.NodeID) *group {
-	g.key = appendInt(g.key[:0], class)
+	if plain {
+		return g.groups[class]
+	}
+	g.key = f.appendViews(appendInt(g.key[:0], class), n)
 	for _, t := range g.own {
-		count, _ := t.inDomainOf(node)
+		count, _ := t.inDomainOf(n.id)
 		g.key = appendInt(g.key, count)
 	}
 	found := g.byKey[string(g.key)]
@@ -146,71 +156,6 @@ func (g *grouping) newGroup() *group {
 	}
 	*g.groups[i] = group{index: int32(i), members: g.groups[i].members[:0], places: g.places}
 	return g.groups[i]
-}
-
-// classes number the nodes so that two of a class have the same scores in the columns and lie in the
-// same domains, apart from domains of a single node. One that is gone, or that a column rejects, has noGroup.
-type classes struct {
-	generation int64
-	of         []int32
-	count      int
-}
-
-func (f *framework) nodeClasses() *classes {
-	nodes := f.s.nodes
-	var name []byte
-	for _, columns := range [][]*specColumn{f.filterColumns, f.scoreColumns} {
-		name = appendInt(name, int32(len(columns)))
-		for _, column := range columns {
-			name = appendInt(name, column.id)
-		}
-	}
-	for _, t := range f.topologies {
-		name = append(append(name, t.key...), ',')
-	}
-	c := nodes.classes[string(name)]
-	if c == nil {
-		if len(nodes.classes) >= 4*cacheLimit(len(nodes.specs)) {
-			clear(nodes.classes)
-		}
-		c = &classes{}
-		nodes.classes[string(name)] = c
-	}
-	if c.generation != nodes.generation {
-		f.classify(c)
-	}
-	return c
-}
-
-func (f *framework) classify(c *classes) {
-	nodes := f.s.nodes
-	c.generation, c.of = nodes.generation, resized(c.of, len(nodes.specs))
-	ids := map[string]int32{}
-	var key []byte
-	for node := range cluster.NodeID(len(nodes.specs)) {
-		if nodes.specs[node] == nil || slices.ContainsFunc(f.filterColumns, func(column *specColumn) bool { return column.rejects(node) }) {
-			c.of[node] = noGroup
-			continue
-		}
-		key = key[:0]
-		for _, column := range f.scoreColumns {
-			key = binary.AppendVarint(key, column.results[node].score)
-		}
-		for _, t := range f.topologies {
-			domain := t.domains[node]
-			if t.unique && domain != noDomain {
-				domain = blankDomain
-			}
-			key = appendInt(key, domain)
-		}
-		id, known := ids[string(key)]
-		if !known {
-			id = int32(len(ids))
-			ids[string(key)] = id
-		}
-		c.of[node] = id
-	}
-	c.count = len(ids)
 }
 
 func appendInt(key []byte, n int32) []byte { return binary.LittleEndian.AppendUint32(key, uint32(n)) }

@@ -20,12 +20,14 @@ var imageLocalityPlugin = registration{name: "ImageLocality", extends: atScore, 
 
 // imageLocality favours nodes that have the pod's images (imagelocality/image_locality.go, Score).
 type imageLocality struct {
-	nodes *nodeTable
+	f     *framework
 	names []string
 	// full is the size from which a node scores in full.
 	full int64
-	// held is by node, or empty if no node has any: the images' sizes, each scaled by the share of nodes that have it.
+	// held is by node, or empty if no node scores: the images' sizes, each scaled by the share of nodes that have it.
 	held []int64
+	// highest is at least the score of any node.
+	highest int64
 }
 
 // image has the size that the first node to list it gave.
@@ -35,7 +37,7 @@ type image struct {
 }
 
 func newImageLocality(f *framework) extensions {
-	pl, spec := &imageLocality{nodes: f.s.nodes}, &f.template.Pod.Spec
+	pl, spec := &imageLocality{f: f}, &f.template.Pod.Spec
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
 			pl.names = append(pl.names, tagged(containers[i].Image))
@@ -50,7 +52,7 @@ func newImageLocality(f *framework) extensions {
 	if f.s.has(kubeversion.ImageVolumeThreshold) {
 		pl.full = largeImage * int64(len(pl.names))
 	}
-	return extensions{score: pl, nodes: pl, reads: onlyTheNode}
+	return extensions{score: pl, nodes: pl, reads: onlyTheNode, bound: pl}
 }
 
 func tagged(name string) string {
@@ -61,29 +63,48 @@ func tagged(name string) string {
 }
 
 func (pl *imageLocality) nodesChanged() {
-	nodes, index := pl.nodes, nodeIndexOf[imageIndex](pl.nodes)
-	pl.held = pl.held[:0]
+	nodes := pl.f.s.nodes
+	index, all := nodeIndexOf[imageIndex](nodes), int64(0)
 	for _, name := range pl.names {
-		found := index.find(nodes, name)
-		if found == nil {
-			continue
-		}
-		if len(pl.held) == 0 {
-			pl.held = zeroed(pl.held, len(nodes.specs))
-		}
-		share := float64(len(found.nodes)) / float64(nodes.count)
-		for _, node := range found.nodes {
-			pl.held[node] += int64(float64(found.size) * share)
+		if found := index.find(nodes, name); found != nil {
+			all += max(0, found.scaledSize(nodes.count))
 		}
 	}
+	if pl.held, pl.highest = pl.held[:0], pl.scoreOf(all); pl.highest == 0 {
+		return
+	}
+	pl.held, pl.f.bulky = zeroed(pl.held, len(nodes.specs)), true
+	for _, name := range pl.names {
+		if found := index.find(nodes, name); found != nil {
+			size := found.scaledSize(nodes.count)
+			for _, node := range found.nodes {
+				pl.held[node] += size
+			}
+		}
+	}
+}
+
+func (i *image) scaledSize(nodes int) int64 {
+	return int64(float64(i.size) * (float64(len(i.nodes)) / float64(nodes)))
 }
 
 func (pl *imageLocality) Score(n *nodeInfo) int64 {
 	if len(pl.held) == 0 {
 		return 0
 	}
-	return maxScore * (min(max(pl.held[n.id], smallImages), pl.full) - smallImages) / (pl.full - smallImages)
+	return pl.scoreOf(pl.held[n.id])
 }
+
+func (pl *imageLocality) scoreOf(held int64) int64 {
+	if held <= smallImages {
+		return 0
+	}
+	return maxScore * (min(held, pl.full) - smallImages) / (pl.full - smallImages)
+}
+
+func (pl *imageLocality) highestScore(*sizeRange, *loadRange) int64 { return pl.highest }
+
+func (pl *imageLocality) readsOnlyLoads() bool { return pl.highest == 0 }
 
 // imageIndex has the images of all nodes by name. The map is nil until it is asked for.
 type imageIndex struct{ images map[string]*image }

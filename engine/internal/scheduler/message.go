@@ -32,7 +32,7 @@ func (s *Scheduler) Message(st *cluster.State, pod cluster.PodID) string {
 	case f.gate != "":
 		return f.gate
 	}
-	shared := !f.readsAnything && st.Pods[pod].Nominated == cluster.NoNode
+	shared := f.sameForEachPod() && st.Pods[pod].Nominated == cluster.NoNode
 	if shared && f.message.switches == s.switches && f.message.read == s.read {
 		return f.message.text
 	}

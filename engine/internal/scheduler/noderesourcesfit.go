@@ -73,6 +73,11 @@ type nodeResourcesFit struct {
 	scored    []request
 	strategy  fitStrategy
 	shape     shape
+	room      roomNeeded
+	// evenlyWeighted means that CPU and memory alone are scored, with equal weights.
+	evenlyWeighted bool
+	// cpu and memory are the scored amounts, and the stand-ins what they exceed the requests by.
+	cpu, memory, cpuStandIn, memoryStandIn int64
 }
 
 type fitStrategy uint8
@@ -111,7 +116,10 @@ func (args *fitArgs) newPlugin(f *framework) extensions {
 			r.kind = assumedMemory
 		}
 	}
-	return extensions{filter: pl, score: pl, reads: scoreDevices(f, pl.scored), victims: pl.sameRequests}
+	pl.room, pl.evenlyWeighted = newRoomNeeded(&t.Requests), areCPUAndMemory(pl.scored) && pl.scored[0].weight == pl.scored[1].weight
+	pl.cpu, pl.cpuStandIn = assumed.CPU, max(0, assumed.CPU-t.Requests.CPU)
+	pl.memory, pl.memoryStandIn = assumed.Memory, max(0, assumed.Memory-t.Requests.Memory)
+	return extensions{filter: pl, score: pl, reads: scoreDevices(f, pl.scored), room: &pl.room, bound: pl, victims: pl.sameRequests}
 }
 
 func (pl *nodeResourcesFit) sameRequests(a, b *cluster.Template) bool {
@@ -185,4 +193,23 @@ func (pl *nodeResourcesFit) Score(n *nodeInfo) int64 {
 		return int64(math.Round(float64(sum) / float64(weights)))
 	}
 	return sum / weights
+}
+
+func (*nodeResourcesFit) readsOnlyLoads() bool { return true }
+
+// highestScore leaves out the roundings of Score, which are all downward.
+func (pl *nodeResourcesFit) highestScore(sizes *sizeRange, loads *loadRange) int64 {
+	if !pl.evenlyWeighted || pl.strategy == byShape {
+		return maxScore
+	}
+	cpu, memory := sizes.cpu.times(pl.cpu), sizes.memory.times(pl.memory)
+	if pl.strategy == mostAllocated {
+		return floorOfBound(float64((loads.assumed.high + cpu.high + memory.high) * (maxScore / 2)))
+	}
+	// Score counts no share above 1. On a node with room, only stand-ins can take one there.
+	uncounted := loads.standIns + sizes.cpu.times(pl.cpuStandIn).high + sizes.memory.times(pl.memoryStandIn).high
+	if uncounted > 0 {
+		uncounted = min(uncounted, max(0, loads.largestShare+cpu.high-1)+max(0, loads.largestShare+memory.high-1))
+	}
+	return floorOfBound(float64((2 - loads.assumed.low - cpu.low - memory.low + uncounted) * (maxScore / 2)))
 }

@@ -1,8 +1,7 @@
 package scheduler
 
 import (
-	"cmp"
-	"slices"
+	"iter"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -11,15 +10,14 @@ import (
 // the nodes whose spec differs are looked at again.
 type nodeTable struct {
 	version int64
-	// generation grows whenever a spec differs, and changed has the one in which each node last did.
+	// generation counts the specs that have differed, and recent has the nodes of the latest of them.
 	generation int64
-	changed    []int64
+	recent     []cluster.NodeID
 	// specs is nil where a node is gone.
 	specs []*cluster.NodeSpec
 	count int
 
-	// ranks is each node's place in name order, or empty until it is asked for.
-	ranks       []int32
+	order       nameOrder
 	perNode     topology
 	topologies  map[string]*topology
 	columns     map[columnKey]*specColumn
@@ -53,74 +51,82 @@ func nodeIndexOf[T any, P interface {
 	return index
 }
 
-func (t *nodeTable) notify(was, now *cluster.NodeSpec) {
-	for _, index := range t.indexes {
-		index.nodeChanged(was, now)
-	}
-}
-
-func (t *nodeTable) follow(st *cluster.State) {
+// follow takes all that has changed in the state since the last call, or nil if that is not known.
+func (t *nodeTable) follow(st *cluster.State, changes []cluster.Change) {
 	if t.version == st.NodeVersion {
 		return
 	}
 	t.version, t.count = st.NodeVersion, st.NodeCount()
-	next := t.generation + 1
-	if len(st.Nodes) < len(t.specs) {
-		for _, was := range t.specs[len(st.Nodes):] {
-			t.notify(was, nil)
-		}
-		t.specs, t.changed = t.specs[:len(st.Nodes)], t.changed[:len(st.Nodes)]
-		t.generation = next
+	for id := len(st.Nodes); id < len(t.specs); id++ {
+		t.set(cluster.NodeID(id), nil)
 	}
-	for len(t.specs) < len(st.Nodes) {
-		t.specs, t.changed = append(t.specs, nil), append(t.changed, next)
-		t.generation = next
+	t.specs = extended(t.specs, len(st.Nodes))
+	update := func(id cluster.NodeID) {
+		if n := &st.Nodes[id]; n.Gone {
+			t.set(id, nil)
+		} else {
+			t.set(id, n.NodeSpec)
+		}
 	}
-	for id := range st.Nodes {
-		was, spec := t.specs[id], st.Nodes[id].NodeSpec
-		if st.Nodes[id].Gone {
-			spec = nil
+	if changes == nil {
+		for id := range st.Nodes {
+			update(cluster.NodeID(id))
 		}
-		if spec == was {
-			continue
+	}
+	for i := range changes {
+		if changes[i].Kind == cluster.NodeChanged {
+			update(changes[i].Node)
 		}
-		t.specs[id], t.changed[id], t.generation = spec, next, next
-		if spec != nil && (was == nil || was.Name != spec.Name) {
-			t.ranks = t.ranks[:0]
-		}
-		t.notify(was, spec)
 	}
 	for id := len(t.perNode.domains); id < len(t.specs); id++ {
 		t.perNode.domains = append(t.perNode.domains, int32(id))
 	}
-	t.perNode.size = len(t.specs)
+	if t.perNode.size != len(t.specs) {
+		// Slots that hold no node have come or gone, which only the lengths of columns show.
+		t.perNode.size = len(t.specs)
+		t.noteChange(cluster.NoNode)
+	}
 }
 
-func (t *nodeTable) nameRanks() []int32 {
-	if len(t.ranks) > 0 {
-		return t.ranks
+func (t *nodeTable) set(id cluster.NodeID, spec *cluster.NodeSpec) {
+	was := t.specs[id]
+	if spec == was {
+		return
 	}
-	order := make([]int, 0, t.count)
-	for id, spec := range t.specs {
-		if spec != nil {
-			order = append(order, id)
-		}
+	t.specs[id] = spec
+	t.noteChange(id)
+	if spec != nil {
+		t.order.name(id, spec.Name)
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(t.specs[a].Name, t.specs[b].Name) })
-	t.ranks = resized(t.ranks, len(t.specs))
-	for rank, id := range order {
-		t.ranks[id] = int32(rank)
+	for _, index := range t.indexes {
+		index.nodeChanged(was, spec)
 	}
-	return t.ranks
 }
 
-// updateColumn recomputes a column's values for the nodes that changed after a generation.
-func updateColumn[T any](t *nodeTable, column []T, since int64, compute func(*cluster.NodeSpec) T) []T {
-	column = append(column, make([]T, max(0, len(t.specs)-len(column)))...)[:len(t.specs)]
-	for id, generation := range t.changed {
-		if generation > since {
-			column[id] = compute(t.specs[id])
+func (t *nodeTable) noteChange(id cluster.NodeID) {
+	if keep := len(t.specs) + 16; len(t.recent) >= 2*keep {
+		t.recent = append(t.recent[:0], t.recent[len(t.recent)-keep:]...)
+	}
+	t.recent = append(t.recent, id)
+	t.generation++
+}
+
+// changedSince yields at least the nodes whose spec has changed after a generation, and the slots from known on.
+func (t *nodeTable) changedSince(generation int64, known int) iter.Seq[cluster.NodeID] {
+	return func(yield func(cluster.NodeID) bool) {
+		behind := int(t.generation - generation)
+		if known = min(known, len(t.specs)); behind > min(len(t.recent), known) {
+			behind, known = 0, 0
+		}
+		for _, id := range t.recent[len(t.recent)-behind:] {
+			if id != cluster.NoNode && int(id) < known && !yield(id) {
+				return
+			}
+		}
+		for id := known; id < len(t.specs); id++ {
+			if !yield(cluster.NodeID(id)) {
+				return
+			}
 		}
 	}
-	return column
 }

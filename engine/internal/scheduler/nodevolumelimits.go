@@ -1,12 +1,14 @@
 package scheduler
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -15,11 +17,14 @@ import (
 
 const reasonVolumeCount = "node(s) exceed max volume count"
 
-var nodeVolumeLimitsPlugin = registration{name: "NodeVolumeLimits", extends: filtering, factory: factoryFunc(newNodeVolumeLimits)}
+var nodeVolumeLimitsPlugin = registration{
+	name: "NodeVolumeLimits", extends: filtering,
+	factory: factoryFunc(newNodeVolumeLimits), readsKinds: []schema.GroupKind{cluster.CSINodes},
+}
 
 // nodeVolumeLimits holds a node to the number of volumes that each driver can attach (nodevolumelimits/csi.go, Filter).
 type nodeVolumeLimits struct {
-	s *Scheduler
+	f *framework
 	// missingClaim is the reason to reject every node, if a claim does not exist.
 	missingClaim string
 	attaching    []attachment
@@ -32,8 +37,8 @@ func newNodeVolumeLimits(f *framework) extensions {
 	if !hasStorage(f.template.Pod) {
 		return extensions{}
 	}
-	pl := &nodeVolumeLimits{s: f.s}
-	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+	pl := &nodeVolumeLimits{f: f}
+	return extensions{preFilter: pl, filter: pl, reads: onlyItsDistinctions, distinguisher: pl, victims: neitherHasStorage}
 }
 
 // attachment is a volume as its CSI driver knows it.
@@ -139,14 +144,52 @@ func (a attachment) sameVolume(b attachment) bool {
 
 func (pl *nodeVolumeLimits) PreFilter(pod *cluster.Pod) preFilterResult {
 	pl.missingClaim = ""
-	for _, use := range claimsOf(pl.s.st, pod) {
+	for _, use := range claimsOf(pl.f.s.st, pod) {
 		if use.claim == nil && pl.missingClaim == "" {
 			pl.missingClaim = "looking up PVC " + pod.Template.Namespace + "/" + use.name + ": " + notFound("persistentvolumeclaim", use.name)
 		}
 	}
-	pl.attaching = appendAttachments(pl.attaching[:0], pl.s.st, pod)
-	pl.limited = len(pl.attaching) > 0 && len(pl.s.st.Objects(cluster.CSINodes))+len(pl.s.st.Objects(cluster.CSIDrivers)) > 0
+	pl.attaching = appendAttachments(pl.attaching[:0], pl.f.s.st, pod)
+	pl.limited = len(pl.attaching) > 0 && len(pl.f.s.st.Objects(cluster.CSINodes))+len(pl.f.s.st.Objects(cluster.CSIDrivers)) > 0
 	return preFilterResult{}
+}
+
+// limitIndex has the lowest limit that any node has for each driver.
+type limitIndex map[string]int
+
+func (x *limitIndex) build(st *cluster.State) {
+	*x = limitIndex{}
+	for _, o := range st.Objects(cluster.CSINodes) {
+		drivers := o.Typed.(*storagev1.CSINode).Spec.Drivers
+		for i := range drivers {
+			lowest, known := (*x)[drivers[i].Name]
+			if limit, has := limitOf(&drivers[i]); has && (!known || limit < lowest) {
+				(*x)[drivers[i].Name] = limit
+			}
+		}
+	}
+}
+
+// distinguish singles out the nodes whose pods have so many volumes that the pod might take them past a limit.
+func (pl *nodeVolumeLimits) distinguish() bool {
+	if !pl.limited {
+		return true
+	}
+	lowest := math.MaxInt
+	for _, a := range pl.attaching {
+		if pl.mustBeInstalled(a.driver) {
+			return false
+		}
+		if limit, has := (*catalogIndexOf[limitIndex](pl.f.s))[a.driver]; has {
+			lowest = min(lowest, limit)
+		}
+	}
+	for id, n := range pl.f.s.st.AllNodes() {
+		if int(n.Disks)+len(pl.attaching) > lowest && !pl.f.singleOut(id) {
+			return false
+		}
+	}
+	return true
 }
 
 func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
@@ -156,7 +199,7 @@ func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
 	if !pl.limited {
 		return success
 	}
-	csiNode := find[*storagev1.CSINode](pl.s.st, cluster.CSINodes, "", n.node.Name)
+	csiNode := find[*storagev1.CSINode](pl.f.s.st, cluster.CSINodes, "", n.node.Name)
 	counted := false
 	for _, a := range pl.attaching {
 		installed := driverOn(csiNode, a.driver)
@@ -173,15 +216,15 @@ func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
 }
 
 func (pl *nodeVolumeLimits) mustBeInstalled(name string) bool {
-	driver := find[*storagev1.CSIDriver](pl.s.st, cluster.CSIDrivers, "", name)
-	return pl.s.has(kubeversion.VolumeLimitScaling) && driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
+	driver := find[*storagev1.CSIDriver](pl.f.s.st, cluster.CSIDrivers, "", name)
+	return pl.f.s.has(kubeversion.VolumeLimitScaling) && driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
 }
 
 func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) bool {
 	var attached []attachment
-	pl.neighbors = n.appendPods(pl.s.st, pl.neighbors[:0])
+	pl.neighbors = n.appendPods(pl.f.s.st, pl.neighbors[:0])
 	for _, id := range pl.neighbors {
-		attached = appendAttachments(attached, pl.s.st, &pl.s.st.Pods[id])
+		attached = appendAttachments(attached, pl.f.s.st, &pl.f.s.st.Pods[id])
 	}
 	for _, a := range pl.attaching {
 		if slices.ContainsFunc(attached, a.sameVolume) || !pl.counts(a, csiNode) {
@@ -203,7 +246,7 @@ func (pl *nodeVolumeLimits) exceeds(csiNode *storagev1.CSINode, n *nodeInfo) boo
 
 // counts is false of an in-tree volume that has not moved to its CSI driver on the node (nodevolumelimits/utils.go, isCSIMigrationOn).
 func (pl *nodeVolumeLimits) counts(a attachment, csiNode *storagev1.CSINode) bool {
-	return !a.inTree || a.driver != portworxDriver || pl.s.has(kubeversion.PortworxAlwaysMigrated) ||
+	return !a.inTree || a.driver != portworxDriver || pl.f.s.has(kubeversion.PortworxAlwaysMigrated) ||
 		slices.Contains(strings.Split(csiNode.Annotations[corev1.MigratedPluginsAnnotationKey], ","), portworxProvisioner)
 }
 

@@ -61,6 +61,12 @@ type extensions struct {
 	reads dependency
 	// column holds the results of a plugin that reads onlyItsColumn.
 	column *specColumn
+	// distinguisher and viewer are how a plugin that reads onlyItsDistinctions makes them. It has one or both.
+	distinguisher distinguisher
+	viewer        nodeViewer
+	// room and bound let the loadIndex stand in for a Filter, and for a plain Score, that reads onlyTheNode.
+	room  *roomNeeded
+	bound scoreBound
 	// victims lets preemption try fewer orders. It is implied by onlyItsColumn and onlyDomainCounts.
 	victims victimComparer
 }
@@ -77,6 +83,9 @@ const (
 	onlyTheNode
 	// onlyDomainCounts is for results that follow from the plugin's topologies and domainCounts.
 	onlyDomainCounts
+	// onlyItsDistinctions is for results that differ from pod to pod, and are the same on all nodes
+	// that the plugin's distinguisher and viewer do not tell apart.
+	onlyItsDistinctions
 )
 
 // code is a filter's result for a node.
@@ -151,6 +160,25 @@ type podCounter interface {
 // A nodeObserver is told before a cycle if any node's spec has changed.
 type nodeObserver interface {
 	nodesChanged()
+}
+
+// A distinguisher says which nodes differ for the pod of this cycle, with the methods in
+// distinctions.go. It reports false if any two may.
+type distinguisher interface {
+	distinguish() bool
+}
+
+// A nodeViewer adds to a key all that it reads of a node and its pods, whatever the template.
+type nodeViewer interface {
+	appendView(key []byte, n *nodeInfo) []byte
+}
+
+// A scoreBound stands for a Score in a search of the loadIndex.
+type scoreBound interface {
+	// highestScore is at least that of any node in the range that has room for the pod.
+	highestScore(sizes *sizeRange, loads *loadRange) int64
+	// readsOnlyLoads means that nodes of equal size and equal sums over their pods get equal scores.
+	readsOnlyLoads() bool
 }
 
 // An explainer adds to what is told of a node that has passed its Filter.

@@ -27,6 +27,8 @@ var podTopologySpreadPlugin = registration{
 type podTopologySpread struct {
 	f          *framework
 	hard, soft []*constraint
+	// defaulted constraints all have the same selector.
+	defaulted bool
 	// lenient is for the system's default constraints, which score a node that lacks some of their labels.
 	lenient bool
 	// pin is the only node that a DaemonSet's pod has affinity for, where that matters.
@@ -57,7 +59,7 @@ func (args *spreadArgs) newPlugin(f *framework) extensions {
 			return extensions{}
 		}
 	}
-	pl := &podTopologySpread{f: f, lenient: defaulted && args.system, pin: cluster.NoNode}
+	pl := &podTopologySpread{f: f, defaulted: defaulted, lenient: defaulted && args.system, pin: cluster.NoNode}
 	for i := range constraints {
 		if !defaulted {
 			selector = spreadSelector(&constraints[i], f.template.Labels)
@@ -157,7 +159,11 @@ func (pl *podTopologySpread) countedIn(c *constraint, list []*constraint, node c
 }
 
 func (pl *podTopologySpread) relatedTemplates(visit func(*cluster.Template)) {
-	for _, c := range slices.Concat(pl.hard, pl.soft) {
+	all := slices.Concat(pl.hard, pl.soft)
+	if pl.defaulted {
+		all = all[:min(1, len(all))]
+	}
+	for _, c := range all {
 		for t := range pl.f.s.st.Matching(pl.f.template.Namespace, c.selector) {
 			visit(t)
 		}
@@ -178,18 +184,39 @@ func (pl *podTopologySpread) appendContributions(list []contribution, other *clu
 	return list
 }
 
-// nodesChanged lists the domains that each hard constraint compares.
+// nodesChanged lists the domains that each hard constraint compares. Constraints that leave out the same nodes share a list.
 func (pl *podTopologySpread) nodesChanged() {
 	for _, c := range pl.hard {
-		m := c.counts.minimum
-		m.domains, pl.seen = m.domains[:0], zeroed(pl.seen, c.topology.size)
-		for node := range c.topology.domains {
-			if domain := pl.countedIn(c, pl.hard, cluster.NodeID(node)); domain != noDomain && !pl.seen[domain] {
-				pl.seen[domain] = true
-				m.domains = append(m.domains, domain)
-			}
+		if pl.pin != cluster.NoNode {
+			c.counts.minimum.domains = pl.comparedDomains(c)
+			continue
+		}
+		key := appendInt(nil, int32(len(c.honoured)))
+		for _, column := range c.honoured {
+			key = appendInt(key, column.id)
+		}
+		for _, other := range pl.hard {
+			key = append(append(key, other.topology.key...), ',')
+		}
+		t := c.topology
+		if t.comparedDomains == nil || len(t.comparedDomains) >= cacheLimit(len(t.domains)) {
+			t.comparedDomains = map[string][]int32{}
+		}
+		if _, known := t.comparedDomains[string(key)]; !known {
+			t.comparedDomains[string(key)] = pl.comparedDomains(c)
+		}
+		c.counts.minimum.domains = t.comparedDomains[string(key)]
+	}
+}
+
+func (pl *podTopologySpread) comparedDomains(c *constraint) (domains []int32) {
+	seen := make([]bool, c.topology.size)
+	for node := range c.topology.domains {
+		if domain := pl.countedIn(c, pl.hard, cluster.NodeID(node)); domain != noDomain && !seen[domain] {
+			seen[domain], domains = true, append(domains, domain)
 		}
 	}
+	return domains
 }
 
 // Filter follows podtopologyspread/filtering.go, Filter.

@@ -41,22 +41,31 @@ func (c *cost) compare(other *cost) int {
 
 // preempt picks the node and its victims (framework/preemption/preemption.go, SelectCandidate).
 func (f *framework) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
-	viable := f.findCandidates()
-	if len(viable) == 0 {
+	if !ch.Canonical() {
+		if viable := f.findCandidates(); len(viable) > 0 {
+			return f.preemptByChoice(viable, ch)
+		}
 		return cluster.NoNode, nil
 	}
-	if !ch.Canonical() {
-		return f.preemptByChoice(viable, ch)
+	node := f.cheapestCandidate()
+	if node == cluster.NoNode {
+		return node, nil
 	}
-	best := &viable[0]
+	f.selectVictimsOnNode(node, nil)
+	return node, f.s.dryRun.result().victims(f, ch)
+}
+
+func (f *framework) cheapestCandidate() cluster.NodeID {
+	if f.maySearchVictims() {
+		return f.searchVictims()
+	}
+	best, viable := &candidate{node: cluster.NoNode, cost: aboveAnyCost}, f.findCandidates()
 	for i := range viable {
-		other := &viable[i]
-		if order := other.cost.compare(&best.cost); order < 0 || order == 0 && other.rank < best.rank {
-			best = other
+		if viable[i].before(best) {
+			best = &viable[i]
 		}
 	}
-	f.selectVictimsOnNode(best.node, nil)
-	return best.node, f.s.dryRun.result().victims(f, ch)
+	return best.node
 }
 
 // openCandidate is a node whose cost may depend on the order in which equal pods are reprieved.

@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zeebo/xxh3"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -20,6 +23,8 @@ type churn struct {
 	templates []*cluster.Template
 	clones    []*cluster.State
 	names     int
+	// storage lets pods have claims.
+	storage bool
 	// placements, preemptions and refusals count the cycles that were compared.
 	placements, preemptions, refusals int
 }
@@ -37,6 +42,8 @@ func (c *churn) randomNode(name string) {
 		"spec: {taints: [{key: t, effect: PreferNoSchedule}]}",
 		"status: {allocatable: {cpu: 8, example.com/gpu: 2}}",
 		"status: {allocatable: {pods: 2}}",
+		"status: {allocatable: {memory: 0, ephemeral-storage: 1Gi}}",
+		fmt.Sprintf("status: {allocatable: {cpu: %dm, memory: %dMi}}", 3600+c.IntN(400), 14400+c.IntN(1900)),
 		"status: {images: [{names: ['app:latest'], sizeBytes: 900000000}]}",
 	))
 	if c.IntN(5) > 0 {
@@ -66,7 +73,11 @@ func (c *churn) randomTemplate() *cluster.Template {
 			spec += part + ", "
 		}
 	}
-	requests := c.oneOf("", "cpu: 500m, memory: 1Gi", "cpu: 1500m", "cpu: 2, memory: 6Gi", "cpu: 3", "cpu: 1, example.com/gpu: 1")
+	if c.storage && c.IntN(2) == 0 {
+		spec += "volumes: [" + c.randomVolumeSource() + ", " + c.oneOf("", "", c.randomVolumeSource()) + "]"
+	}
+	requests := c.oneOf("", "cpu: 500m, memory: 1Gi", "cpu: 1500m", "cpu: 2, memory: 6Gi", "cpu: 3", "cpu: 1, example.com/gpu: 1", "ephemeral-storage: 600Mi",
+		fmt.Sprintf("cpu: %dm, memory: %dMi", c.IntN(900), c.IntN(3000)), fmt.Sprintf("cpu: %dm, memory: %dMi", c.IntN(200), c.IntN(5000)))
 	return c.template(c.oneOf("", "", "", "other/")+c.app(), requests, spec)
 }
 
@@ -103,6 +114,8 @@ func (c *churn) disturb() {
 		c.templates[c.IntN(len(c.templates))] = c.randomTemplate()
 	case roll < 12:
 		c.st.Now += time.Second
+	case roll > 45 && c.storage:
+		c.changeStorage()
 	case pod == cluster.NoPod:
 	case roll < 14:
 		c.st.SetTemplate(pod, c.templates[c.IntN(len(c.templates))])
@@ -110,6 +123,8 @@ func (c *churn) disturb() {
 		c.st.DeletePod(pod, cluster.Deleted)
 	case c.st.Pods[pod].Pending():
 		c.cycle(pod)
+	case roll < 30 && !c.st.Pods[pod].Terminating:
+		c.st.SetReady(pod, !c.st.Pods[pod].Ready)
 	}
 }
 
@@ -171,16 +186,55 @@ func (c *churn) checkBest(e Explanation, tied []cluster.NodeID) {
 	}
 }
 
+// labelRule reads a node's rack, and some of each pod: its app, or whether it is ready.
+type labelRule struct{ readsPods, readsStatus bool }
+
+func (r *labelRule) Reads(path ...string) bool {
+	return (r.readsPods || path[0] == InputPod) && (len(path) == 1 || r.readsStatus && path[1] == "status")
+}
+
+func (r *labelRule) ViewPod(_ string, pod *corev1.Pod) string {
+	if r.readsStatus {
+		return fmt.Sprint(pod.Status.Conditions)
+	}
+	return pod.Labels["app"]
+}
+
+func (*labelRule) ViewNode(node *corev1.Node) string { return node.Labels["rack"] }
+
+func (*labelRule) Evaluate(pod, node string, pods []string) Answer {
+	hash := xxh3.HashString(fmt.Sprint(pod, node, pods))
+	if hash%7 == 0 {
+		return Answer{Reasons: []string{"unlucky"}}
+	}
+	return Answer{Score: int64(hash % 5)}
+}
+
+func (c *churn) randomConfig() {
+	scoring := func(strategy string) string {
+		return "pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: " + strategy + "}}}]"
+	}
+	profile := c.oneOf("", "", "", "", scoring("MostAllocated"), scoring("MostAllocated"),
+		scoring("LeastAllocated, resources: [{name: cpu, weight: 3}, {name: memory}]"),
+		"plugins: {filter: {disabled: [{name: TaintToleration}, {name: NodeAffinity}]}}",
+		"plugins: {filter: {disabled: [{name: NodeResourcesFit}]}}",
+		"plugins: {multiPoint: {enabled: [{name: mine}]}}", "plugins: {multiPoint: {enabled: [{name: mine}]}}",
+	)
+	plugin := Plugin{&labelRule{readsPods: c.IntN(2) == 0}, &labelRule{readsPods: true, readsStatus: c.IntN(2) == 0}}
+	c.configure(profile, map[string]Plugin{"mine": plugin})
+	// The costs make the scheduler always group, change its mind, or always search its indexes.
+	c.s.groupFrom, c.s.groupingCost = 0, []int{0, 20, 1 << 20, 1 << 20}[c.IntN(4)]
+}
+
 func TestFastPathsEqualAPlainScan(t *testing.T) {
 	var placements, preemptions, refusals int
-	for seed := range uint64(60) {
+	for seed := range uint64(100) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			c := &churn{world: newWorld(t), Rand: rand.New(rand.NewPCG(seed, 0))}
-			c.configure(c.oneOf("", "", "",
-				"pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}]",
-				"plugins: {filter: {disabled: [{name: TaintToleration}, {name: NodeAffinity}]}}",
-			), nil)
-			c.s.groupFrom = 0
+			c := &churn{world: newWorld(t), Rand: rand.New(rand.NewPCG(seed, 0)), storage: seed%3 == 0}
+			c.randomConfig()
+			if c.storage {
+				c.randomStorage()
+			}
 			for i := range 3 + c.IntN(25) {
 				c.randomNode(fmt.Sprint("n", i))
 			}
@@ -191,6 +245,11 @@ func TestFastPathsEqualAPlainScan(t *testing.T) {
 			for range 50 {
 				template := c.templates[c.IntN(len(c.templates))]
 				owner := c.owner(template, cluster.Kind(c.oneOf("Pod", "ReplicaSet", "ReplicaSet")))
+				if c.IntN(8) == 0 {
+					// This crowds out all active frameworks.
+					c.s.frameworks.activate(&framework{}, 1)
+					c.s.frameworks.last = nil
+				}
 				for state, n := c.st, c.IntN(12); n > 0 && c.st == state; n-- {
 					c.names++
 					pod := c.st.NewPod(fmt.Sprint("p", c.names), template, owner)

@@ -99,6 +99,10 @@ func scoredRequests(requests *cluster.Resources, resources []configv1.ResourceSp
 	return scored
 }
 
+func areCPUAndMemory(scored []request) bool {
+	return len(scored) == 2 && min(scored[0].name, scored[1].name) == corev1.ResourceCPU && max(scored[0].name, scored[1].name) == corev1.ResourceMemory
+}
+
 func (r *configReader) readResources(at *field.Path, resources []configv1.ResourceSpec, heaviest int64) []configv1.ResourceSpec {
 	if len(resources) == 0 {
 		return defaultResources

@@ -3,7 +3,8 @@
 // Each plugin is one file, named after it, with a line in registry.go. plugin.go has the interfaces.
 // A framework holds a profile's plugins for the pods of one template, and follows the state's journal.
 // On a small cluster, and for every explanation, the plugins visit each node. On a large one they
-// visit the best node of each group of alike nodes, provided that all of them allow it.
+// visit the best node of each group of alike nodes, provided that all of them allow it. A template
+// with many pods keeps groups of its own (groups.go). The others share an index (loadindex.go).
 //
 // Comments name upstream code as (file, function). Files are under pkg/scheduler of
 // k8s.io/kubernetes, and those of plugins under its framework/plugins.
@@ -32,14 +33,18 @@ type Scheduler struct {
 	// nominated are the pods that have a nominated node.
 	nominated []cluster.PodID
 
-	catalog    catalogTable
-	nodes      *nodeTable
-	templates  *templateTable
-	frameworks frameworkCache
-	budgets    budgetIndex
+	catalog     catalogTable
+	nodes       *nodeTable
+	templates   *templateTable
+	frameworks  frameworkCache
+	budgets     budgetIndex
+	victimTrees map[int32]*victimTree
+	rules       []*ruleCache
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
+	// groupingCost is what it takes to put one node in a group, in the steps of a search of the loadIndex.
+	groupingCost int
 
 	// These are scratch space, so that a cycle allocates nothing.
 	plugins  []extensions
@@ -48,7 +53,8 @@ type Scheduler struct {
 	dryRun   dryRun
 	feasible []feasibleNode
 	scores   []int64
-	tied     []cluster.NodeID
+	leaders  leaders
+	key      []byte
 }
 
 // Outcome is what one cycle decided. Its nodes are NoNode where there is none.
@@ -69,7 +75,7 @@ type Outcome struct {
 var nowhere = Outcome{Node: cluster.NoNode, Nominated: cluster.NoNode}
 
 // New makes a scheduler.
-func New(c *Config) *Scheduler { return &Scheduler{config: c, groupFrom: 32} }
+func New(c *Config) *Scheduler { return &Scheduler{config: c, groupFrom: 32, groupingCost: 3} }
 
 func (s *Scheduler) has(feature kubeversion.Feature) bool { return s.config.version.Has(feature) }
 
@@ -124,8 +130,9 @@ func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 func (s *Scheduler) follow(st *cluster.State) {
 	if s.st == nil || !s.st.Related(st) {
 		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
-		s.catalog = catalogTable{version: -1}
+		s.catalog, s.victimTrees, s.rules = catalogTable{version: -1}, nil, nil
 	}
+	var changes []cluster.Change
 	if s.st != st {
 		s.st = st
 		s.switches++
@@ -136,10 +143,11 @@ func (s *Scheduler) follow(st *cluster.State) {
 			}
 		}
 	} else {
-		s.followNominations(st.Journal[s.read:])
+		changes = st.Journal[s.read:]
+		s.followNominations(changes)
 	}
 	s.read = len(st.Journal)
-	s.nodes.follow(st)
+	s.nodes.follow(st, changes)
 	s.templates.follow(st)
 	if s.catalog.follow(st, s.config.readsKinds) {
 		s.frameworks.clear()

@@ -12,3 +12,8 @@ func zeroed[T any](list []T, length int) []T {
 	clear(list)
 	return list
 }
+
+// extended cuts a slice to that length, or fills it up with zero values.
+func extended[T any](list []T, length int) []T {
+	return append(list, make([]T, max(0, length-len(list)))...)[:length]
+}

@@ -48,6 +48,7 @@ func (f *framework) column(key columnKey, newPlugin func() specPlugin) *specColu
 	if c == nil {
 		if len(t.columns) >= 4*cacheLimit(len(t.specs)) {
 			clear(t.columns)
+			f.s.frameworks.clear()
 		}
 		t.columnsMade++
 		c = &specColumn{id: t.columnsMade, plugin: newPlugin()}
@@ -63,12 +64,14 @@ func (c *specColumn) refresh(nodes *nodeTable) {
 	if c.generation == nodes.generation {
 		return
 	}
-	c.results = updateColumn(nodes, c.results, c.generation, func(spec *cluster.NodeSpec) specResult {
-		if spec == nil {
-			return specResult{}
+	known := len(c.results)
+	c.results = extended(c.results, len(nodes.specs))
+	for node := range nodes.changedSince(c.generation, known) {
+		if c.results[node] = (specResult{}); nodes.specs[node] != nil {
+			object := nodes.specs[node].Object
+			c.results[node] = specResult{c.plugin.Filter(object), c.plugin.Score(object)}
 		}
-		return specResult{c.plugin.Filter(spec.Object), c.plugin.Score(spec.Object)}
-	})
+	}
 	c.generation = nodes.generation
 }
 

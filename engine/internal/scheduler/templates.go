@@ -1,7 +1,7 @@
 package scheduler
 
 import (
-	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -10,9 +10,10 @@ import (
 
 // templateTable holds what follows from the templates alone.
 type templateTable struct {
-	all            []*cluster.Template
-	lowestPriority int32
-	indexes        []templateIndex
+	all []*cluster.Template
+	// priorities has each that occurs, lowest first.
+	priorities []int32
+	indexes    []templateIndex
 	// representatives is by template ID, with nil until one is asked for. byDigest is by what siblings have in common.
 	representatives []*cluster.Template
 	byDigest        map[xxh3.Uint128]*cluster.Template
@@ -25,13 +26,15 @@ type templateIndex interface {
 }
 
 func newTemplateTable() *templateTable {
-	return &templateTable{lowestPriority: math.MaxInt32, byDigest: map[xxh3.Uint128]*cluster.Template{}}
+	return &templateTable{byDigest: map[xxh3.Uint128]*cluster.Template{}}
 }
 
 func (x *templateTable) follow(st *cluster.State) {
 	for _, t := range st.Templates()[len(x.all):] {
 		x.all, x.representatives = append(x.all, t), append(x.representatives, nil)
-		x.lowestPriority = min(x.lowestPriority, t.Priority)
+		if i, known := slices.BinarySearch(x.priorities, t.Priority); !known {
+			x.priorities = slices.Insert(x.priorities, i, t.Priority)
+		}
 		for _, index := range x.indexes {
 			index.add(t)
 		}

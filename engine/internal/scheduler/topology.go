@@ -18,12 +18,23 @@ type topology struct {
 	size    int
 	// unique means that no domain has two nodes, and that none is blank.
 	unique bool
+	// members is by domain, and crowded counts the nodes that would have to go for the topology to be unique.
+	members []domainMembers
+	crowded int
+	// comparedDomains is what PodTopologySpread has worked out in this generation.
+	comparedDomains map[string][]int32
+}
+
+// domainMembers sums the IDs of a domain's nodes, which names the node if there is just one.
+type domainMembers struct {
+	count int32
+	sum   cluster.NodeID
 }
 
 func (t *nodeTable) topology(key string) *topology {
 	found := t.topologies[key]
 	if found == nil {
-		found = &topology{key: key, ids: map[string]int32{"": blankDomain}, size: 1}
+		found = &topology{key: key, ids: map[string]int32{"": blankDomain}, size: 1, unique: true}
 		t.topologies[key] = found
 	}
 	found.refresh(t)
@@ -34,20 +45,42 @@ func (t *topology) refresh(nodes *nodeTable) {
 	if t.generation == nodes.generation {
 		return
 	}
-	t.domains = updateColumn(nodes, t.domains, t.generation, t.domainOf)
-	t.generation, t.size = nodes.generation, len(t.ids)
-	taken := make([]bool, t.size)
-	taken[blankDomain], t.unique = true, true
-	for _, domain := range t.domains {
-		if domain == noDomain {
-			continue
-		}
-		if taken[domain] {
-			t.unique = false
-			break
-		}
-		taken[domain] = true
+	known := len(t.domains)
+	for node := len(nodes.specs); node < known; node++ {
+		t.count(cluster.NodeID(node), -1)
 	}
+	t.domains = extended(t.domains, len(nodes.specs))
+	for node := range nodes.changedSince(t.generation, known) {
+		if int(node) < known {
+			t.count(node, -1)
+		}
+		t.domains[node] = t.domainOf(nodes.specs[node])
+		t.count(node, 1)
+	}
+	t.generation, t.size, t.unique, t.comparedDomains = nodes.generation, len(t.ids), t.crowded == 0, nil
+}
+
+// count adds a node to the members of its domain, or for times -1 takes it out.
+func (t *topology) count(node cluster.NodeID, times int32) {
+	domain := t.domains[node]
+	if domain == noDomain {
+		return
+	}
+	t.members = extended(t.members, len(t.ids))
+	m := &t.members[domain]
+	others := m.count + min(times, 0)
+	m.count, m.sum = m.count+times, m.sum+node*cluster.NodeID(times)
+	if others > 0 || domain == blankDomain {
+		t.crowded += int(times)
+	}
+}
+
+// nodeWith is the node of a unique topology that has a value, or NoNode.
+func (t *topology) nodeWith(value string) cluster.NodeID {
+	if domain, known := t.ids[value]; known && int(domain) < len(t.members) && t.members[domain].count == 1 {
+		return t.members[domain].sum
+	}
+	return cluster.NoNode
 }
 
 func (t *topology) domainOf(spec *cluster.NodeSpec) int32 {

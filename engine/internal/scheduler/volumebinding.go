@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/storage/volume"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
 
@@ -62,7 +63,7 @@ func (args *volumeBindingArgs) newPlugin(f *framework) extensions {
 		return extensions{}
 	}
 	pl := &volumeBinding{volumeBindingArgs: args, f: f, filters: f.profile.runs(volumeBindingName, atFilter)}
-	e := extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+	e := extensions{preFilter: pl, filter: pl, reads: onlyItsDistinctions, distinguisher: pl, victims: neitherHasStorage}
 	if args.shape != nil {
 		e.score, e.ties = pl, pl
 	}
@@ -101,6 +102,51 @@ func (pl *volumeBinding) unusableClaim(pod *cluster.Pod, uses []claimUse) string
 func ownedByPod(claim *corev1.PersistentVolumeClaim, pod string) bool {
 	owner := metav1.GetControllerOfNoCopy(claim)
 	return owner != nil && owner.Kind == "Pod" && owner.Name == pod
+}
+
+// distinguish goes through all that the binder asks of a node.
+func (pl *volumeBinding) distinguish() bool {
+	f := pl.f
+	if !pl.distinguishByOffers(pl.binder.bound) {
+		return false
+	}
+	for _, w := range pl.binder.waiting {
+		if len(w.chosenPools) > 0 || !f.singleOut(f.s.st.NodeNamed(w.claim.Annotations[volume.AnnSelectedNode])) || !pl.distinguishByOffers(w.offers) {
+			return false
+		}
+		for _, term := range w.class.AllowedTopologies {
+			for _, r := range term.MatchLabelExpressions {
+				if !f.distinguishByLabel(r.Key, r.Values) {
+					return false
+				}
+			}
+		}
+		for _, pool := range w.pools {
+			requirements, _ := pool.nodes.Requirements()
+			for _, r := range requirements {
+				if !f.distinguishByLabel(r.Key(), r.ValuesUnsorted()) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func (pl *volumeBinding) distinguishByOffers(offers []offer) bool {
+	for _, o := range offers {
+		if o.nodes == nil {
+			continue
+		}
+		for _, term := range o.volume.Spec.NodeAffinity.Required.NodeSelectorTerms {
+			for _, r := range term.MatchExpressions {
+				if r.Operator == corev1.NodeSelectorOpGt || r.Operator == corev1.NodeSelectorOpLt || !pl.f.distinguishByLabel(r.Key, r.Values) {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }
 
 func (pl *volumeBinding) Filter(n *nodeInfo) code {

@@ -35,7 +35,7 @@ func newVolumeRestrictions(f *framework) extensions {
 		return extensions{}
 	}
 	pl := &volumeRestrictions{s: f.s}
-	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+	return extensions{preFilter: pl, filter: pl, reads: onlyItsDistinctions, distinguisher: pl, victims: neitherHasStorage}
 }
 
 // claimIndex has the templates that use each claim.
@@ -121,8 +121,12 @@ func (pl *volumeRestrictions) exclusiveUses(pod cluster.PodID) (uses int) {
 	return uses
 }
 
+func (pl *volumeRestrictions) unrestricted() bool { return len(pl.disks) == 0 && pl.contested == 0 }
+
+func (pl *volumeRestrictions) distinguish() bool { return pl.unrestricted() }
+
 func (pl *volumeRestrictions) Filter(n *nodeInfo) code {
-	if len(pl.disks) == 0 && pl.contested == 0 {
+	if pl.unrestricted() {
 		return success
 	}
 	pl.neighbors = n.appendPods(pl.s.st, pl.neighbors[:0])

@@ -16,7 +16,7 @@ var volumeZonePlugin = registration{name: "VolumeZone", extends: filtering, fact
 
 // volumeZone reads the zone and region labels of bound volumes (volumezone/volume_zone.go, Filter).
 type volumeZone struct {
-	s         *Scheduler
+	f         *framework
 	zones     []zoneRule
 	rejection string
 }
@@ -25,8 +25,8 @@ func newVolumeZone(f *framework) extensions {
 	if !hasStorage(f.template.Pod) {
 		return extensions{}
 	}
-	pl := &volumeZone{s: f.s}
-	return extensions{preFilter: pl, filter: pl, victims: neitherHasStorage}
+	pl := &volumeZone{f: f}
+	return extensions{preFilter: pl, filter: pl, reads: onlyItsDistinctions, distinguisher: pl, victims: neitherHasStorage}
 }
 
 // zoneLabel is a label of volumes, and the one that stands in for it on a node that lacks it.
@@ -46,7 +46,7 @@ type zoneRule struct {
 
 func (pl *volumeZone) PreFilter(pod *cluster.Pod) preFilterResult {
 	pl.zones, pl.rejection = pl.zones[:0], ""
-	for _, use := range claimsOf(pl.s.st, pod) {
+	for _, use := range claimsOf(pl.f.s.st, pod) {
 		if !use.ephemeral && pl.rejection == "" {
 			pl.rejection = pl.readZonesOf(use)
 		}
@@ -59,7 +59,7 @@ func (pl *volumeZone) readZonesOf(use claimUse) (rejection string) {
 		return notFound("persistentvolumeclaim", use.name)
 	}
 	if use.claim.Spec.VolumeName == "" {
-		switch name, class := volume.GetPersistentVolumeClaimClass(use.claim), classOf(pl.s.st, use.claim); {
+		switch name, class := volume.GetPersistentVolumeClaimClass(use.claim), classOf(pl.f.s.st, use.claim); {
 		case name == "":
 			return "PersistentVolumeClaim had no pv name and storageClass name"
 		case class == nil:
@@ -69,7 +69,7 @@ func (pl *volumeZone) readZonesOf(use claimUse) (rejection string) {
 		}
 		return ""
 	}
-	pv := volumeNamed(pl.s.st, use.claim.Spec.VolumeName)
+	pv := volumeNamed(pl.f.s.st, use.claim.Spec.VolumeName)
 	if pv == nil {
 		return notFound("persistentvolume", use.claim.Spec.VolumeName)
 	}
@@ -80,6 +80,15 @@ func (pl *volumeZone) readZonesOf(use claimUse) (rejection string) {
 		}
 	}
 	return ""
+}
+
+func (pl *volumeZone) distinguish() bool {
+	for _, rule := range pl.zones {
+		if slices.ContainsFunc(zoneLabels, func(l zoneLabel) bool { return !pl.f.distinguishByLabel(l.key, rule.values) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (pl *volumeZone) Filter(n *nodeInfo) code {

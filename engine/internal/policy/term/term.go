@@ -18,6 +18,13 @@ func FromJSON(data []byte) *ast.Term {
 	return ast.NewTerm(value)
 }
 
+// ToJSON writes what came from JSON, with its keys in order.
+func ToJSON(term *ast.Term) string {
+	value, _ := ast.JSON(term.Value)
+	data, _ := json.Marshal(value)
+	return string(data)
+}
+
 // FromObject converts an object of the Kubernetes API, whose own apiVersion and kind may be blank.
 func FromObject(object metav1.Object, apiVersion, kind string) *ast.Term {
 	data, _ := json.Marshal(object)
