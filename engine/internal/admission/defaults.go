@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"maps"
 	"math"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -56,6 +57,7 @@ func setDefaults(typed metav1.Object) {
 		}
 		roundUp(o.Status.Allocatable)
 	case *corev1.Namespace:
+		o.Labels = maps.Clone(o.Labels) // a stored object shares them
 		metav1.SetMetaDataLabel(&o.ObjectMeta, corev1.LabelMetadataName, o.Name)
 	case *corev1.LimitRange:
 		defaultLimitRange(o)

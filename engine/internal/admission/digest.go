@@ -1,14 +1,15 @@
 package admission
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -55,32 +56,55 @@ func defaulted(t *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 
 func hexadecimal(digest uint64) string { return fmt.Sprintf("%016x", digest) }
 
+// templateHasher has the room in which one template after another is brought into a plain form.
+type templateHasher struct {
+	plain      corev1.PodTemplateSpec
+	containers []corev1.Container
+	amounts    []corev1.ResourceList
+	content    bytes.Buffer
+}
+
+var templateHashers = sync.Pool{New: func() any { return new(templateHasher) }}
+
 func hashTemplate(t *corev1.PodTemplateSpec) uint64 {
-	plain := corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: without(t.Labels, generatedLabels...), Annotations: without(t.Annotations, digestAnnotation)},
-		Spec:       t.Spec,
+	h := templateHashers.Get().(*templateHasher)
+	defer templateHashers.Put(h)
+	h.plain.Labels, h.plain.Annotations = without(t.Labels, generatedLabels...), without(t.Annotations, digestAnnotation)
+	h.containers = append(append(h.containers[:0], t.Spec.Containers...), t.Spec.InitContainers...)
+	for i := range h.containers {
+		r := &h.containers[i].Resources
+		r.Requests, r.Limits = h.inDecimal(2*i, r.Requests), h.inDecimal(2*i+1, r.Limits)
 	}
-	plain.Spec.Containers, plain.Spec.InitContainers = slices.Clone(t.Spec.Containers), slices.Clone(t.Spec.InitContainers)
-	for c := range Containers(&plain.Spec) {
-		c.Resources.Requests, c.Resources.Limits = inDecimal(c.Resources.Requests), inDecimal(c.Resources.Limits)
+	h.plain.Spec = t.Spec
+	if count := len(t.Spec.Containers); count > 0 {
+		h.plain.Spec.Containers = h.containers[:count]
 	}
+	h.plain.Spec.InitContainers = h.containers[len(t.Spec.Containers):]
 	// JSON leaves out the fields that later versions of the API add, which protobuf does not.
 	// It fails on nothing that a template can hold.
-	content, _ := json.Marshal(&plain)
-	return hash(content)
+	h.content.Reset()
+	_ = json.NewEncoder(&h.content).Encode(&h.plain)
+	return hash(bytes.TrimSuffix(h.content.Bytes(), []byte("\n")))
 }
 
 func without(all map[string]string, keys ...string) map[string]string {
-	kept := maps.Clone(all)
+	kept := all
 	for _, key := range keys {
-		delete(kept, key)
+		if _, found := kept[key]; found {
+			kept = maps.Clone(kept)
+			delete(kept, key)
+		}
 	}
 	return kept
 }
 
-// inDecimal makes 1Gi and 1073741824 the same text.
-func inDecimal(list corev1.ResourceList) corev1.ResourceList {
-	respelt := maps.Clone(list)
+// inDecimal makes 1Gi and 1073741824 the same text, in the hasher's list of that index.
+func (h *templateHasher) inDecimal(index int, list corev1.ResourceList) corev1.ResourceList {
+	if index == len(h.amounts) {
+		h.amounts = append(h.amounts, corev1.ResourceList{})
+	}
+	respelt := h.amounts[index]
+	clear(respelt)
 	for name, amount := range list {
 		// Adding to zero forgets the spelling, and takes the format of what is added.
 		var sum resource.Quantity

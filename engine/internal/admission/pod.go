@@ -80,12 +80,19 @@ func Refusal(pod string, err error) string {
 }
 
 // AdmitExisting completes a prepared pod that is in the cluster already, and refuses nothing. A pod
-// that has a priority has been through a server, and comes back as it is.
+// that has a priority has been through a server, and stays as it is. It changes the pod, but nothing
+// that the pod points to.
 func AdmitExisting(st *cluster.State, pod *corev1.Pod) *corev1.Pod {
 	if pod.Spec.Priority != nil {
 		return pod
 	}
-	pod = pod.DeepCopy()
+	spec := &pod.Spec
+	spec.Tolerations, spec.Resources, spec.Affinity = slices.Clip(spec.Tolerations), spec.Resources.DeepCopy(), spec.Affinity.DeepCopy()
+	spec.TopologySpreadConstraints = slices.Clone(spec.TopologySpreadConstraints)
+	for i := range spec.TopologySpreadConstraints {
+		c := &spec.TopologySpreadConstraints[i]
+		c.LabelSelector = c.LabelSelector.DeepCopy()
+	}
 	if resolvePriority(st, &pod.Spec) != nil {
 		pod.Spec.Priority = new(int32(0))
 	}

@@ -32,19 +32,25 @@ var (
 
 // Prepare gives a copy of an object with its defaults filled in, and what the API server would
 // refuse in it. The copy is never nil. customKinds maps custom kinds to the built-in kind that they act as.
+// A stored object gets its defaults in place, since a snapshot is too large to copy.
 //
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
 func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Object, diag.List) {
-	prepared := *o
 	typed, errs := canonical(o, customKinds)
+	if len(errs) == 0 && o.ReplicaOf != nil {
+		defaultReplica(typed.(*corev1.Pod), o.ReplicaOf.Typed.(*corev1.Pod))
+	} else if len(errs) == 0 {
+		setDefaults(typed)
+	}
+	if len(errs) == 0 && o.Stored() && typed == o.Typed {
+		return o, nil
+	}
+	prepared := *o
 	if len(errs) > 0 {
 		return &prepared, errs
 	}
-	prepared.Typed = typed
-	setDefaults(typed)
-	// A server has accepted what bears its timestamp, perhaps under the rules of another version.
-	if o.Live && !typed.GetCreationTimestamp().Time.IsZero() {
+	if prepared.Typed = typed; prepared.Stored() {
 		return &prepared, nil
 	}
 	found := validate(&prepared)
@@ -55,7 +61,7 @@ func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Objec
 	return &prepared, locate(o, found)
 }
 
-// canonical is a copy of the object in the type that the engine works with.
+// canonical is the object in the type that the engine works with: a copy, unless it is stored.
 func canonical(o *api.Object, customKinds map[schema.GroupKind]string) (metav1.Object, diag.List) {
 	switch typed := o.Typed.(type) {
 	case *metav1.PartialObjectMetadata:
@@ -71,7 +77,9 @@ func canonical(o *api.Object, customKinds map[schema.GroupKind]string) (metav1.O
 	case *autoscalingv1.HorizontalPodAutoscaler:
 		return convertHPA(typed.DeepCopy()), nil
 	case runtime.Object:
-		return typed.DeepCopyObject().(metav1.Object), nil
+		if !o.Stored() {
+			return typed.DeepCopyObject().(metav1.Object), nil
+		}
 	}
 	return o.Typed, nil
 }

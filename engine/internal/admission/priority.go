@@ -5,12 +5,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 // systemPriorities are the classes that every cluster has.
 var systemPriorities = map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+
+// noClass gives priority 0.
+var noClass schedulingv1.PriorityClass
 
 func resolvePriority(st *cluster.State, spec *corev1.PodSpec) error {
 	class := priorityClass(st, spec.PriorityClassName)
@@ -34,10 +38,8 @@ func resolvePriority(st *cluster.State, spec *corev1.PodSpec) error {
 
 // priorityClass finds a class, or gives nil. No name means the lowest global default, or else priority 0.
 func priorityClass(st *cluster.State, name string) *schedulingv1.PriorityClass {
-	found := &schedulingv1.PriorityClass{}
 	if value, system := systemPriorities[name]; system {
-		found.Name, found.Value = name, value
-		return found
+		return &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
 	}
 	if name != "" {
 		if o := st.Object(cluster.KeyOf(cluster.PriorityClasses, "", name)); o != nil {
@@ -45,6 +47,7 @@ func priorityClass(st *cluster.State, name string) *schedulingv1.PriorityClass {
 		}
 		return nil
 	}
+	found := &noClass
 	for _, o := range st.Objects(cluster.PriorityClasses) {
 		if class := o.Typed.(*schedulingv1.PriorityClass); class.GlobalDefault && (!found.GlobalDefault || class.Value < found.Value) {
 			found = class

@@ -24,14 +24,13 @@ func only(list corev1.ResourceList, keep func(corev1.ResourceName) bool) corev1.
 	return kept
 }
 
-// fillIn copies the amounts that a list lacks.
+// fillIn copies the amounts that a list lacks. It makes a new list for that, since stored objects share theirs.
 func fillIn(list *corev1.ResourceList, from corev1.ResourceList) {
 	for name, amount := range from {
-		if *list == nil {
-			*list = corev1.ResourceList{}
-		}
 		if !has(*list, name) {
-			(*list)[name] = amount.DeepCopy()
+			longer := corev1.ResourceList{name: amount.DeepCopy()}
+			maps.Copy(longer, *list)
+			*list = longer
 		}
 	}
 }

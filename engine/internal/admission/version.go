@@ -21,7 +21,7 @@ import (
 // are disabled there, with a warning for each, and gives the errors that only that version has.
 func ApplyVersion(o *api.Object, version kubeversion.Version) (warnings, errs diag.List) {
 	// What a server has stored is there, whatever its feature gates were.
-	if version == kubeversion.Default || o.Live && !o.Typed.GetCreationTimestamp().Time.IsZero() {
+	if version == kubeversion.Default || o.Stored() {
 		return nil, nil
 	}
 	if kind := o.GroupKind().WithVersion(o.Version); !version.Serves(kind) {

@@ -48,6 +48,9 @@ type Object struct {
 	Source Source
 	// Origin is nil for what kubectl applies.
 	Origin *Origin
+	// ReplicaOf may be set on a stored pod that has a node. It is an earlier one with the same
+	// namespace, labels, annotations, owners and spec, but for spec.nodeName.
+	ReplicaOf *Object
 	// Followed marks an object of Flux or Argo CD that was followed to what it deploys. That is
 	// among the manifests, or else listed as Unchecked.
 	Followed bool
@@ -60,6 +63,10 @@ type Source interface {
 	// CheckTemplate finds the errors in spec.template, read as a pod template.
 	CheckTemplate(subject Key) diag.List
 }
+
+// Stored reports whether an API server has accepted the object, perhaps under the rules of another
+// version. Such objects share their maps and lists.
+func (o *Object) Stored() bool { return o.Live && !o.Typed.GetCreationTimestamp().Time.IsZero() }
 
 // Controller is the key of the owner that controls the object, if it has one.
 func (o *Object) Controller() (Key, bool) {

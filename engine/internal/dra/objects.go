@@ -26,7 +26,7 @@ func Readable(o *api.Object) bool {
 	if _, untyped := o.Typed.(*metav1.PartialObjectMetadata); untyped {
 		return false
 	}
-	return !o.Live || o.Raw == nil || o.Typed.GetCreationTimestamp().Time.IsZero() || bytes.Contains(o.Raw, []byte(`"spec"`))
+	return !o.Stored() || o.Raw == nil || bytes.Contains(o.Raw, []byte(`"spec"`))
 }
 
 func hasStandIn(o *api.Object) bool { return api.Ignores(o.Typed.GetAnnotations(), "unsimulated") }

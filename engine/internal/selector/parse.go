@@ -98,8 +98,11 @@ func ParseQuantity(text string) (resource.Quantity, error) {
 	// Arithmetic on a longer number, or a longer exponent, can take minutes.
 	const longest, largestExponent = 64, 30
 	text = strings.TrimSpace(text)
-	exponent, _ := strconv.Atoi(text[strings.LastIndexAny(text, "eE")+1:])
-	if len(text) > longest || strings.ContainsAny(text, "eE") && (exponent > largestExponent || exponent < -largestExponent) {
+	exponent := 0
+	if e := strings.LastIndexAny(text, "eE"); e >= 0 {
+		exponent, _ = strconv.Atoi(text[e+1:])
+	}
+	if len(text) > longest || exponent > largestExponent || exponent < -largestExponent {
 		return resource.Quantity{}, fmt.Errorf("%.64q is out of the range of a quantity", text)
 	}
 	quantity, err := resource.ParseQuantity(text)

@@ -72,6 +72,7 @@ func (s *Snapshot) add(o *api.Object) error {
 		return nil
 	}
 	if node, is := o.Typed.(*corev1.Node); is && s.serverVersion != "" {
+		node.Annotations = maps.Clone(node.Annotations)
 		metav1.SetMetaDataAnnotation(&node.ObjectMeta, kubeversion.Annotation, s.serverVersion)
 	}
 	text, err := json.Marshal(strip(o))

@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +14,17 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// ReadBytes reads a regular file, and no more of it than its size. That keeps out devices, and
-// the files under /proc that show the environment.
+// ReadBytes reads a file.
 func ReadBytes(path string) ([]byte, error) {
+	return read(path, func(r io.Reader) io.Reader { return r })
+}
+
+// ReadText reads a file as UTF-8 with no byte order mark.
+func ReadText(path string) ([]byte, error) { return read(path, document.TextReader) }
+
+// read reads a regular file, and no more of it than its size. That keeps out devices, and
+// the files under /proc that show the environment.
+func read(path string, decode func(io.Reader) io.Reader) ([]byte, error) {
 	info, err := Stat(path)
 	switch {
 	case err != nil:
@@ -29,18 +39,9 @@ func ReadBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(f, data)
-	return data, err
-}
-
-// ReadText reads a file as UTF-8 with no byte order mark.
-func ReadText(path string) ([]byte, error) {
-	data, err := ReadBytes(path)
-	if err != nil {
-		return nil, err
-	}
-	return document.Text(data)
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(decode(bufio.NewReaderSize(io.LimitReader(f, info.Size()), int(min(info.Size(), 1<<20)))))
+	return data.Bytes(), err
 }
 
 // SourceLine is the line at pos, to show under a message. It is empty if the line is too long to

@@ -145,11 +145,10 @@ func FuzzStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte, large int) {
 		s := FromReader(bytes.NewReader(text), "f.yaml")
 		s.large = max(8, large%256)
-		Read(s, func(d Document) []byte { d.List(); return d.JSON() }, func(doc []byte) bool {
-			if !json.Valid(doc) {
-				t.Errorf("%q gave %s", text, doc)
+		readEach(s, func(d Document) {
+			if d.List(); !json.Valid(d.JSON()) {
+				t.Errorf("%q gave %s", text, d.JSON())
 			}
-			return true
 		})
 	})
 }

@@ -12,7 +12,16 @@ import (
 
 // ParseJSON parses one JSON value that starts at pos. The tree keeps text, which must not change.
 func ParseJSON(text []byte, pos diag.Pos) (*Node, *diag.Error) {
-	docs, err := parseJSONValues(piece{text: text, pos: pos})
+	return new(JSONParser).Parse(text, pos)
+}
+
+// JSONParser is ParseJSON for many values of one file, whose trees are each needed only until the next.
+type JSONParser struct{ pieces pieceParser }
+
+// Parse uses the memory of the tree before.
+func (p *JSONParser) Parse(text []byte, pos diag.Pos) (*Node, *diag.Error) {
+	p.pieces.memory.settle(false)
+	docs, err := p.pieces.parseJSON(piece{text: text, pos: pos})
 	if err != nil {
 		return nil, err
 	}
@@ -22,22 +31,22 @@ func ParseJSON(text []byte, pos diag.Pos) (*Node, *diag.Error) {
 	return docs[0].Node, nil
 }
 
-// parseJSONValues parses values that follow one another, as several calls of kubectl write them.
-func parseJSONValues(from piece) (docs []Document, err *diag.Error) {
-	p := jsonParser{
+// parseJSON parses values that follow one another, as several calls of kubectl write them.
+func (p *pieceParser) parseJSON(from piece) (docs []Document, err *diag.Error) {
+	j := jsonParser{
 		text: unsafe.String(unsafe.SliceData(from.text), len(from.text)), // a copy would double a dump's memory
-		file: &from.pos.File, line: int32(from.pos.Line), lineStart: 1 - from.pos.Column,
+		file: p.fileOf(from), line: int32(from.pos.Line), lineStart: 1 - from.pos.Column, treeMemory: &p.memory,
 	}
-	for p.peek(); p.next < len(p.text); p.peek() {
-		start := p.next
-		doc := p.value(0)
-		if p.tooDeep != nil {
-			return nil, TooDeep(p.tooDeep.Pos())
+	for j.peek(); j.next < len(j.text); j.peek() {
+		start := j.next
+		doc := j.value(0)
+		if j.tooDeep != nil {
+			return nil, TooDeep(j.tooDeep.Pos())
 		}
-		if p.failed {
+		if j.failed {
 			return nil, jsonError(from.text[start:], doc.Pos())
 		}
-		docs = append(docs, Document{doc, from.text[start:p.next:p.next], from.list})
+		docs = append(docs, Document{doc, from.text[start:j.next:j.next], from.list})
 	}
 	return docs, nil
 }

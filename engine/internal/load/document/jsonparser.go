@@ -18,9 +18,20 @@ type jsonParser struct {
 	failed          bool
 	// tooDeep is the value at which nesting passed the limit.
 	tooDeep *Node
-	// spare and spareItems are allocated in bulk. open has the items of unfinished lists and maps.
-	spare            []Node
-	spareItems, open []*Node
+	*treeMemory
+}
+
+// treeMemory is what the parsers of one stream's documents take turns with.
+type treeMemory struct {
+	nodes arena[Node]
+	lists arena[*Node]
+	// open has the items of unfinished lists and maps.
+	open []*Node
+}
+
+func (m *treeMemory) settle(keep bool) {
+	m.nodes.settle(keep)
+	m.lists.settle(keep)
 }
 
 // peek moves past white space and returns the next byte, or 0 at the end.
@@ -56,17 +67,10 @@ func (p *jsonParser) accept(c byte) bool {
 	return true
 }
 
-// bulk is how many values to allocate at once.
-func (p *jsonParser) bulk() int { return min(128, 4+(len(p.text)-p.next)/32) }
-
 func (p *jsonParser) value(depth int) *Node {
-	if len(p.spare) == 0 {
-		p.spare = make([]Node, p.bulk())
-	}
-	n := &p.spare[0]
-	p.spare = p.spare[1:]
+	n := &p.nodes.take(1)[0]
 	first := p.peek()
-	n.file, n.at = p.file, p.here()
+	*n = Node{file: p.file, at: p.here()}
 	switch first {
 	case '{':
 		n.Kind = Map
@@ -108,11 +112,7 @@ func (p *jsonParser) items(n *Node, depth int, closing byte) {
 		p.open = append(p.open, item)
 	}
 	p.failed = p.failed || !p.accept(closing)
-	count := len(p.open) - base
-	if len(p.spareItems) < count {
-		p.spareItems = make([]*Node, count+p.bulk())
-	}
-	n.Items, p.spareItems = p.spareItems[:count:count], p.spareItems[count:]
+	n.Items = p.lists.take(len(p.open) - base)
 	copy(n.Items, p.open[base:])
 	p.open = p.open[:base]
 }

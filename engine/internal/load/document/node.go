@@ -153,9 +153,10 @@ func Shorten(text string) string {
 }
 
 // JSON renders the value on one line.
-func (n *Node) JSON() []byte { return n.appendJSON(nil) }
+func (n *Node) JSON() []byte { return n.AppendJSON(nil) }
 
-func (n *Node) appendJSON(out []byte) []byte {
+// AppendJSON is JSON at the end of some text.
+func (n *Node) AppendJSON(out []byte) []byte {
 	switch n.Kind {
 	case Null:
 		return append(out, "null"...)
@@ -181,7 +182,7 @@ func (n *Node) appendJSON(out []byte) []byte {
 		if n.Kind == Map {
 			out = append(appendString(out, item.Key), ':')
 		}
-		out = item.appendJSON(out)
+		out = item.AppendJSON(out)
 	}
 	return append(out, brackets[1])
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
 var lists = map[string]string{
@@ -16,10 +18,23 @@ var lists = map[string]string{
 	"one line": `{"kind":"List","items":[` + strings.Repeat(`{"n":"é"},`, 20) + `{"n":0}]}`,
 }
 
+func readEach(s *Stream, each func(Document)) diag.List {
+	keep := func(docs *[]Document, d Document) bool {
+		*docs = append(*docs, d)
+		return true
+	}
+	return Read(s, keep, func(docs []Document) bool {
+		for _, d := range docs {
+			each(d)
+		}
+		return true
+	})
+}
+
 // items lists a stream's items with their lines, whether they came alone or in their List.
 func items(t *testing.T, s *Stream) (all []string, alone int) {
 	t.Helper()
-	errs := Read(s, func(d Document) Document { return d }, func(d Document) bool {
+	errs := readEach(s, func(d Document) {
 		found := d.Get("items").Each()
 		if d.List() != nil {
 			found, alone = []*Node{d.Node}, alone+1
@@ -27,7 +42,6 @@ func items(t *testing.T, s *Stream) (all []string, alone int) {
 		for _, item := range found {
 			all = append(all, fmt.Sprintf("%d: %s", item.Pos().Line, item.JSON()))
 		}
-		return true
 	})
 	if len(errs) > 0 {
 		t.Error(errs)
@@ -75,8 +89,33 @@ func TestDumpCutShortIsAnError(t *testing.T) {
 	for end := 1; end < len(text); end++ {
 		s := FromReader(strings.NewReader(text[:end]), "f.json")
 		s.large = 32
-		if errs := Read(s, func(Document) bool { return true }, func(bool) bool { return true }); len(errs) == 0 {
+		if errs := readEach(s, func(Document) {}); len(errs) == 0 {
 			t.Errorf("no error in %s", text[:end])
 		}
+	}
+}
+
+func TestKeptTreesOutlastTheOthers(t *testing.T) {
+	var text strings.Builder
+	var want []string
+	for i := range 3000 {
+		doc := fmt.Sprintf(`{"keep":%t,"n":[%s%d]}`, i%7 < 2, strings.Repeat(`{"a":[]},`, i%90), i)
+		if text.WriteString("---\n" + doc + "\n"); i%7 < 2 {
+			want = append(want, doc)
+		}
+	}
+	var kept []*Node
+	errs := Read(FromText([]byte(text.String()), "f"), func(docs *[]*Node, d Document) bool {
+		keep := d.Get("keep").IsTrue()
+		if keep {
+			*docs = append(*docs, d.Node)
+		}
+		return keep
+	}, func(docs []*Node) bool {
+		kept = append(kept, docs...)
+		return true
+	})
+	if len(errs) > 0 || !slices.EqualFunc(kept, want, func(n *Node, doc string) bool { return string(n.JSON()) == doc }) {
+		t.Errorf("of %d trees, some have changed; errors: %v", len(kept), errs)
 	}
 }

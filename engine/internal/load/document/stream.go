@@ -40,14 +40,18 @@ func FromText(text []byte, file string) *Stream {
 // FromReader is the Stream of YAML or JSON of any length.
 func FromReader(r io.Reader, name string) *Stream {
 	s := FromText(nil, name)
-	s.source = textReader(r)
+	s.source = TextReader(r)
 	return s
 }
 
 // Parse returns the documents in a file's text. A document with an error is left out.
 func Parse(text []byte, file string) (docs []*Node, errs diag.List) {
-	errs = Read(FromText(text, file), func(d Document) *Node { return d.Node }, func(n *Node) bool {
-		docs = append(docs, n)
+	keep := func(some *[]*Node, d Document) bool {
+		*some = append(*some, d.Node)
+		return true
+	}
+	errs = Read(FromText(text, file), keep, func(some []*Node) bool {
+		docs = append(docs, some...)
 		return true
 	})
 	return docs, errs
@@ -65,32 +69,36 @@ func ParseRendered(text []byte, pos diag.Pos) (docs []*Node, errs diag.List) {
 // batch is the work of one goroutine.
 type batch[T any] struct {
 	pieceParser
-	pieces  []piece
-	size    int
-	results []T
-	errs    diag.List
-	done    chan struct{}
+	pieces []piece
+	size   int
+	result T
+	errs   diag.List
+	done   chan struct{}
 }
 
-func (b *batch[T]) run(convert func(Document) T) {
+func (b *batch[T]) run(add func(*T, Document) bool) {
 	defer close(b.done)
 	for _, p := range b.pieces {
 		docs, errs := b.parse(p)
 		b.errs = append(b.errs, errs...)
+		keep := false
 		for _, d := range docs {
-			b.results = append(b.results, convert(d))
+			keep = add(&b.result, d) || keep
 		}
+		b.memory.settle(keep)
 		if b.copied > limits.AliasExpansion {
 			return
 		}
 	}
 }
 
-// Read parses a stream and converts its documents on all cores, then hands the results to use in
-// the order written, until that returns false. It returns the errors of syntax.
-func Read[T any](s *Stream, convert func(Document) T, use func(T) bool) (errs diag.List) {
+// Read parses a stream in batches, on all cores. add takes each document into its batch's result,
+// and says whether it keeps any of the tree, whose memory is otherwise used again. use gets the
+// results in the order written, until it returns false. Read returns the errors of syntax.
+func Read[T any](s *Stream, add func(*T, Document) (keepsTree bool), use func(T) bool) (errs diag.List) {
 	const batchSize = 256 << 10
 	var running []*batch[T]
+	var spare []piece
 	copied := 0
 	finishOldest := func() bool {
 		b := running[0]
@@ -100,12 +108,8 @@ func Read[T any](s *Stream, convert func(Document) T, use func(T) bool) (errs di
 		if copied += b.copied; copied > limits.AliasExpansion && b.copied <= limits.AliasExpansion {
 			errs = append(errs, tooManyCopies(b.pieces[0].pos))
 		}
-		for _, result := range b.results {
-			if !use(result) {
-				return false
-			}
-		}
-		return copied <= limits.AliasExpansion && len(errs) < limits.Errors
+		spare = b.pieces[:0]
+		return use(b.result) && copied <= limits.AliasExpansion && len(errs) < limits.Errors
 	}
 	next := &batch[T]{done: make(chan struct{})}
 	for p := range s.pieces {
@@ -113,13 +117,13 @@ func Read[T any](s *Stream, convert func(Document) T, use func(T) bool) (errs di
 		if next.size += len(p.text); next.size < batchSize {
 			continue
 		}
-		go next.run(convert)
-		running, next = append(running, next), &batch[T]{done: make(chan struct{})}
+		go next.run(add)
+		running, next, spare = append(running, next), &batch[T]{pieces: spare, done: make(chan struct{})}, nil
 		if len(running) > runtime.GOMAXPROCS(0) && !finishOldest() {
 			return errs
 		}
 	}
-	next.run(convert)
+	next.run(add)
 	for running = append(running, next); len(running) > 0; {
 		if !finishOldest() {
 			return errs
@@ -132,7 +136,19 @@ func Read[T any](s *Stream, convert func(Document) T, use func(T) bool) (errs di
 }
 
 // pieceParser parses pieces, and counts the values that their aliases copy.
-type pieceParser struct{ copied int }
+type pieceParser struct {
+	copied int
+	memory treeMemory
+	file   *string
+}
+
+// fileOf is the name that all values of a stream point to.
+func (p *pieceParser) fileOf(from piece) *string {
+	if p.file == nil {
+		p.file = new(from.pos.File)
+	}
+	return p.file
+}
 
 func (p *pieceParser) parse(from piece) ([]Document, diag.List) {
 	if !utf8.Valid(from.text) {
@@ -149,7 +165,7 @@ func (p *pieceParser) parse(from piece) ([]Document, diag.List) {
 	case !startsJSON(from.text):
 		return p.parseYAML(from)
 	}
-	docs, jsonErr := parseJSONValues(from)
+	docs, jsonErr := p.parseJSON(from)
 	if jsonErr == nil {
 		return docs, nil
 	}

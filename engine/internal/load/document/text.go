@@ -18,7 +18,8 @@ func Text(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func textReader(r io.Reader) io.Reader { return transform.NewReader(r, textDecoder()) }
+// TextReader is Text for a stream.
+func TextReader(r io.Reader) io.Reader { return transform.NewReader(r, textDecoder()) }
 
 func textDecoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (p *pieceParser) parseYAML(from piece) (docs []Document, errs diag.List) {
-	c := yamlConverter{pieceParser: p, file: &from.pos.File, firstLine: from.pos.Line, bareTags: bareTags(from)}
+	c := yamlConverter{pieceParser: p, file: p.fileOf(from), firstLine: from.pos.Line, bareTags: bareTags(from)}
 	for decoder := yaml.NewDecoder(bytes.NewReader(from.text)); !c.pastLimit; {
 		var root yaml.Node
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {

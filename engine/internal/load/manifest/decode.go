@@ -31,15 +31,21 @@ func Decode(raw []byte, pos diag.Pos, live bool) (*api.Object, diag.List) {
 		return nil, diag.List{diag.Errorf(pos, "%s", err.Message)}
 	}
 	tree.MoveTo(pos)
-	return decode(document.Document{Node: tree, Raw: raw}, Options{Live: live}, false)
+	return new(decoder).decode(document.Document{Node: tree, Raw: raw}, Options{Live: live}, false)
 }
 
 // DecodeShortForm reads the object that a short form stands for.
 func DecodeShortForm(tree *document.Node, o Options) (*api.Object, diag.List) {
-	return decode(document.Document{Node: tree}, o, true)
+	return new(decoder).decode(document.Document{Node: tree}, o, true)
 }
 
-func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag.List) {
+// decoder decodes objects one after another, on one goroutine.
+type decoder struct {
+	path    []pathStep
+	repeats *repeats
+}
+
+func (d *decoder) decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag.List) {
 	gvk, err := identify(doc.Node, o.Live)
 	if err != nil {
 		return nil, diag.List{err}
@@ -65,8 +71,19 @@ func decode(doc document.Document, o Options, shortForm bool) (*api.Object, diag
 			object.Source = nil
 		}
 	}
-	f := filler{subject: object.Key, shortForm: shortForm, path: make([]pathStep, 0, 16)}
-	if t := simulated[gvk]; t != nil {
+	if d.path == nil {
+		d.path = make([]pathStep, 0, 16)
+	}
+	f := filler{subject: object.Key, shortForm: shortForm, path: d.path}
+	if o.Live && doc.Get("metadata", "creationTimestamp").Str() != "" {
+		if d.repeats == nil {
+			d.repeats = newRepeats()
+		}
+		f.repeats = d.repeats
+	}
+	if t := simulated[gvk]; t == podType && f.repeats != nil {
+		f.fillStoredPod(object, doc.Node, strict)
+	} else if t != nil {
 		typed := reflect.New(t)
 		f.fill(typed.Elem(), doc.Node, strict)
 		object.Typed = typed.Interface().(metav1.Object)

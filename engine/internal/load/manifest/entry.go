@@ -29,8 +29,9 @@ func DecodeTree(tree *document.Node, o Options) ([]Entry, diag.List) {
 	return d.entries, d.errs
 }
 
-// decoded is what a document holds.
+// decoded is what some documents hold.
 type decoded struct {
+	decoder
 	entries []Entry
 	errs    diag.List
 }
@@ -48,7 +49,7 @@ func (d *decoded) add(doc document.Document, o Options) {
 	case second != nil:
 		d.errs.Addf(second.KeyPos(), "a second object starts here, and would take the place of the first; put --- between them")
 	case !strings.HasSuffix(kind, "List") || items == nil && doc.Get("metadata", "name") != nil:
-		object, errs := decode(doc, o, false)
+		object, errs := d.decode(doc, o, false)
 		if d.errs = append(d.errs, errs...); object != nil {
 			d.entries = append(d.entries, Entry{Object: object})
 		}

@@ -40,8 +40,10 @@ type filler struct {
 	shortForm bool
 	// patch lets the directives of a strategic merge patch through.
 	patch bool
-	path  []pathStep
-	errs  diag.List
+	// repeats is set for an object that a server has stored.
+	repeats *repeats
+	path    []pathStep
+	errs    diag.List
 }
 
 // pathStep is a field's key, or else an index.
@@ -87,7 +89,7 @@ func (f *filler) fill(v reflect.Value, n *document.Node, strict strictness) {
 	case reflect.Struct:
 		f.fillStruct(v, n, strict)
 	case reflect.Map:
-		f.fillMap(v, n, strict)
+		f.fillSharedMap(v, n, strict)
 	case reflect.Slice:
 		if n.Kind != document.List && !f.shortForm {
 			f.mismatch(n, "a list")
@@ -188,6 +190,10 @@ func (f *filler) fillCustom(into json.Unmarshaler, n *document.Node) {
 		if *quantity, err = Quantity(n); err != nil {
 			f.errorf(n.Pos(), "%v", err)
 		}
+		return
+	}
+	// Every object of a snapshot has times, and their UnmarshalJSON would parse the JSON again.
+	if at, is := into.(*metav1.Time); is && n.Kind == document.String && n.Text != "" && n.Text != "null" && at.UnmarshalQueryParameter(n.Text) == nil {
 		return
 	}
 	if into.UnmarshalJSON(n.JSON()) == nil {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"io"
+	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -10,41 +11,44 @@ import (
 )
 
 // Stream reads a dump of any size, and hands over its objects one by one, in order. An object
-// shares memory with the text around it, so a caller that wants to stay small keeps copies.
+// shares memory with the text around it, so a caller that wants to stay small keeps copies. Labels,
+// annotations, amounts and what a pod's spec points to are shared with other objects, and must not change.
 func Stream(name string, r io.Reader, each func(*api.Object) error) (errs diag.List) {
-	invalid := readStream(document.FromReader(r, name), Options{Live: true}, func(e Entry) bool {
-		if e.Object == nil {
-			errs.Addf(e.Own.Pos(), "this is a file of sched-test, not a dump of a cluster")
-		} else if err := each(e.Object); err != nil {
-			errs.Addf(e.Object.Pos, "%v", err)
+	invalid := readStream(document.FromReader(r, name), Options{Live: true}, func(entries []Entry) bool {
+		for _, e := range entries {
+			if e.Object == nil {
+				errs.Addf(e.Own.Pos(), "this is a file of sched-test, not a dump of a cluster")
+			} else if err := each(e.Object); err != nil {
+				errs.Addf(e.Object.Pos, "%v", err)
+			}
+			if len(errs) > 0 {
+				return false
+			}
 		}
-		return len(errs) == 0
+		return true
 	})
 	return append(invalid, errs...).Sorted()
 }
 
 // DecodeAll decodes every document of a stream.
-func DecodeAll(s *document.Stream, o Options) (entries []Entry, errs diag.List) {
-	errs = readStream(s, o, func(e Entry) bool {
-		entries = append(entries, e)
+func DecodeAll(s *document.Stream, o Options) ([]Entry, diag.List) {
+	var batches [][]Entry
+	errs := readStream(s, o, func(entries []Entry) bool {
+		batches = append(batches, entries)
 		return true
 	})
-	return entries, errs
+	return slices.Concat(batches...), errs
 }
 
-func readStream(s *document.Stream, o Options, each func(Entry) bool) (errs diag.List) {
-	convert := func(doc document.Document) (d decoded) {
+func readStream(s *document.Stream, o Options, use func([]Entry) bool) (errs diag.List) {
+	add := func(d *decoded, doc document.Document) (keepsTree bool) {
+		before := len(d.entries)
 		d.add(doc, o)
-		return d
+		return slices.ContainsFunc(d.entries[before:], func(e Entry) bool { return e.Own != nil || e.Object.Source != nil })
 	}
-	syntax := document.Read(s, convert, func(d decoded) bool {
+	syntax := document.Read(s, add, func(d decoded) bool {
 		errs = append(errs, d.errs...)
-		for _, e := range d.entries {
-			if !each(e) {
-				return false
-			}
-		}
-		return len(errs) < limits.Errors
+		return use(d.entries) && len(errs) < limits.Errors
 	})
 	return append(errs, syntax...)
 }

@@ -1,0 +1,82 @@
+package manifest
+
+import (
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/load/document"
+)
+
+var (
+	podType = reflect.TypeFor[corev1.Pod]()
+	// sharedMaps hold labels, annotations and amounts. Defaults are never added to them in place.
+	sharedMaps = []reflect.Type{reflect.TypeFor[map[string]string](), reflect.TypeFor[corev1.ResourceList]()}
+)
+
+// repeats lets the objects of a snapshot share what they have in common, which is most of their size.
+// Values are known by their JSON.
+type repeats struct {
+	maps map[string]reflect.Value
+	pods map[string]*api.Object
+	key  []byte
+}
+
+func newRepeats() *repeats {
+	return &repeats{maps: map[string]reflect.Value{}, pods: map[string]*api.Object{}}
+}
+
+// fillSharedMap is fillMap, with the map of an earlier object if that had the same.
+func (f *filler) fillSharedMap(v reflect.Value, n *document.Node, strict strictness) {
+	r, kind := f.repeats, slices.Index(sharedMaps, v.Type())
+	if r == nil || kind < 0 {
+		f.fillMap(v, n, strict)
+		return
+	}
+	r.key = n.AppendJSON(append(r.key[:0], byte(kind)))
+	if known, found := r.maps[string(r.key)]; found {
+		v.Set(known)
+	} else if f.fillMap(v, n, strict); len(f.errs) == 0 {
+		r.maps[string(r.key)] = reflect.ValueOf(v.Interface())
+	}
+}
+
+// replicaMetadata is the metadata that replicas have in common.
+var replicaMetadata = []string{"namespace", "labels", "annotations", "ownerReferences"}
+
+// fillStoredPod takes from an earlier replica all but what sets the pod apart. It may change the tree.
+func (f *filler) fillStoredPod(o *api.Object, n *document.Node, strict strictness) {
+	r, pod := f.repeats, &corev1.Pod{}
+	o.Typed = pod
+	metadata, spec := n.Get("metadata"), n.Get("spec")
+	// A pod with no node yet, or whose tree is kept, is rare.
+	if spec.Get("nodeName").Str() == "" || o.Source != nil {
+		f.fill(reflect.ValueOf(pod).Elem(), n, strict)
+		return
+	}
+	inMetadata := func(field *document.Node) bool { return slices.Contains(replicaMetadata, field.Key) }
+	inSpec := func(field *document.Node) bool { return field.Key != "nodeName" }
+	r.key = appendFields(appendFields(append(r.key[:0], byte(strict)), metadata, inMetadata), spec, inSpec)
+	if o.ReplicaOf = r.pods[string(r.key)]; o.ReplicaOf != nil {
+		first := o.ReplicaOf.Typed.(*corev1.Pod)
+		pod.Namespace, pod.Labels, pod.Annotations, pod.OwnerReferences, pod.Spec = first.Namespace, first.Labels, first.Annotations, first.OwnerReferences, first.Spec
+		metadata.Items, spec.Items = slices.DeleteFunc(metadata.Items, inMetadata), slices.DeleteFunc(spec.Items, inSpec)
+		f.fill(reflect.ValueOf(pod).Elem(), n, strict)
+		return
+	}
+	key := string(r.key)
+	if f.fill(reflect.ValueOf(pod).Elem(), n, strict); len(f.errs) == 0 {
+		r.pods[key] = o
+	}
+}
+
+func appendFields(key []byte, n *document.Node, wanted func(*document.Node) bool) []byte {
+	for _, field := range n.Fields() {
+		if wanted(field) {
+			key = field.AppendJSON(append(append(key, field.Key...), 0))
+		}
+	}
+	return append(key, 0)
+}
