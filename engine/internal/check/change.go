@@ -85,13 +85,17 @@ func (s side) start(pos diag.Pos) *scenario.Scenario {
 	return &sc
 }
 
-func objectsOf(sc *scenario.Scenario) (objects []*api.Object) {
-	for _, item := range sc.Start {
-		if item.Object != nil {
-			objects = append(objects, item.Object)
+func objectsOf(sc *scenario.Scenario) []*api.Object { return scenario.Objects(sc.Start) }
+
+// inCluster has the objects of the side's cluster that its manifests have too.
+func (s side) inCluster() map[api.Key]*api.Object {
+	declared, found := byKey(objectsOf(s.manifests)), map[api.Key]*api.Object{}
+	for _, item := range s.cluster.Start {
+		if o := item.Object; o != nil && declared[o.Key] != nil {
+			found[o.Key] = o
 		}
 	}
-	return objects
+	return found
 }
 
 func itemsOf(objects []*api.Object) []scenario.Item {

@@ -27,7 +27,8 @@ func (c *change) missingDependencies(waves []delivery.Wave) (failures []expect.F
 	if len(c.baseErrors) > 0 {
 		return nil
 	}
-	existing := byKey(slices.Concat(objectsOf(c.after.cluster), c.base()))
+	existing := c.after.inCluster()
+	maps.Copy(existing, byKey(c.base()))
 	manifests := objectsOf(c.after.manifests)
 	// A snapshot shows no ConfigMap or Secret, so with no base an earlier release may have left any.
 	hidesConfig := !c.hasBase && slices.ContainsFunc(manifests, func(o *api.Object) bool { return o.Namespace != "" && existing[o.Key] != nil })

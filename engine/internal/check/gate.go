@@ -77,7 +77,7 @@ func (c *change) gate(under stress) *gate {
 
 // waves plans how the side's manifests replace a base.
 func (s side) waves(base []*api.Object, allHooks bool) []delivery.Wave {
-	live := sync.OnceValue(func() map[api.Key]*api.Object { return byKey(objectsOf(s.cluster)) })
+	live := sync.OnceValue(s.inCluster)
 	inCluster := func(key api.Key) bool { return live()[key] != nil }
 	return delivery.Change{Objects: objectsOf(s.manifests), Base: base, InCluster: inCluster, AllHooks: allHooks}.Waves()
 }

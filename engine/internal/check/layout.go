@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
@@ -17,8 +18,8 @@ type layout map[string]place
 
 type place struct {
 	revision cluster.Revision
-	// pods counts them by node.
-	pods map[string]int
+	// nodes has the node of each pod, sorted.
+	nodes []string
 }
 
 func layoutOf(st *cluster.State) layout {
@@ -27,12 +28,13 @@ func layoutOf(st *cluster.State) layout {
 		if w.Status.Done && delivery.IsHook(w.Object) {
 			continue
 		}
-		at := place{w.Revision, map[string]int{}}
+		at := place{revision: w.Revision}
 		for _, p := range st.PodsUnder(id) {
 			if !p.Pending() && !p.Terminating {
-				at.pods[st.Nodes[p.Node].Name]++
+				at.nodes = append(at.nodes, st.Nodes[p.Node].Name)
 			}
 		}
+		slices.Sort(at.nodes)
 		all[expect.Object(st, id)] = at
 	}
 	return all
@@ -40,8 +42,8 @@ func layoutOf(st *cluster.State) layout {
 
 // beyond lists the nodes where a place has more pods than another.
 func (p place) beyond(other place) (nodes []string) {
-	for _, node := range slices.Sorted(maps.Keys(p.pods)) {
-		if more := p.pods[node] - other.pods[node]; more == 1 {
+	for _, node := range slices.Compact(slices.Clone(p.nodes)) {
+		if more := p.podsOn(node) - other.podsOn(node); more == 1 {
 			nodes = append(nodes, node)
 		} else if more > 1 {
 			nodes = append(nodes, fmt.Sprintf("%s (%d)", node, more))
@@ -50,10 +52,21 @@ func (p place) beyond(other place) (nodes []string) {
 	return nodes
 }
 
+func (p place) podsOn(node string) int {
+	first, _ := slices.BinarySearch(p.nodes, node)
+	return sort.Search(len(p.nodes)-first, func(i int) bool { return p.nodes[first+i] != node })
+}
+
 func moves(before, after layout) (lines []string) {
-	either := maps.Clone(after)
-	maps.Copy(either, before)
-	for _, name := range slices.Sorted(maps.Keys(either)) {
+	changed := map[string]bool{}
+	for _, sides := range [][2]layout{{before, after}, {after, before}} {
+		for name, at := range sides[0] {
+			if other, found := sides[1][name]; !found || at.revision != other.revision || !slices.Equal(at.nodes, other.nodes) {
+				changed[name] = true
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		was, existed := before[name]
 		now, exists := after[name]
 		var what []string
@@ -73,9 +86,7 @@ func moves(before, after layout) (lines []string) {
 		case to != nil:
 			what = append(what, "lands on "+words.Some(to, mostNames))
 		}
-		if what != nil {
-			lines = append(lines, name+" "+strings.Join(what, " and "))
-		}
+		lines = append(lines, name+" "+strings.Join(what, " and "))
 	}
 	return lines
 }

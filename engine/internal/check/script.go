@@ -84,14 +84,16 @@ const hpaPeriod = 15 * time.Second
 // the HPA, or what it takes a pool to notice the pod and boot a node.
 func stableFor(sc *scenario.Scenario) time.Duration {
 	longest := hpaPeriod
-	items := sc.Start
-	for _, f := range sc.Footprints() {
-		items = slices.Concat(items, f.Items)
-	}
-	for _, item := range items {
-		if bootTime, addsNodes := sim.BootTime(item); addsNodes {
-			longest = max(longest, bootTime+time.Minute)
+	consider := func(items []scenario.Item) {
+		for _, item := range items {
+			if bootTime, addsNodes := sim.BootTime(item); addsNodes {
+				longest = max(longest, bootTime+time.Minute)
+			}
 		}
+	}
+	consider(sc.Start)
+	for _, f := range sc.Footprints() {
+		consider(f.Items)
 	}
 	return longest
 }

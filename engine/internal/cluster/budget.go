@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -32,11 +31,8 @@ type budgetCache map[*api.Object]*Budget
 func (s *State) Budget(o *api.Object) *Budget {
 	b, ok := s.shared.budgets[o]
 	if !ok {
-		b = &Budget{Object: o, Spec: &o.Typed.(*policyv1.PodDisruptionBudget).Spec}
-		var err error
-		if b.Selector, err = metav1.LabelSelectorAsSelector(b.Spec.Selector); err != nil {
-			b.Selector = labels.Nothing()
-		}
+		spec := &o.Typed.(*policyv1.PodDisruptionBudget).Spec
+		b = &Budget{Object: o, Spec: spec, Selector: ParseSelector(spec.Selector)}
 		s.shared.budgets[o] = b
 	}
 	return b

@@ -107,7 +107,7 @@ func (s *State) AllNodes() iter.Seq2[NodeID, *Node] {
 
 // NodeNamed finds a node that exists, or gives NoNode.
 func (s *State) NodeNamed(name string) NodeID {
-	if id, ok := s.nodeByName.entries[name]; ok && !s.Nodes[id].Gone {
+	if id, ok := s.nodeByName.get(name); ok && !s.Nodes[id].Gone {
 		return id
 	}
 	return NoNode
@@ -115,7 +115,7 @@ func (s *State) NodeNamed(name string) NodeID {
 
 // NodeNameTaken reports whether a node of that name ever existed.
 func (s *State) NodeNameTaken(name string) bool {
-	_, ok := s.nodeByName.entries[name]
+	_, ok := s.nodeByName.get(name)
 	return ok
 }
 
@@ -126,10 +126,10 @@ func (s *State) SortNodes(ids []NodeID) {
 
 // PutNode adds a node, or updates the one of that name.
 func (s *State) PutNode(spec *NodeSpec) NodeID {
-	id, known := s.nodeByName.entries[spec.Name]
+	id, known := s.nodeByName.get(spec.Name)
 	if !known {
 		id = NodeID(len(s.Nodes))
-		s.nodeByName.writable()[spec.Name] = id
+		s.nodeByName.add(spec.Name, id)
 		s.Nodes = append(s.Nodes, Node{Gone: true})
 	}
 	if s.Nodes[id].Gone {
@@ -163,7 +163,25 @@ func (s *State) nodeChanged(id NodeID) {
 	s.record(Change{Kind: NodeChanged, Pod: NoPod, Node: id, Owner: NoWorkload})
 }
 
-func (n *Node) count(t *Template, times int64) {
+// RoomFor is how many more pods of a template the node has the resources for.
+func (n *Node) RoomFor(t *Template) int64 {
+	room := n.MaxPods - n.PodCount
+	limit := func(name corev1.ResourceName) {
+		if request := t.Requests.Of(name); request > 0 {
+			room = min(room, (n.Allocatable.Of(name)-n.Requested.Of(name))/request)
+		}
+	}
+	limit(corev1.ResourceCPU)
+	limit(corev1.ResourceMemory)
+	limit(corev1.ResourceEphemeralStorage)
+	for _, other := range t.Requests.Other {
+		limit(other.Name)
+	}
+	return max(room, 0)
+}
+
+// Count adds pods to the sums, and to nothing else. State's methods do it for each real pod.
+func (n *Node) Count(t *Template, times int64) {
 	n.Requested.Add(&t.Requests, times)
 	n.AssumedCPU += times * t.AssumedCPU
 	n.AssumedMemory += times * t.AssumedMemory

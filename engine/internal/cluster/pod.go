@@ -145,7 +145,7 @@ func (s *State) place(id PodID, node NodeID, ready bool) {
 	s.unlink(byNode, id)
 	p.Node = node
 	s.link(byNode, id)
-	s.Nodes[node].count(p.Template, 1)
+	s.Nodes[node].Count(p.Template, 1)
 	s.recordStatus(s.podChange(PodBound, id), ready, false)
 }
 
@@ -196,8 +196,8 @@ func (s *State) SetTemplate(id PodID, t *Template) {
 	if p.Node != NoNode {
 		n := &s.Nodes[p.Node]
 		t = s.boundTo(t, n.Object)
-		n.count(was, -1)
-		n.count(t, 1)
+		n.Count(was, -1)
+		n.Count(t, 1)
 	}
 	s.swapTemplate(id, t)
 	c := s.podChange(PodTemplateChanged, id)
@@ -266,7 +266,7 @@ func (s *State) RemovePod(id PodID, cause Cause) {
 	}
 	s.recordStatus(c, false, true)
 	if p.Node != NoNode {
-		s.Nodes[p.Node].count(p.Template, -1)
+		s.Nodes[p.Node].Count(p.Template, -1)
 	}
 	for l := range lists {
 		s.unlink(l, id)

@@ -37,14 +37,14 @@ type State struct {
 	// Pace is set during a transition. With none, as in a clone, pods start and stop at once.
 	Pace Pace `state:"derived"`
 
-	shared          *shared                     `state:"cache"`
-	nodeByName      cowMap[string, NodeID]      `state:"derived"`
-	workloadByKey   cowMap[api.Key, WorkloadID] `state:"derived"`
-	catalog         catalog                     `state:"keyed"`
-	firstOfTemplate []PodID                     `state:"derived"`
-	firstPending    PodID                       `state:"derived"`
-	freePods        []PodID                     `state:"derived"`
-	nodeCount       int                         `state:"derived"`
+	shared          *shared                        `state:"cache"`
+	nodeByName      nameIndex[string, NodeID]      `state:"derived"`
+	workloadByKey   nameIndex[api.Key, WorkloadID] `state:"derived"`
+	catalog         catalog                        `state:"keyed"`
+	firstOfTemplate []PodID                        `state:"derived"`
+	firstPending    PodID                          `state:"derived"`
+	freePods        []PodID                        `state:"derived"`
+	nodeCount       int                            `state:"derived"`
 }
 
 // New makes an empty cluster.
@@ -60,12 +60,46 @@ func (s *State) Clone() *State {
 	s.catalog.share()
 	c := *s
 	c.Journal, c.Pace = nil, nil
-	c.Nodes = slices.Clone(s.Nodes)
-	c.Pods = slices.Clone(s.Pods)
-	c.Workloads = slices.Clone(s.Workloads)
+	spare := s.shared.takeRecords()
+	c.Nodes, c.Pods, c.Workloads = cloneInto(spare.nodes, s.Nodes), cloneInto(spare.pods, s.Pods), cloneInto(spare.workloads, s.Workloads)
 	c.firstOfTemplate = slices.Clone(s.firstOfTemplate)
 	c.freePods = slices.Clone(s.freePods)
 	return &c
+}
+
+// Discard lets the next clone use the state's memory. Nothing may read its nodes, pods or workloads afterwards.
+func (s *State) Discard() {
+	s.shared.spare = append(s.shared.spare, records{s.Nodes, s.Pods, s.Workloads})
+	s.Nodes, s.Pods, s.Workloads = nil, nil, nil
+}
+
+// records is the memory of a discarded state.
+type records struct {
+	nodes     []Node
+	pods      []Pod
+	workloads []Workload
+}
+
+func (s *shared) takeRecords() (spare records) {
+	if last := len(s.spare) - 1; last >= 0 {
+		spare = s.spare[last]
+		s.spare = slices.Delete(s.spare, last, last+1)
+	}
+	return spare
+}
+
+// cloneInto leaves some room, or the first pod that a clone adds would copy all pods again.
+func cloneInto[T any](room, list []T) []T {
+	if cap(room) < len(list) {
+		room = make([]T, 0, len(list)+len(list)/32)
+	}
+	return append(room[:0], list...)
+}
+
+// Reserve makes room for so many more workloads, and pods that have a node.
+func (s *State) Reserve(workloads, pods int) {
+	s.Workloads, s.Pods = slices.Grow(s.Workloads, workloads), slices.Grow(s.Pods, pods)
+	s.Journal = slices.Grow(s.Journal, 2*pods)
 }
 
 // Related reports whether two states descend from the same New, and so share templates and versions.

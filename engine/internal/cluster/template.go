@@ -99,8 +99,12 @@ type shared struct {
 	byClaim     map[claimKey][]*Template
 	bound       map[boundKey]*Template
 	budgets     budgetCache
-	version     int64
-	clock       time.Time
+	spare       []records
+	// content and requests are scratch space.
+	content  []byte
+	requests corev1.ResourceList
+	version  int64
+	clock    time.Time
 }
 
 func newShared() *shared {
@@ -111,6 +115,7 @@ func newShared() *shared {
 		byClaim:     map[claimKey][]*Template{},
 		bound:       map[boundKey]*Template{},
 		budgets:     budgetCache{},
+		requests:    corev1.ResourceList{},
 	}
 }
 
@@ -136,27 +141,43 @@ func (s *shared) add(t *Template) *Template {
 
 // Intern returns the template of an admitted pod, which must not change afterwards.
 func (s *State) Intern(pod *corev1.Pod) *Template {
-	nameless := *pod
-	nameless.Name = ""
+	if pod.Name != "" {
+		pod = new(*pod)
+		pod.Name = ""
+	}
+	size := pod.Size()
+	s.shared.content = slices.Grow(s.shared.content[:0], size)[:size]
 	// Generated marshallers write maps in key order, and fail on nothing that a Pod can hold.
-	content, _ := nameless.Marshal()
-	hash := xxh3.Hash128(content)
+	_, _ = pod.MarshalToSizedBuffer(s.shared.content)
+	hash := xxh3.Hash128(s.shared.content)
 	if t, ok := s.shared.byContent[hash]; ok {
 		return t
 	}
-	t := &Template{Pod: &nameless, Namespace: pod.Namespace, Labels: pod.Labels}
+	t := &Template{Pod: pod, Namespace: pod.Namespace, Labels: pod.Labels}
 	t.Unbound, t.Disks = t, possibleDisks(pod)
 	if pod.Spec.Priority != nil {
 		t.Priority = *pod.Spec.Priority
 	}
-	options := resourcehelper.PodResourcesOptions{UseStatusResources: true, InPlacePodLevelResourcesVerticalScalingEnabled: true}
+	// With no status the sums are the same either way, and cost a third.
+	status := &pod.Status
+	resized := len(status.ContainerStatuses)+len(status.InitContainerStatuses)+len(status.Conditions) > 0 || status.Resources != nil
+	options := resourcehelper.PodResourcesOptions{UseStatusResources: resized, Reuse: s.shared.requests, InPlacePodLevelResourcesVerticalScalingEnabled: true}
 	requests := resourcehelper.PodRequests(pod, options)
 	t.Requests = NewResources(requests)
-	options.NonMissingContainerRequests = standIns(pod, requests)
-	assumed := resourcehelper.PodRequests(pod, options)
+	assumed := requests
+	if resized || slices.ContainsFunc(pod.Spec.Containers, lacksRequest) || slices.ContainsFunc(pod.Spec.InitContainers, lacksRequest) {
+		options.NonMissingContainerRequests = standIns(pod, requests)
+		assumed = resourcehelper.PodRequests(pod, options)
+	}
 	t.AssumedCPU, t.AssumedMemory = assumed.Cpu().MilliValue(), assumed.Memory().Value()
 	s.shared.byContent[hash] = t
 	return s.shared.add(t)
+}
+
+func lacksRequest(c corev1.Container) bool {
+	_, cpu := c.Resources.Requests[corev1.ResourceCPU]
+	_, memory := c.Resources.Requests[corev1.ResourceMemory]
+	return !cpu || !memory
 }
 
 // standIns are what scoring assumes of a container that asks for nothing. With pod-level

@@ -109,7 +109,7 @@ func (s *State) AllWorkloads() iter.Seq2[WorkloadID, *Workload] {
 
 // WorkloadAt finds a workload that exists, or gives NoWorkload.
 func (s *State) WorkloadAt(key api.Key) WorkloadID {
-	if id, ok := s.workloadByKey.entries[key]; ok && !s.Workloads[id].Gone {
+	if id, ok := s.workloadByKey.get(key); ok && !s.Workloads[id].Gone {
 		return id
 	}
 	return NoWorkload
@@ -117,11 +117,11 @@ func (s *State) WorkloadAt(key api.Key) WorkloadID {
 
 // PutWorkload adds a workload that wants no pods yet, or gives the one of that key a new spec.
 func (s *State) PutWorkload(spec *WorkloadSpec, parent WorkloadID) WorkloadID {
-	id, known := s.workloadByKey.entries[spec.Key]
+	id, known := s.workloadByKey.get(spec.Key)
 	if !known {
 		id = WorkloadID(len(s.Workloads))
-		s.workloadByKey.writable()[spec.Key] = id
-		s.Workloads = append(s.Workloads, Workload{Gone: true, first: NoPod})
+		s.workloadByKey.add(spec.Key, id)
+		s.Workloads = appendDoubling(s.Workloads, Workload{Gone: true, first: NoPod})
 	}
 	w := &s.Workloads[id]
 	if w.Gone {

@@ -24,7 +24,7 @@ const mostReserved = 10_000
 
 // reservedNames are those that users chose, and that no controller may take first.
 func reservedNames(declared []*api.Object) map[series]bool {
-	reserved := map[series]bool{}
+	reserved := make(map[series]bool, len(declared)/2)
 	for _, o := range declared {
 		switch typed := o.Typed.(type) {
 		case *corev1.Pod:

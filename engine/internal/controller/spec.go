@@ -7,7 +7,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -54,7 +53,7 @@ func WrittenReplicas(o *api.Object) *int32 {
 func newSpec(o *api.Object) *cluster.WorkloadSpec {
 	spec := &cluster.WorkloadSpec{Object: o, ControllerKind: KindOf(o)}
 	controls := func(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32) {
-		spec.Selector, spec.PodTemplate, spec.MinReady = ParseSelector(selector), template, time.Duration(minReady)*time.Second
+		spec.Selector, spec.PodTemplate, spec.MinReady = cluster.ParseSelector(selector), template, time.Duration(minReady)*time.Second
 	}
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
@@ -81,15 +80,6 @@ func newSpec(o *api.Object) *cluster.WorkloadSpec {
 	}
 	spec.Revision = cluster.Revision(admission.TemplateDigest(spec.PodTemplate))
 	return spec
-}
-
-// ParseSelector takes a malformed selector, which only a snapshot can hold, to match nothing.
-func ParseSelector(written *metav1.LabelSelector) labels.Selector {
-	selector, err := metav1.LabelSelectorAsSelector(written)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return selector
 }
 
 // SpecOf reads a workload object. The same object gives the same pointer.

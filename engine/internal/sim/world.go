@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -15,6 +14,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/match"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
@@ -104,13 +104,7 @@ func (p *Program) Start(options Options) *World {
 	w := &World{Program: p, State: cluster.New(), Scheduler: scheduler.New(p.Config), Watcher: options.Watcher, Step: -1, options: options}
 	w.State.Kubernetes = p.Scenario.Kubernetes
 	w.State.SetClock(p.Scenario.Clock)
-	declared := make([]*api.Object, 0, len(p.Items))
-	for _, item := range p.Items {
-		if item.Object != nil {
-			declared = append(declared, item.Object)
-		}
-	}
-	w.startLoops(declared)
+	w.startLoops(scenario.Objects(p.Items))
 	return w
 }
 

@@ -65,7 +65,7 @@ func NewReplicaSet(deployment *cluster.WorkloadSpec, label, hash string) *cluste
 	}
 	return &cluster.WorkloadSpec{
 		Object:         &api.Object{Key: key, Version: "v1", Pos: deployment.Pos, Live: deployment.Live, Typed: set},
-		ControllerKind: cluster.ReplicaSet, Selector: controller.ParseSelector(&selector), PodTemplate: &set.Spec.Template, Revision: deployment.Revision,
+		ControllerKind: cluster.ReplicaSet, Selector: cluster.ParseSelector(&selector), PodTemplate: &set.Spec.Template, Revision: deployment.Revision,
 	}
 }
 

@@ -42,12 +42,11 @@ func (r *restorer) pod(o *api.Object) {
 		return
 	}
 	w := &r.State.Workloads[owner]
-	alike := replicaOf(shown)
 	pinned := cluster.NoNode
 	if w.OwnerTraits().PerNode {
 		pinned = r.State.NodeNamed(cmp.Or(shown.Spec.NodeName, pinnedName(shown)))
 	}
-	pod := r.State.NewPod(o.Name, r.State.Intern(admission.AdmitExisting(r.State, alike)), owner)
+	pod := r.State.NewPod(o.Name, r.template(o), owner)
 	pod.Origin, pod.Node, pod.Pinned, pod.Revision = o, node, pinned, shownRevision(w, shown)
 	if w.Traits().Ordinals {
 		ordinal, _ := strconv.ParseInt(strings.TrimPrefix(o.Name, w.Name+"-"), 10, 32)
@@ -65,6 +64,17 @@ func (r *restorer) pod(o *api.Object) {
 	}
 }
 
+// template is worked out once for the pods that are known to be replicas.
+func (r *restorer) template(o *api.Object) *cluster.Template {
+	first := cmp.Or(o.ReplicaOf, o)
+	t := r.templates[first]
+	if t == nil {
+		t = r.State.Intern(admission.AdmitExisting(r.State, replicaOf(o.Typed.(*corev1.Pod))))
+		r.templates[first] = t
+	}
+	return t
+}
+
 // replicaOf is a shown pod without what sets it apart from its fellow replicas, so that they share a template.
 func replicaOf(shown *corev1.Pod) *corev1.Pod {
 	pod := &corev1.Pod{Spec: shown.Spec, ObjectMeta: metav1.ObjectMeta{
@@ -72,12 +82,17 @@ func replicaOf(shown *corev1.Pod) *corev1.Pod {
 	}}
 	pod.Spec.NodeName = ""
 	const token = "kube-api-access-"
-	pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, token) })
+	isToken := func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, token) }
+	mountsToken := func(v corev1.VolumeMount) bool { return strings.HasPrefix(v.Name, token) }
+	pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), isToken)
 	for _, containers := range []*[]corev1.Container{&pod.Spec.InitContainers, &pod.Spec.Containers} {
+		if !slices.ContainsFunc(*containers, func(c corev1.Container) bool { return slices.ContainsFunc(c.VolumeMounts, mountsToken) }) {
+			continue
+		}
 		*containers = slices.Clone(*containers)
 		for i := range *containers {
 			c := &(*containers)[i]
-			c.VolumeMounts = slices.DeleteFunc(slices.Clone(c.VolumeMounts), func(v corev1.VolumeMount) bool { return strings.HasPrefix(v.Name, token) })
+			c.VolumeMounts = slices.DeleteFunc(slices.Clone(c.VolumeMounts), mountsToken)
 		}
 	}
 	if owner := metav1.GetControllerOfNoCopy(shown); owner != nil && owner.Kind == string(cluster.DaemonSet) && (shown.Spec.NodeName != "" || pinnedName(shown) != "") {

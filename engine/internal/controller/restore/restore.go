@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
@@ -36,14 +37,16 @@ func Shown(o *api.Object) bool {
 type restorer struct {
 	*controller.Manager
 	workloads map[api.Key]*api.Object
+	templates map[*api.Object]*cluster.Template
 	epoch     time.Time
 }
 
 // Snapshot takes the workloads and pods of `cluster`. It sets up the pods that are Shown and all
 // that owns them.
 func Snapshot(m *controller.Manager, live []*api.Object) {
-	r := restorer{Manager: m, workloads: map[api.Key]*api.Object{}}
-	var owned, pods []*api.Object
+	r := restorer{Manager: m, workloads: map[api.Key]*api.Object{}, templates: map[*api.Object]*cluster.Template{}}
+	var owned []*api.Object
+	pods := make([]*api.Object, 0, len(live))
 	for _, o := range live {
 		switch {
 		case Shown(o):
@@ -55,6 +58,7 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 			}
 		}
 	}
+	m.State.Reserve(len(r.workloads), len(pods))
 	slices.SortStableFunc(owned, func(a, b *api.Object) int {
 		return a.Typed.GetCreationTimestamp().Compare(b.Typed.GetCreationTimestamp().Time)
 	})
@@ -67,15 +71,8 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 			m.State.Workloads[id].Status.Done = true
 		}
 	}
-	// Where a pod is listed twice, the later entry stands.
-	last := make(map[api.Key]*api.Object, len(pods))
-	for _, o := range pods {
-		last[o.Key] = o
-	}
-	for _, o := range pods {
-		if last[o.Key] == o {
-			r.pod(o)
-		}
+	for _, o := range lastOfEach(pods) {
+		r.pod(o)
 	}
 	if len(live) == 0 {
 		return
@@ -89,6 +86,18 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 		}
 	}
 	r.blockVolumeWaiters()
+}
+
+// lastOfEach keeps the later entry of a pod that is listed twice.
+func lastOfEach(pods []*api.Object) []*api.Object {
+	last := make(map[types.NamespacedName]*api.Object, len(pods))
+	for _, o := range pods {
+		last[types.NamespacedName{Namespace: o.Namespace, Name: o.Name}] = o
+	}
+	if len(last) == len(pods) {
+		return pods
+	}
+	return slices.DeleteFunc(pods, func(o *api.Object) bool { return last[types.NamespacedName{Namespace: o.Namespace, Name: o.Name}] != o })
 }
 
 func jobEnded(job *batchv1.Job) bool {

@@ -89,7 +89,7 @@ func (c Change) Read() (head, base Side) {
 func (c Change) readSide(l *loader, renderers *gitops.Expander, m Manifests) Side {
 	s := &Scenario{}
 	if m.Cluster != nil {
-		s.Kubernetes, l.objects = m.Cluster.Kubernetes, objectsOf(m.Cluster.Start)
+		s.Kubernetes, l.objects = m.Cluster.Kubernetes, Objects(m.Cluster.Start)
 	}
 	renderers.Helm.Cluster = helm.Cluster{Kubernetes: s.Kubernetes, APIVersions: c.APIVersions}.With(l.objects)
 	l.Use(renderers)
@@ -124,7 +124,7 @@ func (c Change) unusedFlags() (errs diag.List) {
 
 // unknownUpgrades lists what could be read only after the change. It looks new, so no rollout is simulated.
 func unknownUpgrades(head, base Side) (unchecked []api.Unchecked) {
-	objects := objectsOf(head.Start)
+	objects := Objects(head.Start)
 	for _, before := range base.Unchecked {
 		about := func(u api.Unchecked) bool { return u.Key == before.Key }
 		i := slices.IndexFunc(objects, func(o *api.Object) bool { return o.Key == before.Key })

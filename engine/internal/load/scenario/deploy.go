@@ -37,7 +37,7 @@ func (l *loader) begin(version *kubeversion.Version, paths ...string) *gitops.Ex
 
 // follow ends the reading of manifests that are applied together, and adds what Flux and Argo CD make of them.
 func (l *loader) follow(s *Scenario) {
-	deployed := l.Follow(objectsOf(s.Start), l.objects)
+	deployed := l.Follow(Objects(s.Start), l.objects)
 	s.Start = slices.DeleteFunc(s.Start, func(item Item) bool { return deployed.Replaced[item.Object] })
 	for _, o := range deployed.Added {
 		s.Start = append(s.Start, Item{Object: o})
@@ -47,13 +47,15 @@ func (l *loader) follow(s *Scenario) {
 
 // remember makes items part of the cluster for what is read later.
 func (l *loader) remember(items []Item) {
-	objects, next := objectsOf(items), l.Renderers().Next()
+	objects, next := Objects(items), l.Renderers().Next()
 	next.Helm.Cluster = next.Helm.Cluster.With(objects)
 	l.objects = append(l.objects, objects...)
 	l.Use(next)
 }
 
-func objectsOf(items []Item) (objects []*api.Object) {
+// Objects lists the objects among some items.
+func Objects(items []Item) []*api.Object {
+	objects := make([]*api.Object, 0, len(items))
 	for _, item := range items {
 		if item.Object != nil {
 			objects = append(objects, item.Object)

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"slices"
+
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/disk"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -34,6 +36,7 @@ func (l *loader) addSource(s *Scenario, pos diag.Pos, name string, o manifest.Op
 func (l *loader) add(s *Scenario, entries []manifest.Entry, o manifest.Options) {
 	// The objects that follow a Cluster in its file come only once, as it does.
 	var repeated *document.Node
+	s.Start = slices.Grow(s.Start, len(entries))
 	for _, e := range entries {
 		switch {
 		case e.Object != nil && repeated != nil && e.Object.Pos.File == repeated.Pos().File:

@@ -29,7 +29,7 @@ func (l *loader) withVersion(read func(*kubeversion.Version) *Scenario, path str
 }
 
 func hasLiveChart(s *Scenario) bool {
-	return slices.ContainsFunc(objectsOf(s.Start), func(o *api.Object) bool { return o.Live && o.Origin != nil })
+	return slices.ContainsFunc(Objects(s.Start), func(o *api.Object) bool { return o.Live && o.Origin != nil })
 }
 
 // readVersion reads the key kubernetes, if it is there.
