@@ -38,8 +38,7 @@ func (g *gate) tryTemplates(w *sim.World) map[api.Key]*unfitTemplate {
 			continue
 		}
 		room, crowded := whatif.Headroom(w, []cluster.WorkloadID{id}, 1)
-		// The scheduler ignores spec.os, so only a run shows whether the kubelet takes the pod.
-		if room > 0 && workload.PodTemplate.Spec.OS == nil {
+		if room > 0 {
 			continue
 		}
 		unfit := &unfitTemplate{}

@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -69,9 +68,7 @@ func Placed(w *sim.World, id cluster.WorkloadID) bool {
 func requiredNeighbours(w *cluster.WorkloadSpec) (selectors []labels.Selector) {
 	if affinity := w.PodTemplate.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
 		for _, term := range affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			if selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector); err == nil {
-				selectors = append(selectors, selector)
-			}
+			selectors = append(selectors, cluster.ParseSelector(term.LabelSelector))
 		}
 	}
 	return selectors

@@ -9,60 +9,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
-	"github.com/schedtest/sched-test/engine/internal/controller/volumebinder"
-	"github.com/schedtest/sched-test/engine/internal/limits"
-	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/sim"
-	"github.com/schedtest/sched-test/engine/internal/sim/advice"
 	"github.com/schedtest/sched-test/engine/internal/sim/steps"
 )
-
-// Headroom is how many more replicas of each of some workloads would be placed together, with
-// no preemption, up to limit. stop says what keeps the next one out.
-func Headroom(w *sim.World, workloads []cluster.WorkloadID, limit int) (more int, stop string) {
-	more, stop, _ = fill(w.Unwatched(), workloads, limit)
-	return more, stop
-}
-
-// HeadroomAdvice says what to try so that the replica at which Headroom stops would be placed.
-func HeadroomAdvice(w *sim.World, workloads []cluster.WorkloadID, limit int) string {
-	c := w.Unwatched()
-	_, stop, pending := fill(c, workloads, limit)
-	if pending == cluster.NoPod {
-		return advice.ForRefusal(stop, 1)
-	}
-	return advice.ForPod(c, pending)
-}
-
-// fill is Headroom on a world that it may change. pending is the pod that found no node, if one did.
-func fill(c *sim.World, workloads []cluster.WorkloadID, limit int) (more int, stop string, pending cluster.PodID) {
-	if len(workloads) == 0 {
-		return 0, "no workload is selected", cluster.NoPod
-	}
-	for ; more < limit; more++ {
-		for _, id := range workloads {
-			if c.State.PodCount() >= limits.Pods {
-				return more, fmt.Sprintf("it was not tried, since a run holds at most %d pods; there may be more room", limits.Pods), cluster.NoPod
-			}
-			pod, refusal := c.Controllers.CreateExtra(id)
-			if pod == cluster.NoPod {
-				return more, refusal, cluster.NoPod
-			}
-			if !c.State.Pods[pod].Pending() {
-				continue
-			}
-			c.CatchUp()
-			loop.Find[*volumebinder.Loop](c.Loops).Sync(choice.First{})
-			node := c.Scheduler.Schedule(c.State, pod, choice.First{}).Node
-			if node == cluster.NoNode {
-				stop, _, _ = strings.Cut(c.Scheduler.Message(c.State, pod), " preemption: ")
-				return more, stop, pod
-			}
-			c.Scheduler.Bind(c.State, pod, node, choice.First{})
-		}
-	}
-	return more, "", cluster.NoPod
-}
 
 // GetsNewNode reports whether a workload starts Jobs, and an autoscaler would add a node for its next.
 func GetsNewNode(w *sim.World, id cluster.WorkloadID) bool {
@@ -70,6 +19,7 @@ func GetsNewNode(w *sim.World, id cluster.WorkloadID) bool {
 		return false
 	}
 	t := newTrial(w)
+	defer t.State.Discard()
 	cronjob.Trigger(t.Controllers, id)
 	t.Settle(choice.First{})
 	return t.grow(id)
@@ -78,6 +28,7 @@ func GetsNewNode(w *sim.World, id cluster.WorkloadID) bool {
 // Eviction fails if a pod would get no node again, were it deleted and made anew.
 func Eviction(w *sim.World, pod cluster.PodID) Answer {
 	st, was := w.State.Clone(), &w.State.Pods[pod]
+	defer st.Discard()
 	if was.Template.Pod.Spec.NodeName != "" {
 		return Answer{}
 	}
@@ -90,6 +41,7 @@ func Eviction(w *sim.World, pod cluster.PodID) Answer {
 		return Answer{Why: []string{why}}
 	}
 	t, top := newTrial(w), st.Top(was.Owner)
+	defer t.State.Discard()
 	id = recreate(t.State, pod)
 	t.Settle(choice.First{})
 	for t.State.Pods[id].Pending() && t.grow(top) {
@@ -116,6 +68,7 @@ func NextRollout(w *sim.World, id cluster.WorkloadID) Answer {
 		return Answer{}
 	}
 	t := newTrial(w)
+	defer t.State.Discard()
 	steps.RestartWorkload(t.World, id, "next", t.State.Workloads[id].Pos)
 	for t.Settle(choice.First{}); !t.Broken() && t.State.Workloads[id].Status.Rolling; t.Settle(choice.First{}) {
 		switch r := t.Controllers.Rollout(id); {
@@ -136,6 +89,7 @@ func NextRollout(w *sim.World, id cluster.WorkloadID) Answer {
 // AtReplicas fails if not all pods of a workload would run, were it scaled.
 func AtReplicas(w *sim.World, id cluster.WorkloadID, replicas int32) Answer {
 	t := newTrial(w)
+	defer t.State.Discard()
 	if workload := &t.State.Workloads[id]; t.WithinLimit(workload.ControllerKind, replicas, workload.Pos) {
 		t.Controllers.Scale(id, replicas)
 	}
@@ -145,6 +99,7 @@ func AtReplicas(w *sim.World, id cluster.WorkloadID, replicas int32) Answer {
 // AtMaxJobs fails if not all pods of a ScaledJob would run, were it at its maximum.
 func AtMaxJobs(w *sim.World, id cluster.WorkloadID) Answer {
 	t := newTrial(w)
+	defer t.State.Discard()
 	steps.StartAllJobs(t.World, id, true)
 	return t.allRun(id)
 }
