@@ -16,6 +16,7 @@ const cachedValues = 50_000
 // converter makes input.nodes, input.pods and input.objects. It converts each immutable record once,
 // since the search shows the same ones over and over.
 type converter struct {
+	term.Converter
 	nodes   memo.Map[*cluster.NodeSpec, *ast.Term]
 	objects memo.Map[*api.Object, *ast.Term]
 	shapes  memo.Map[podShape, *ast.Term]
@@ -61,7 +62,7 @@ func (s *Step) part(key string) *ast.Term {
 }
 
 func (b *Builder) nodeTerm(n *cluster.NodeSpec) *ast.Term {
-	return b.terms.nodes.Get(n, func() *ast.Term { return term.FromObject(n.Object, "v1", "Node") })
+	return b.terms.nodes.Get(n, func() *ast.Term { return b.terms.FromObject(n.Object, "v1", "Node") })
 }
 
 // workloadTerm has the replicas that the workload wants now.
@@ -100,7 +101,7 @@ func (s *Step) allPods() *ast.Term {
 // pod shares all but its name and its node's with the pods of its shape.
 func (s *Step) pod(id cluster.PodID, shape podShape) *ast.Term {
 	p := &s.st.Pods[id]
-	pod := s.terms.shapes.Get(shape, func() *ast.Term { return term.FromObject(s.st.PodObject(id), "v1", "Pod") })
+	pod := s.terms.shapes.Get(shape, func() *ast.Term { return s.terms.FromObject(s.st.PodObject(id), "v1", "Pod") })
 	if shape.placed {
 		pod = term.With(pod, ast.StringTerm(s.nodeName(p.Node)), "spec", "nodeName")
 	}
@@ -138,7 +139,7 @@ func (s *Step) object(o *api.Object) *ast.Term {
 			if o.GroupKind() == cluster.HPAs {
 				version = "v2"
 			}
-			return term.FromObject(o.Typed, schema.GroupVersion{Group: o.Group, Version: version}.String(), o.Kind)
+			return s.terms.FromObject(o.Typed, schema.GroupVersion{Group: o.Group, Version: version}.String(), o.Kind)
 		}
 		if o.Namespace == "" {
 			return term.FromJSON(o.Raw)

@@ -28,6 +28,7 @@ type Builder struct {
 func NewBuilder(program *sim.Program, onlyUnderTest bool) *Builder {
 	b := &Builder{program: program, onlyUnderTest: onlyUnderTest}
 	b.terms.nodes.Limit, b.terms.objects.Limit, b.terms.shapes.Limit, b.specFields.Limit = cachedValues, cachedValues, cachedValues, cachedValues
+	b.terms.Limit = cachedValues
 	return b
 }
 

@@ -2,39 +2,8 @@
 package term
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"github.com/open-policy-agent/opa/v1/ast"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// FromJSON converts JSON that was marshalled or checked before, and so cannot be malformed.
-func FromJSON(data []byte) *ast.Term {
-	value, err := ast.ValueFromReader(bytes.NewReader(data))
-	if err != nil {
-		return ast.ObjectTerm()
-	}
-	return ast.NewTerm(value)
-}
-
-// ToJSON writes what came from JSON, with its keys in order.
-func ToJSON(term *ast.Term) string {
-	value, _ := ast.JSON(term.Value)
-	data, _ := json.Marshal(value)
-	return string(data)
-}
-
-// FromObject converts an object of the Kubernetes API, whose own apiVersion and kind may be blank.
-func FromObject(object metav1.Object, apiVersion, kind string) *ast.Term {
-	data, _ := json.Marshal(object)
-	term := FromJSON(data)
-	if fields, ok := term.Value.(ast.Object); ok {
-		Set(fields, "apiVersion", ast.StringTerm(apiVersion))
-		Set(fields, "kind", ast.StringTerm(kind))
-	}
-	return term
-}
 
 // Set adds a key to an object.
 func Set(object ast.Object, key string, value *ast.Term) { object.Insert(ast.InternedTerm(key), value) }
