@@ -46,8 +46,6 @@ func TestCountingRoomAgreesWithPlacingPods(t *testing.T) {
 
 func TestAPodThatTheKubeletRejectsIsNoRoom(t *testing.T) {
 	w := start(t, scenariotest.Folder(t), `
-apiVersion: sched-test/v1
-kind: Scenario
 nodes: {name: a, cpu: 4, memory: 8Gi}
 pods: {name: web, replicas: 0, labels: {kubernetes.io/os: windows}}
 expect: {pods: web, total: 0}
