@@ -26,6 +26,13 @@ func TestSchedulerAgreesOnDevices(t *testing.T) {
 	compare(t, script.GenerateWithDevices, newDeviceCoverage())
 }
 
+// In this script a pod meets a claim that is in its way only in preemption's dry run, and so keeps it.
+func TestDryRunsDeallocateNothing(t *testing.T) {
+	if err := recorded.Replay(mustRecord(t, script.GenerateWithDevices(100219))); err != nil {
+		t.Error(err)
+	}
+}
+
 func compare(t *testing.T, generate func(seed uint64) script.Script, covered coverage) {
 	compared, disagreements := 0, 0
 	seed := *firstSeed

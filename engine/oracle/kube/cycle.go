@@ -73,6 +73,9 @@ func (c *Cluster) afterNoFit(profile framework.Framework, state fwk.CycleState, 
 	if c.notePreemptions(profile, state, noFit, cycle); len(cycle.Preemptions) > 0 {
 		return
 	}
+	// The dry runs have added to DynamicResources' list of claims in the way, which all clones of a
+	// state share. In kube-scheduler that plugin comes before them, so it needs a state they have not seen.
+	state, _, _ = c.schedule(profile, noFit.Pod)
 	// With no candidate the plugins delete nothing.
 	result, status := profile.RunPostFilterPlugins(c.ctx, state, noFit.Pod, noFit.Diagnosis.NodeToStatus)
 	noFit.Diagnosis.PostFilterMsg = status.Message()
