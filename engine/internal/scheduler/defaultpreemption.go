@@ -1,10 +1,12 @@
 package scheduler
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
 
@@ -87,6 +89,7 @@ func (f defaultPreemption) postFilterMessage(resolvable []cluster.NodeID) (messa
 		reasons[reasonNoHelp] = unhelpful
 	}
 	s.budgets.begin(s.st)
+	var failures []error
 	for _, id := range resolvable {
 		if _, possible := f.selectVictimsOnNode(id, nil); possible {
 			if !s.has(kubeversion.PreemptionNamesNode) {
@@ -96,6 +99,12 @@ func (f defaultPreemption) postFilterMessage(resolvable []cluster.NodeID) (messa
 			return fmt.Sprintf("preemption: found a potential placement for pod on node %s, preempting %d victims", s.st.Nodes[o.Nominated].Name, len(o.Victims)), true
 		}
 		reasons.add(s.nodeInfo.reasons)
+		if f.failure != "" {
+			failures, f.failure = append(failures, errors.New(f.failure)), ""
+		}
+	}
+	if len(failures) > 0 {
+		return "preemption: " + utilerrors.NewAggregate(failures).Error(), true
 	}
 	return "preemption: " + s.noneAvailable(reasons.String()), false
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -90,15 +91,26 @@ func (p *player) compareTies(cycle *Cycle, pod cluster.PodID) *Disagreement {
 	return nil
 }
 
-// failingDevice says where a selector failed. kube-scheduler reports whichever node it filtered first.
-var failingDevice = regexp.MustCompile(`claim \S+: selector #\d+ on device \S+:`)
+// failingDevice says where the allocator failed. kube-scheduler reports whichever node it filtered first.
+var failingDevice = regexp.MustCompile(`claim \S+: selector #\d+ on device \S+:|claim \S+, request \S+: cannot add device \S+`)
+
+// onAnyNode also sorts the failures of preemption's dry runs, which kube-scheduler lists from a random node on.
+func onAnyNode(message string) string {
+	message = failingDevice.ReplaceAllString(message, "some device")
+	before, list, several := strings.Cut(message, "[running ")
+	if !several {
+		return message
+	}
+	failures := strings.Split(strings.TrimSuffix(list, "]"), ", running ")
+	slices.Sort(failures)
+	return before + strings.Join(failures, ", ")
+}
 
 func (p *player) compareMessage(cycle *Cycle, pod cluster.PodID) *Disagreement {
 	if cycle.Message == "" {
 		return nil
 	}
-	anywhere := func(message string) string { return failingDevice.ReplaceAllString(message, "a selector:") }
-	return differ("message", "", anywhere(cycle.Message), anywhere(p.explaining.Message(p.State, pod)))
+	return differ("message", "", onAnyNode(cycle.Message), onAnyNode(p.explaining.Message(p.State, pod)))
 }
 
 func (p *player) compareNodes(cycle *Cycle, pod cluster.PodID) *Disagreement {
