@@ -74,11 +74,13 @@ func release(st *cluster.State, o *api.Object, claim *resourcev1.ResourceClaim, 
 	}
 }
 
-// Put stores a claim. An update leaves its status alone, as the API server does.
+// Put stores a claim. An update leaves its status and its deletion alone, as the API server does.
 func Put(st *cluster.State, o *api.Object) {
 	if old := st.Object(o.Key); old != nil && !o.Live {
 		if was, typed := old.Typed.(*resourcev1.ResourceClaim); typed {
-			dra.SetStatus(st, o, was.Status)
+			updated, claim := *o, *o.Typed.(*resourcev1.ResourceClaim)
+			claim.DeletionTimestamp, updated.Typed = was.DeletionTimestamp, &claim
+			dra.SetStatus(st, &updated, was.Status)
 			return
 		}
 	}
