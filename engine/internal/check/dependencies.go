@@ -14,6 +14,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
 )
@@ -57,7 +58,7 @@ func (c *change) missingDependencies(waves []delivery.Wave) (failures []expect.F
 		return declared[o.Key] != nil || pruned[o.Key] || len(o.Typed.GetOwnerReferences()) > 0 || traits.Bare || traits.Completes
 	})
 	for _, o := range slices.Concat(manifests, others) {
-		for _, key := range append(dependenciesOf(o), claimsInUse(o)...) {
+		for _, key := range slices.Concat(dependenciesOf(o), claimsInUse(o), deviceDependencies(o, existing)) {
 			if pruned[key] && !c.mayRecreate(key) {
 				failures = append(failures, cannotStart(o, key, "the change deletes it", "keep it, or use its new name here too"))
 			}
@@ -87,6 +88,18 @@ func claimsInUse(o *api.Object) []api.Key {
 		return nil
 	}
 	return claimsOf(o.Namespace, &template.Spec)
+}
+
+// deviceDependencies lists a workload's ResourceClaims and their templates, and the classes that those ask for.
+func deviceDependencies(o *api.Object, existing map[api.Key]*api.Object) (keys []api.Key) {
+	template := admission.PodTemplate(o.Typed)
+	if template == nil {
+		return nil
+	}
+	for _, key := range dra.ClaimKeys(o.Namespace, &template.Spec) {
+		keys = append(append(keys, key), dra.ClassKeys(existing[key])...)
+	}
+	return keys
 }
 
 func claimsOf(namespace string, spec *corev1.PodSpec) (keys []api.Key) {

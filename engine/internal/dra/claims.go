@@ -98,6 +98,46 @@ func Names(t *cluster.Template, claim string) bool {
 	return slices.ContainsFunc(t.Pod.Spec.ResourceClaims, func(entry corev1.PodResourceClaim) bool { return ptr.Deref(entry.ResourceClaimName, "") == claim })
 }
 
+// ClaimKeys lists the claims and templates that a pod names.
+func ClaimKeys(namespace string, pod *corev1.PodSpec) (keys []api.Key) {
+	for _, entry := range pod.ResourceClaims {
+		if entry.ResourceClaimName != nil {
+			keys = append(keys, cluster.KeyOf(cluster.ResourceClaims, namespace, *entry.ResourceClaimName))
+		} else {
+			keys = append(keys, cluster.KeyOf(cluster.ResourceClaimTemplates, namespace, ptr.Deref(entry.ResourceClaimTemplateName, "")))
+		}
+	}
+	return keys
+}
+
+// ClassKeys lists the classes that a claim or a template asks for. It is empty for nil.
+func ClassKeys(o *api.Object) (keys []api.Key) {
+	if o == nil {
+		return nil
+	}
+	var requests []resourcev1.DeviceRequest
+	switch typed := o.Typed.(type) {
+	case *resourcev1.ResourceClaim:
+		requests = typed.Spec.Devices.Requests
+	case *resourcev1.ResourceClaimTemplate:
+		requests = typed.Spec.Spec.Devices.Requests
+	}
+	add := func(class string) {
+		if key := cluster.KeyOf(cluster.DeviceClasses, "", class); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	for _, request := range requests {
+		if request.Exactly != nil {
+			add(request.Exactly.DeviceClassName)
+		}
+		for _, alternative := range request.FirstAvailable {
+			add(alternative.DeviceClassName)
+		}
+	}
+	return keys
+}
+
 // Consumers counts what a claim is reserved for. Only a snapshot fills in reservedFor: a name there
 // would tell alike pods apart, so the others are found by their specs.
 func Consumers(st *cluster.State, claim *resourcev1.ResourceClaim) int {
