@@ -11,7 +11,6 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
-	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/oracle/script"
 )
@@ -49,7 +48,7 @@ func TestWriteScripts(t *testing.T) {
 func adapt(s *script.Script, version kubeversion.Version) {
 	for _, step := range s.Steps {
 		if step.Object != nil {
-			admission.ApplyVersion(&api.Object{Typed: step.Object}, version)
+			admission.DropDisabledFields(step.Object, version)
 		}
 	}
 	if s.Scheduler == nil {

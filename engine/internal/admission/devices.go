@@ -2,16 +2,20 @@ package admission
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/dra"
-	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 // deviceClaimOf finds what a ResourceClaim or its template asks for. It is nil for any other object.
@@ -51,6 +55,9 @@ func (v *validator) devices(typed metav1.Object) {
 	switch o := typed.(type) {
 	case *resourcev1.DeviceClass:
 		v.deviceSelectors(o.Spec.Selectors, specPath.Child("selectors"))
+		for i, config := range o.Spec.Config {
+			v.deviceConfiguration(config.Opaque, specPath.Child("config").Index(i))
+		}
 		if name := o.Spec.ExtendedResourceName; name != nil {
 			v.invalidIf(!isExtended(corev1.ResourceName(*name)), specPath.Child("extendedResourceName"), *name, "must be a valid extended resource name")
 		}
@@ -64,6 +71,7 @@ func (v *validator) devices(typed metav1.Object) {
 }
 
 func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path) {
+	v.atMost(len(claim.Requests), resourcev1.DeviceRequestsMaxSize, path.Child("requests"))
 	names := map[string]bool{}
 	for i, request := range claim.Requests {
 		at := path.Child("requests").Index(i)
@@ -73,22 +81,89 @@ func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path)
 		v.forbiddenIf(request.Exactly != nil && len(request.FirstAvailable) > 0, at, "exactly one of `exactly` or `firstAvailable` is required, but multiple fields are set")
 		if r := request.Exactly; r != nil {
 			v.deviceRequest(r.DeviceClassName, r.Selectors, r.AllocationMode, r.Count, at.Child("exactly"))
+			v.deviceTolerations(r.Tolerations, at.Child("exactly", "tolerations"))
 		}
-		if count := len(request.FirstAvailable); count > resourcev1.FirstAvailableDeviceRequestMaxSize {
-			v.add(field.TooMany(at.Child("firstAvailable"), count, resourcev1.FirstAvailableDeviceRequestMaxSize))
-		}
+		v.atMost(len(request.FirstAvailable), resourcev1.FirstAvailableDeviceRequestMaxSize, at.Child("firstAvailable"))
 		for j, r := range request.FirstAvailable {
 			at := at.Child("firstAvailable").Index(j)
 			v.format(r.Name, at.Child("name"), isDNSLabel)
 			v.unique(names, request.Name+"/"+r.Name, at)
 			v.deviceRequest(r.DeviceClassName, r.Selectors, r.AllocationMode, r.Count, at)
+			v.deviceTolerations(r.Tolerations, at.Child("tolerations"))
 		}
 	}
 	for i, constraint := range claim.Constraints {
 		at := path.Child("constraints").Index(i)
-		v.requiredIf(constraint.MatchAttribute == nil && constraint.DistinctAttribute == nil, at, `exactly one of "matchAttribute" or "distinctAttribute" is required`)
-		for j, name := range constraint.Requests {
-			v.invalidIf(!names[name], at.Child("requests").Index(j), name, "must be the name of a request in the claim or the name of a request and a subrequest separated by '/'")
+		switch {
+		case constraint.MatchAttribute != nil:
+			v.format(string(*constraint.MatchAttribute), at.Child("matchAttribute"), isFullyQualifiedName)
+		case constraint.DistinctAttribute != nil:
+			v.format(string(*constraint.DistinctAttribute), at.Child("distinctAttribute"), isFullyQualifiedName)
+		default:
+			v.add(field.Required(at, `exactly one of "matchAttribute" or "distinctAttribute" is required`))
+		}
+		v.requestNames(constraint.Requests, names, at.Child("requests"))
+	}
+	for i, config := range claim.Config {
+		at := path.Child("config").Index(i)
+		v.requestNames(config.Requests, names, at.Child("requests"))
+		v.deviceConfiguration(config.Opaque, at)
+	}
+}
+
+func (v *validator) atMost(count, most int, path *field.Path) {
+	if count > most {
+		v.add(field.TooMany(path, count, most))
+	}
+}
+
+func (v *validator) requestNames(names []string, known map[string]bool, path *field.Path) {
+	seen := map[string]bool{}
+	for i, name := range names {
+		v.unique(seen, name, path.Index(i))
+		v.invalidIf(!known[name], path.Index(i), name, "must be the name of a request in the claim or the name of a request and a subrequest separated by '/'")
+	}
+}
+
+func (v *validator) deviceConfiguration(opaque *resourcev1.OpaqueDeviceConfiguration, path *field.Path) {
+	path = path.Child("opaque")
+	if v.requiredIf(opaque == nil, path, ""); opaque != nil {
+		v.format(opaque.Driver, path.Child("driver"), isDriverName)
+		v.requiredIf(len(opaque.Parameters.Raw) == 0, path.Child("parameters"), "")
+	}
+}
+
+func isDriverName(name string) []string { return isDNSSubdomain(strings.ToLower(name)) }
+
+// isQualifiedName checks the name of an attribute or a capacity.
+func isQualifiedName(name string) (reasons []string) {
+	if domain, id, cut := strings.Cut(name, "/"); cut {
+		reasons, name = isDriverName(domain), id
+	}
+	if len(name) > resourcev1.DeviceMaxIDLength {
+		reasons = append(reasons, content.MaxLenError(resourcev1.DeviceMaxIDLength))
+	}
+	return append(reasons, content.IsCIdentifier(name)...)
+}
+
+func isFullyQualifiedName(name string) []string {
+	if !strings.Contains(name, "/") {
+		return []string{"a fully qualified name must be a domain and a name separated by a slash"}
+	}
+	return isQualifiedName(name)
+}
+
+func (v *validator) deviceTolerations(tolerations []resourcev1.DeviceToleration, path *field.Path) {
+	for i, toleration := range tolerations {
+		at := path.Index(i)
+		if toleration.Key != "" {
+			v.format(toleration.Key, at.Child("key"), isLabelKey)
+		}
+		oneOf(v, &toleration.Operator, at.Child("operator"), resourcev1.DeviceTolerationOpEqual, resourcev1.DeviceTolerationOpExists)
+		v.invalidIf(toleration.Operator == resourcev1.DeviceTolerationOpExists && toleration.Value != "", at.Child("value"), toleration.Value, "must be empty for operator `Exists`")
+		v.format(toleration.Value, at.Child("value"), isLabelValue)
+		if toleration.Effect != "" {
+			oneOf(v, &toleration.Effect, at.Child("effect"), deviceTaintEffects...)
 		}
 	}
 }
@@ -127,15 +202,14 @@ func (v *validator) resourceSlice(spec *resourcev1.ResourceSliceSpec) {
 	v.invalidIf(spec.Pool.ResourceSliceCount <= 0, specPath.Child("pool", "resourceSliceCount"), spec.Pool.ResourceSliceCount, "must be greater than zero")
 	places := countSet(ptr.Deref(spec.NodeName, "") != "", spec.NodeSelector != nil, ptr.Deref(spec.AllNodes, false), ptr.Deref(spec.PerDeviceNodeSelection, false))
 	v.invalidIf(places != 1, specPath, places, "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required")
-	if len(spec.Devices) > resourcev1.ResourceSliceMaxDevices {
-		v.add(field.TooMany(specPath.Child("devices"), len(spec.Devices), resourcev1.ResourceSliceMaxDevices))
-	}
+	v.atMost(len(spec.Devices), resourcev1.ResourceSliceMaxDevices, specPath.Child("devices"))
 	names := map[string]bool{}
 	for i := range spec.Devices {
 		device, at := &spec.Devices[i], specPath.Child("devices").Index(i)
 		v.format(device.Name, at.Child("name"), isDNSLabel)
 		v.unique(names, device.Name, at)
 		for name, a := range device.Attributes {
+			v.format(string(name), at.Child("attributes").Key(string(name)), isQualifiedName)
 			values := countSet(a.IntValue != nil, a.BoolValue != nil, a.StringValue != nil, a.VersionValue != nil)
 			v.invalidIf(values != 1, at.Child("attributes").Key(string(name)), values, "exactly one of int, bool, string or version must be specified")
 		}
@@ -154,9 +228,11 @@ func countSet(fields ...bool) (count int) {
 	return count
 }
 
+var deviceTaintEffects = []resourcev1.DeviceTaintEffect{resourcev1.DeviceTaintEffectNoExecute, resourcev1.DeviceTaintEffectNoSchedule, resourcev1.DeviceTaintEffectNone}
+
 func (v *validator) deviceTaint(taint resourcev1.DeviceTaint, path *field.Path) {
 	v.format(taint.Key, path.Child("key"), isLabelKey)
-	oneOf(v, &taint.Effect, path.Child("effect"), resourcev1.DeviceTaintEffectNoExecute, resourcev1.DeviceTaintEffectNoSchedule, resourcev1.DeviceTaintEffectNone)
+	oneOf(v, &taint.Effect, path.Child("effect"), deviceTaintEffects...)
 }
 
 // podResourceClaims follows pkg/apis/core/validation/validation.go, validatePodResourceClaims.
@@ -167,6 +243,12 @@ func (v *validator) podResourceClaims(spec *corev1.PodSpec, path *field.Path) {
 		v.format(claim.Name, at.Child("name"), isDNSLabel)
 		v.unique(names, claim.Name, at.Child("name"))
 		v.invalidIf((claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil), at, claim.Name, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+		if name := claim.ResourceClaimName; name != nil {
+			v.format(*name, at.Child("resourceClaimName"), isDNSSubdomain)
+		}
+		if name := claim.ResourceClaimTemplateName; name != nil {
+			v.format(*name, at.Child("resourceClaimTemplateName"), isDNSSubdomain)
+		}
 	}
 	check := func(containers []corev1.Container, path *field.Path) {
 		for i := range containers {
@@ -187,41 +269,35 @@ func (v *validator) nodeDevices(node *corev1.Node) {
 	}
 }
 
-// devices follows dropDisabledFields in each strategy.go of pkg/registry/resource.
-func (d *dropper) devices(typed metav1.Object) {
-	switch o := typed.(type) {
-	case *resourcev1.DeviceClass:
-		dropPointer(d, kubeversion.DRAExtendedResource, &o.Spec.ExtendedResourceName, specPath.Child("extendedResourceName"))
-	case *resourcev1.ResourceSlice:
-		dropList(d, kubeversion.DRAPartitionableDevices, &o.Spec.SharedCounters, specPath.Child("sharedCounters"))
-		dropPointer(d, kubeversion.DRAPartitionableDevices, &o.Spec.PerDeviceNodeSelection, specPath.Child("perDeviceNodeSelection"))
-		for i := range o.Spec.Devices {
-			device, at := &o.Spec.Devices[i], specPath.Child("devices").Index(i)
-			dropList(d, kubeversion.DRAPartitionableDevices, &device.ConsumesCounters, at.Child("consumesCounters"))
-			dropList(d, kubeversion.DRADeviceTaints, &device.Taints, at.Child("taints"))
-			dropPointer(d, kubeversion.DRADeviceBindingConditions, &device.BindsToNode, at.Child("bindsToNode"))
-			dropList(d, kubeversion.DRADeviceBindingConditions, &device.BindingConditions, at.Child("bindingConditions"))
-			dropList(d, kubeversion.DRADeviceBindingConditions, &device.BindingFailureConditions, at.Child("bindingFailureConditions"))
-			dropPointer(d, kubeversion.DRAConsumableCapacity, &device.AllowMultipleAllocations, at.Child("allowMultipleAllocations"))
-		}
+// deviceClaimSpec leaves out what a snapshot drops.
+func (u *update) deviceClaimSpec(spec resourcev1.ResourceClaimSpec) resourcev1.ResourceClaimSpec {
+	if u.partial {
+		spec.Devices.Config = nil
 	}
-	claim, path := deviceClaimOf(typed)
-	if claim == nil {
-		return
+	return spec
+}
+
+func (u *update) deviceClaimTemplate(spec resourcev1.ResourceClaimTemplateSpec) resourcev1.ResourceClaimTemplateSpec {
+	if spec.Spec = u.deviceClaimSpec(spec.Spec); u.partial {
+		spec.Annotations = nil
 	}
-	for i, request := range claim.Requests {
-		at := path.Child("requests").Index(i)
-		if r := request.Exactly; r != nil {
-			dropList(d, kubeversion.DRADeviceTaints, &r.Tolerations, at.Child("exactly", "tolerations"))
-			dropPointer(d, kubeversion.DRAConsumableCapacity, &r.Capacity, at.Child("exactly", "capacity"))
-		}
-		for j := range request.FirstAvailable {
-			r, at := &request.FirstAvailable[j], at.Child("firstAvailable").Index(j)
-			dropList(d, kubeversion.DRADeviceTaints, &r.Tolerations, at.Child("tolerations"))
-			dropPointer(d, kubeversion.DRAConsumableCapacity, &r.Capacity, at.Child("capacity"))
-		}
+	return spec
+}
+
+// CheckAdminAccess refuses a claim or template that asks for admin access in a namespace that does not
+// allow it (pkg/registry/resource/utils.go, AuthorizedForAdmin). One that the input lacks may allow it.
+func CheckAdminAccess(st *cluster.State, o *api.Object) diag.List {
+	claim, path := deviceClaimOf(o.Typed)
+	if claim == nil || o.Live {
+		return nil
 	}
-	for i := range claim.Constraints {
-		dropPointer(d, kubeversion.DRAConsumableCapacity, &claim.Constraints[i].DistinctAttribute, path.Child("constraints").Index(i).Child("distinctAttribute"))
+	namespace := st.Object(cluster.KeyOf(cluster.Namespaces, "", o.Namespace))
+	i := slices.IndexFunc(claim.Requests, func(r resourcev1.DeviceRequest) bool {
+		return r.Exactly != nil && ptr.Deref(r.Exactly.AdminAccess, false)
+	})
+	if i < 0 || namespace == nil || namespace.Typed.GetLabels()[resourcev1.DRAAdminNamespaceLabelKey] == "true" {
+		return nil
 	}
+	detail := "admin access to devices requires the `" + resourcev1.DRAAdminNamespaceLabelKey + ": true` label on the containing namespace"
+	return locate(o, field.ErrorList{field.Forbidden(path.Child("requests").Index(i).Child("exactly", "adminAccess"), detail)})
 }

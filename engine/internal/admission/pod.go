@@ -22,12 +22,16 @@ func AdmitPod(st *cluster.State, pod *corev1.Pod, mutate func(*corev1.Pod) (*cor
 		return nil, err
 	}
 	if mutate != nil {
+		// Only a pod of a stored workload has such a field by now, and then its cluster has the gate on.
+		defaultGates := len(dropFrom(pod.Spec.DeepCopy(), st.Kubernetes)) == 0
 		mutated, err := mutate(pod)
 		if err != nil {
 			return nil, err
 		}
+		if pod = mutated; defaultGates {
+			dropFrom(&pod.Spec, st.Kubernetes)
+		}
 		// The server runs its own plugins again after a webhook, so a sidecar gets a LimitRange's defaults.
-		pod = mutated
 		defaultPod(pod)
 		if err := runMutatingPlugins(st, pod); err != nil {
 			return nil, err

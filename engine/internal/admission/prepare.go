@@ -23,6 +23,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
 var (
@@ -30,13 +31,20 @@ var (
 	specPath     = field.NewPath("spec")
 )
 
-// Prepare gives a copy of an object with its defaults filled in, and what the API server would
-// refuse in it. The copy is never nil. customKinds maps custom kinds to the built-in kind that they act as.
-// A stored object gets its defaults in place, since a snapshot is too large to copy.
+// Prepare is PrepareFor the default version, less the warnings.
+func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Object, diag.List) {
+	prepared, _, errs := PrepareFor(kubeversion.Default, o, customKinds)
+	return prepared, errs
+}
+
+// PrepareFor gives a copy of an object as a version's API server would store it, a warning for each
+// field that is dropped, and what the server would refuse. The copy is never nil. customKinds maps
+// custom kinds to the built-in kind that they act as. A stored object gets its defaults in place, since
+// a snapshot is too large to copy.
 //
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
-func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Object, diag.List) {
+func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[schema.GroupKind]string) (prepared *api.Object, dropped, errs diag.List) {
 	typed, errs := canonical(o, customKinds)
 	if len(errs) == 0 && o.ReplicaOf != nil {
 		defaultReplica(typed.(*corev1.Pod), o.ReplicaOf.Typed.(*corev1.Pod))
@@ -44,21 +52,30 @@ func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Objec
 		setDefaults(typed)
 	}
 	if len(errs) == 0 && o.Stored() && typed == o.Typed {
-		return o, nil
+		return o, nil, nil
 	}
-	prepared := *o
+	prepared = new(*o)
 	if len(errs) > 0 {
-		return &prepared, errs
+		return prepared, nil, errs
 	}
 	if prepared.Typed = typed; prepared.Stored() {
-		return &prepared, nil
+		return prepared, nil, nil
 	}
-	found := validate(&prepared)
+	if errs := notServed(prepared, version); len(errs) > 0 {
+		return prepared, nil, errs
+	}
+	dropped, found := dropAndValidate(prepared, version)
+	return prepared, dropped, locate(o, found)
+}
+
+// refusals is what the API server would refuse in an object that has its defaults.
+func refusals(o *api.Object) field.ErrorList {
+	found := validate(o)
 	if o.Live {
 		// A cluster that is described by hand may leave out what does not matter to it.
 		found = slices.DeleteFunc(found, func(e *field.Error) bool { return e.Type == field.ErrorTypeRequired })
 	}
-	return &prepared, locate(o, found)
+	return found
 }
 
 // canonical is the object in the type that the engine works with: a copy, unless it is stored.

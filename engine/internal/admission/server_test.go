@@ -4,12 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	apimachineryversion "k8s.io/apimachinery/pkg/version"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/kinds"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/manifest"
 	"github.com/schedtest/sched-test/engine/internal/testing/apiservertest"
 )
@@ -18,13 +25,66 @@ func dryRun(server *apiservertest.Server, o *api.Object) ([]byte, string) {
 	return server.Send(http.MethodPost, apiservertest.Collection(o)+"?dryRun=All", o.Raw)
 }
 
-func TestServerAgrees(t *testing.T) {
-	server := apiservertest.Start(t, "v1.37")
-	for _, c := range validationCases {
-		if _, refusal := dryRun(server, read(t, c.object)); (refusal == "") != (c.refusal == "") {
-			t.Errorf("%s\nwe say %q\nit says %q", c.object, c.refusal, refusal)
+// TestServerOfAnyVersionAgrees compares what is refused, dropped and served with the server's own version.
+func TestServerOfAnyVersionAgrees(t *testing.T) {
+	server := apiservertest.Start(t, "v1.")
+	var info apimachineryversion.Info
+	get(t, server, "/version", &info)
+	version, err := kubeversion.Parse(info.GitVersion)
+	if err != nil {
+		t.Skip(err)
+	}
+	agree := func(text string) (ours, theirs string) {
+		stored, refusal := dryRun(server, read(t, text))
+		prepared, _, errs := onVersion(t, text, version)
+		if (refusal == "") != (len(errs) == 0) {
+			t.Errorf("%s\nwe say %q\n%s says %q", text, errs, version, refusal)
+		}
+		if refusal != "" {
+			return "", ""
+		}
+		return toJSON(t, prepared.Typed), string(stored)
+	}
+	for _, c := range slices.Concat(validationCases, deviceCases) {
+		// No server knows our annotation. 1.33 stores a StatefulSet with an invalid claim, and then makes no pod.
+		if !strings.Contains(c.object, "sched-test/") && (version.String() != "1.33" || c.refusal != "requests[storage]: Required value") {
+			agree(c.object)
 		}
 	}
+	for _, c := range gatedFields {
+		ours, theirs := agree(c.object)
+		// The record of managed fields has "f:" before each name.
+		if key := `"` + c.field + `":`; strings.Contains(ours, key) != strings.Contains(theirs, key) {
+			t.Errorf("%s on %s:\nwe keep  %s\nit keeps %s", c.field, version, ours, theirs)
+		}
+	}
+	for _, kind := range kinds.All() {
+		for _, name := range kind.Versions {
+			path := "/apis/" + kind.APIVersion(name)
+			if kind.Group == "" {
+				path = "/api/v1"
+			}
+			var list metav1.APIResourceList
+			get(t, server, path, &list)
+			served := slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Name })
+			if served != (kinds.Stable(name) && version.Serves(schema.GroupVersionKind{Group: kind.Group, Version: name, Kind: kind.Name})) {
+				t.Errorf("%s serves %s %s: %t", version, path, kind.Name, served)
+			}
+		}
+	}
+}
+
+// get leaves the answer empty if the server has none.
+func get[T any](t *testing.T, server *apiservertest.Server, path string, answer *T) {
+	if text, refusal := server.Send(http.MethodGet, path, nil); refusal == "" {
+		if err := json.Unmarshal(text, answer); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestServerAgrees(t *testing.T) {
+	server := apiservertest.Start(t, "v1.37")
 	for _, text := range []string{workload("Deployment", "", richPod), workload("StatefulSet", "", richPod), job("", richPod)} {
 		written := read(t, text)
 		stored, refusal := dryRun(server, written)

@@ -65,11 +65,11 @@ func AdmitUpdate(st *cluster.State, old, updated *api.Object) diag.List {
 		u.immutable(was.StorageClassName, now.StorageClassName, field.NewPath("storageClassName"))
 	case *resourcev1.ResourceClaim:
 		if was, typed := old.Typed.(*resourcev1.ResourceClaim); typed {
-			u.immutableIf(dra.Readable(old), was.Spec, now.Spec, specPath)
+			u.immutableIf(dra.Readable(old), u.deviceClaimSpec(was.Spec), u.deviceClaimSpec(now.Spec), specPath)
 		}
 	case *resourcev1.ResourceClaimTemplate:
 		if was, typed := old.Typed.(*resourcev1.ResourceClaimTemplate); typed {
-			u.immutableIf(dra.Readable(old), was.Spec, now.Spec, specPath)
+			u.immutableIf(dra.Readable(old), u.deviceClaimTemplate(was.Spec), u.deviceClaimTemplate(now.Spec), specPath)
 		}
 	case *nodev1.RuntimeClass:
 		was := old.Typed.(*nodev1.RuntimeClass)

@@ -43,6 +43,7 @@ func TestAdmitUpdate(t *testing.T) {
 		{service(""), service("clusterIP: None"), "spec.clusterIP"},
 		{service("clusterIP: None"), service(""), ""},
 		{claimTemplate("labels: {chart: v1}"), claimTemplate("labels: {chart: v2}"), "spec.volumeClaimTemplates"},
+		{deviceClaimTemplate("", oneGPU), deviceClaimTemplate("", oneGPU+", "+sharing), "field is immutable"},
 		{pod("schedulingGates: [{name: wait}]"), pod("nodeSelector: {a: b}"), ""},
 		{priority("p", "value: 1"), priority("p", "value: 2"), "may not be changed"},
 	} {
@@ -63,6 +64,9 @@ func TestWhatASnapshotDropsIsNoChange(t *testing.T) {
 		{storageClass("std", ""), storageClass("std", "reclaimPolicy: Retain"), "reclaimPolicy"},
 		{claimTemplate(""), claimTemplate("annotations: {backup: daily}"), ""},
 		{claimTemplate(""), claimTemplate("labels: {chart: v2}"), "spec.volumeClaimTemplates"},
+		{deviceClaim(oneGPU), deviceClaim(oneGPU + ", " + sharing), ""},
+		{deviceClaimTemplate("", oneGPU), deviceClaimTemplate("annotations: {team: a}", oneGPU+", "+sharing), ""},
+		{deviceClaimTemplate("", oneGPU), deviceClaimTemplate("", gpuRequest("count: 2")), "field is immutable"},
 		{job("suspend: true", ""), job("suspend: true", container("args: [x]")), ""},
 		{pod(""), pod(container("args: [x]")), ""},
 	} {

@@ -67,7 +67,7 @@ func writtenPodSpec(o *api.Object) (*corev1.PodSpec, *field.Path) {
 }
 
 // setFields counts the alternatives that a union, such as a volume's source, has.
-func setFields[T corev1.VolumeSource | corev1.ProbeHandler](union T) (count int) {
+func setFields[T corev1.VolumeSource | corev1.ProbeHandler | corev1.EnvVarSource](union T) (count int) {
 	for _, value := range reflect.ValueOf(union).Fields() {
 		if !value.IsZero() {
 			count++
@@ -92,7 +92,12 @@ func (v *validator) mounts(mounts []corev1.VolumeMount, volumes []string, at *fi
 func (v *validator) environment(env []corev1.EnvVar, at *field.Path) {
 	for i, variable := range env {
 		v.requiredIf(variable.Name == "", at.Index(i).Child("name"), "")
-		v.invalidIf(variable.Value != "" && variable.ValueFrom != nil, at.Index(i).Child("valueFrom"), "", "may not be specified when `value` is not empty")
+		if from := variable.ValueFrom; from != nil {
+			fromPath, sources := at.Index(i).Child("valueFrom"), setFields(*from)
+			v.invalidIf(sources == 0, fromPath, "", "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`")
+			v.invalidIf(sources > 1, fromPath, "", "may not have more than one field specified at a time")
+			v.invalidIf(variable.Value != "", fromPath, "", "may not be specified when `value` is not empty")
+		}
 	}
 }
 

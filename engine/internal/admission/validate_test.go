@@ -28,7 +28,7 @@ func hpa(spec string) string {
 const hardSpread = "topologyKey: zone, whenUnsatisfiable: DoNotSchedule, "
 
 // validationCases have the part of an error that names the mistake, or nothing if the object is valid.
-// TestServerAgrees holds a real server to the same verdicts.
+// TestServerOfAnyVersionAgrees holds a real server to the same verdicts.
 var validationCases = []struct{ object, refusal string }{
 	{pod("volumes: [{name: v, emptyDir: {}}], " + container("volumeMounts: [{name: v, mountPath: /a}]")), ""},
 	{pod(container("volumeMounts: [{name: v, mountPath: /a}]")), `volumeMounts[0].name: Not found: "v"`},
@@ -39,6 +39,8 @@ var validationCases = []struct{ object, refusal string }{
 	{pod("volumes: [{name: app.json}]"), "volumes[0].name"},
 	{pod("volumes: [{name: v, emptyDir: {}, configMap: {name: c}}]"), "more than 1 volume type"},
 	{pod(container("env: [{name: A, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]")), "valueFrom"},
+	{pod(container("env: [{name: A, valueFrom: {}}]")), "must specify one of"},
+	{pod(container("env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}, secretKeyRef: {name: s, key: k}}}]")), "more than one field"},
 	{pod(container("ports: [{name: prometheus-metrics, containerPort: 80}]")), "no more than 15"},
 	{pod(container("ports: [{name: http, containerPort: 80}, {name: http, containerPort: 81}]")), "Duplicate"},
 	{pod(container("readinessProbe: {periodSeconds: 5}")), "must specify a handler type"},

@@ -1,59 +1,93 @@
 package admission
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/kinds"
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
 
-// ApplyVersion does to a prepared object what only an older API server would. It drops the fields that
-// are disabled there, with a warning for each, and gives the errors that only that version has.
-func ApplyVersion(o *api.Object, version kubeversion.Version) (warnings, errs diag.List) {
-	// What a server has stored is there, whatever its feature gates were.
-	if version == kubeversion.Default || o.Stored() {
-		return nil, nil
+// notServed passes over how a cluster's files spell a kind that is not simulated.
+func notServed(o *api.Object, version kubeversion.Version) (errs diag.List) {
+	_, unread := o.Typed.(*metav1.PartialObjectMetadata)
+	if kind := o.GroupKind().WithVersion(o.Version); (!o.Live || !unread) && !version.Serves(kind) {
+		errs.Addf(o.Locate("apiVersion"), "%s %s is not served by Kubernetes %s%s", kind.GroupVersion(), o.Kind, version, servedInstead(o, version))
 	}
-	if kind := o.GroupKind().WithVersion(o.Version); !version.Serves(kind) {
-		errs.Addf(o.Locate("apiVersion"), "%s %s is not served by Kubernetes %s", kind.GroupVersion(), o.Kind, version)
-		return nil, errs
-	}
+	return errs
+}
+
+// dropAndValidate drops the fields that the version has disabled, and then validates what is left.
+func dropAndValidate(o *api.Object, version kubeversion.Version) (warnings diag.List, errs field.ErrorList) {
+	asWritten := refusals(o)
 	d := dropper{version: version}
-	switch typed := o.Typed.(type) {
-	case *corev1.Pod:
-		d.podSpec(&typed.Spec, specPath)
-	case *batchv1.CronJob:
-		d.podSpec(&typed.Spec.JobTemplate.Spec.Template.Spec, specPath.Child("jobTemplate", "spec", "template", "spec"))
-	case *appsv1.StatefulSet:
-		d.statefulSet(typed)
-	case *autoscalingv2.HorizontalPodAutoscaler:
-		d.hpa(typed)
-	case *corev1.PersistentVolumeClaim:
-		dropPointer(&d, kubeversion.VolumeAttributesClass, &typed.Spec.VolumeAttributesClassName, specPath.Child("volumeAttributesClassName"))
-	case *corev1.PersistentVolume:
-		dropPointer(&d, kubeversion.VolumeAttributesClass, &typed.Spec.VolumeAttributesClassName, specPath.Child("volumeAttributesClassName"))
-	case *storagev1.CSIDriver:
-		dropPointer(&d, kubeversion.VolumeLimitScaling, &typed.Spec.PreventPodSchedulingIfMissing, specPath.Child("preventPodSchedulingIfMissing"))
-	default:
-		d.devices(typed)
-		if template := PodTemplate(typed); template != nil {
-			d.podSpec(&template.Spec, specPath.Child("template", "spec"))
-		}
+	if d.object(o.Typed); len(d.dropped) == 0 {
+		return nil, append(asWritten, d.errs...)
 	}
 	for _, f := range d.dropped {
-		warnings.Addf(o.Locate(f.path.String()), "Kubernetes %s drops %s, which is kept from %s", version, f.path, f.feature.Since())
+		warnings.Addf(o.Locate(f.path.String()), "%s", f.message(version))
 	}
-	return warnings, locate(o, d.errs)
+	errs = refusals(o)
+	for _, e := range errs {
+		if !slices.ContainsFunc(asWritten, func(was *field.Error) bool { return was.Error() == e.Error() }) {
+			cause := slices.IndexFunc(d.dropped, func(f droppedField) bool { return strings.HasPrefix(f.path.String(), e.Field) })
+			e.Detail += ", since " + d.dropped[max(cause, 0)].message(version)
+		}
+	}
+	return warnings, append(errs, d.errs...)
+}
+
+// DropDisabledFields clears what a version's API server would.
+func DropDisabledFields(typed metav1.Object, version kubeversion.Version) {
+	(&dropper{version: version}).object(typed)
+}
+
+func servedInstead(o *api.Object, version kubeversion.Version) string {
+	if known, builtIn := kinds.Find(o.Group, o.Kind); builtIn && kinds.Stable(known.Versions[0]) && version.Serves(o.GroupKind().WithVersion(known.Versions[0])) {
+		return "; use " + known.APIVersion(known.Versions[0])
+	}
+	return ""
+}
+
+// DisabledAPI has a warning if a manifest's API version is one that the server has only behind a flag.
+func DisabledAPI(o *api.Object, version kubeversion.Version) (warnings diag.List) {
+	if o.Live || kinds.Stable(o.Version) {
+		return nil
+	}
+	if _, builtIn := kinds.Find(o.Group, o.Kind); builtIn {
+		warnings.Addf(o.Locate("apiVersion"), "Kubernetes %s serves %s/%s only if it is turned on%s", version, o.Group, o.Version, servedInstead(o, version))
+	}
+	return warnings
+}
+
+// DroppedFrom has a warning for each field that the version drops from what a webhook adds to a pod.
+func DroppedFrom(m Mutation, version kubeversion.Version) (warnings diag.List) {
+	var added corev1.Pod
+	// What does not decode is reported when the patch is applied.
+	_ = json.Unmarshal(m.Patch, &added)
+	for _, f := range dropFrom(&added.Spec, version) {
+		warnings.Addf(m.Pos, "%s", f.message(version))
+	}
+	return warnings
+}
+
+func dropFrom(pod *corev1.PodSpec, version kubeversion.Version) []droppedField {
+	d := dropper{version: version}
+	d.podSpec(pod, specPath)
+	return d.dropped
 }
 
 // dropper clears the fields of features that a version lacks.
@@ -66,6 +100,13 @@ type dropper struct {
 type droppedField struct {
 	path    *field.Path
 	feature kubeversion.Feature
+}
+
+func (f droppedField) message(version kubeversion.Version) string {
+	if f.feature == kubeversion.Alpha {
+		return fmt.Sprintf("Kubernetes %s drops %s, unless its feature gate is turned on", version, f.path)
+	}
+	return fmt.Sprintf("Kubernetes %s drops %s, which is kept from %s", version, f.path, f.feature.Since())
 }
 
 // drops reports whether a field that is set must go, and notes it if so.
@@ -89,36 +130,28 @@ func dropList[T any](d *dropper, feature kubeversion.Feature, list *[]T, path *f
 	}
 }
 
-// podSpec follows pkg/api/pod/util.go, dropDisabledFields.
-func (d *dropper) podSpec(spec *corev1.PodSpec, path *field.Path) {
-	dropPointer(d, kubeversion.PodLevelResources, &spec.Resources, path.Child("resources"))
-	dropList(d, kubeversion.DynamicResourceAllocation, &spec.ResourceClaims, path.Child("resourceClaims"))
-	dropPointer(d, kubeversion.HostnameOverride, &spec.HostnameOverride, path.Child("hostnameOverride"))
-	var imageVolumes []string
-	for i := range spec.Volumes {
-		if v := &spec.Volumes[i]; d.drops(kubeversion.ImageVolume, v.Image != nil, path.Child("volumes").Index(i).Child("image")) {
-			imageVolumes = append(imageVolumes, v.Name)
-		}
-	}
-	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return slices.Contains(imageVolumes, v.Name) })
-	for i := range spec.InitContainers {
-		d.container(&spec.InitContainers[i], true, imageVolumes, path.Child("initContainers").Index(i))
-	}
-	for i := range spec.Containers {
-		d.container(&spec.Containers[i], false, imageVolumes, path.Child("containers").Index(i))
-	}
-}
-
-func (d *dropper) container(c *corev1.Container, init bool, droppedVolumes []string, path *field.Path) {
-	c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return slices.Contains(droppedVolumes, m.Name) })
-	dropList(d, kubeversion.DynamicResourceAllocation, &c.Resources.Claims, path.Child("resources", "claims"))
-	dropList(d, kubeversion.ContainerRestartRules, &c.RestartPolicyRules, path.Child("restartPolicyRules"))
-	if sidecar := init && ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways; !sidecar {
-		dropPointer(d, kubeversion.ContainerRestartRules, &c.RestartPolicy, path.Child("restartPolicy"))
-	}
-	for i := range c.Env {
-		if from := c.Env[i].ValueFrom; from != nil {
-			dropPointer(d, kubeversion.EnvFiles, &from.FileKeyRef, path.Child("env").Index(i).Child("valueFrom", "fileKeyRef"))
+func (d *dropper) object(object metav1.Object) {
+	switch typed := object.(type) {
+	case *corev1.Pod:
+		d.podSpec(&typed.Spec, specPath)
+	case *batchv1.CronJob:
+		d.podSpec(&typed.Spec.JobTemplate.Spec.Template.Spec, specPath.Child("jobTemplate", "spec", "template", "spec"))
+	case *appsv1.StatefulSet:
+		d.statefulSet(typed)
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		d.hpa(typed)
+	case *corev1.PersistentVolumeClaim:
+		d.claimSpec(&typed.Spec, specPath)
+	case *corev1.PersistentVolume:
+		dropPointer(d, kubeversion.VolumeAttributesClass, &typed.Spec.VolumeAttributesClassName, specPath.Child("volumeAttributesClassName"))
+	case *storagev1.CSIDriver:
+		dropPointer(d, kubeversion.VolumeLimitScaling, &typed.Spec.PreventPodSchedulingIfMissing, specPath.Child("preventPodSchedulingIfMissing"))
+		dropPointer(d, kubeversion.CSIServiceAccountTokenSecrets, &typed.Spec.ServiceAccountTokenInSecrets, specPath.Child("serviceAccountTokenInSecrets"))
+		dropPointer(d, kubeversion.MutableCSINodeAllocatableCount, &typed.Spec.NodeAllocatableUpdatePeriodSeconds, specPath.Child("nodeAllocatableUpdatePeriodSeconds"))
+	default:
+		d.devices(typed)
+		if template := PodTemplate(typed); template != nil {
+			d.podSpec(&template.Spec, specPath.Child("template", "spec"))
 		}
 	}
 }
@@ -131,8 +164,15 @@ func (d *dropper) statefulSet(set *appsv1.StatefulSet) {
 		dropPointer(d, kubeversion.MaxUnavailableStatefulSet, &update.MaxUnavailable, specPath.Child("updateStrategy", "rollingUpdate", "maxUnavailable"))
 	}
 	for i := range set.Spec.VolumeClaimTemplates {
-		path := specPath.Child("volumeClaimTemplates").Index(i).Child("spec", "volumeAttributesClassName")
-		dropPointer(d, kubeversion.VolumeAttributesClass, &set.Spec.VolumeClaimTemplates[i].Spec.VolumeAttributesClassName, path)
+		d.claimSpec(&set.Spec.VolumeClaimTemplates[i].Spec, specPath.Child("volumeClaimTemplates").Index(i).Child("spec"))
+	}
+}
+
+// claimSpec follows pkg/api/persistentvolumeclaim/util.go, DropDisabledFields.
+func (d *dropper) claimSpec(spec *corev1.PersistentVolumeClaimSpec, path *field.Path) {
+	dropPointer(d, kubeversion.VolumeAttributesClass, &spec.VolumeAttributesClassName, path.Child("volumeAttributesClassName"))
+	if source := spec.DataSourceRef; source != nil && ptr.Deref(source.Namespace, "") != "" {
+		dropPointer(d, kubeversion.Alpha, &spec.DataSourceRef, path.Child("dataSourceRef"))
 	}
 }
 

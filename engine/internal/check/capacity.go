@@ -3,9 +3,12 @@ package check
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/dra"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/policy"
 	"github.com/schedtest/sched-test/engine/internal/runner"
@@ -73,6 +76,9 @@ func (g *gate) headroom(w *sim.World) (rooms []Headroom) {
 			}
 		}
 		room.More, room.Limit = whatif.Headroom(w, []cluster.WorkloadID{id}, limits.Pods-w.State.PodCount())
+		if part := dra.UnsimulatedUse(w.State, &corev1.Pod{Spec: workload.PodTemplate.Spec}); part != "" {
+			room.Limit += " Not checked: " + part + " is not simulated."
+		}
 		rooms = append(rooms, room)
 	}
 	return rooms

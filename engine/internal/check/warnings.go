@@ -34,7 +34,7 @@ func (g *gate) warnings(w *sim.World) (all []runner.Warning) {
 		return append(all, g.waitingClaims(w)...)
 	}
 	all = append(all, g.inputWarnings...)
-	all = append(all, runner.DroppedFields(w, func(key api.Key) bool {
+	all = append(all, runner.VersionWarnings(w, func(key api.Key) bool {
 		return g.edited[key] != nil || g.underTest[key] != nil && g.change.changesCluster()
 	})...)
 	unfit := g.tryTemplates(w)

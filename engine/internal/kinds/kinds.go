@@ -21,6 +21,11 @@ func (k Kind) APIVersion(version string) string {
 	return strings.TrimPrefix(k.Group+"/"+version, "/")
 }
 
+// Stable reports whether an API version is neither an alpha nor a beta, which are off by default.
+func Stable(version string) bool {
+	return !strings.Contains(version, "alpha") && !strings.Contains(version, "beta")
+}
+
 // All lists the built-in kinds.
 var All = sync.OnceValue(func() (all []Kind) {
 	for _, row := range served {

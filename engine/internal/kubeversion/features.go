@@ -5,6 +5,9 @@ type Feature struct{ first, last int }
 
 func from(first int) Feature { return Feature{first, newest} }
 
+// Alpha stands for the feature gates that no version has on.
+var Alpha Feature
+
 // Has reports whether the version behaves so.
 func (v Version) Has(f Feature) bool { return f.first <= v.minor() && v.minor() <= f.last }
 
@@ -58,6 +61,9 @@ var (
 	DRAPartitionableDevices    = from(36)
 	DRADeviceTaintRules        = from(37)
 	DRAFractionalCapacityRange = from(37)
+	// ClaimsKeepDisabledFields stores a claim's tolerations and distinctAttribute, though their gates are off
+	// (pkg/registry/resource/resourceclaim/strategy.go).
+	ClaimsKeepDisabledFields = Feature{34, 34}
 )
 
 // The API server.
@@ -75,6 +81,13 @@ var (
 	PodTopologyLabelsAdmission = from(35)
 	HPAConfigurableTolerance   = from(35)
 	HPAScaleToZero             = from(37)
+	// CSIServiceAccountTokenSecrets and MutableCSINodeAllocatableCount are fields of a CSIDriver.
+	CSIServiceAccountTokenSecrets  = from(35)
+	MutableCSINodeAllocatableCount = from(35)
+	ClusterTrustBundleProjection   = from(37)
+	PodCertificateRequest          = from(37)
+	// RestartPolicyOnlyOnSidecars refuses it on any other container, where later versions drop or keep it.
+	RestartPolicyOnlyOnSidecars = Feature{33, 33}
 	// MutableSuspendedJobs lets the resources and scheduling directives of a suspended Job change.
 	MutableSuspendedJobs = from(36)
 )

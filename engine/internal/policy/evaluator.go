@@ -56,8 +56,8 @@ type Evaluator struct {
 func (s *Set) NewEvaluator(program *sim.Program, options Options) (*Evaluator, diag.List) {
 	ev := &Evaluator{set: s, program: program, options: options, levels: map[string]string{}, inputs: input.NewBuilder(program, options.OnlyUnderTest)}
 	var errs diag.List
-	exists := func(pos diag.Pos, name string) bool {
-		names := s.RuleNames()
+	exists := func(pos diag.Pos, name string, others ...string) bool {
+		names := append(s.RuleNames(), others...)
 		if !slices.Contains(names, name) {
 			errs.Addf(pos, "no built-in rule or policy is named %q%s", name, diag.Suggest(name, names))
 			return false
@@ -65,7 +65,7 @@ func (s *Set) NewEvaluator(program *sim.Program, options Options) (*Evaluator, d
 		return true
 	}
 	for _, entry := range program.Scenario.Rules {
-		if exists(entry.Pos, entry.Rule) {
+		if exists(entry.Pos, entry.Rule, sim.RuleDroppedField, sim.RuleDisabledAPI) {
 			ev.levels[entry.Rule] = entry.Level
 		}
 	}

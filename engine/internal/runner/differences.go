@@ -19,6 +19,10 @@ func differences(before, after *Result) (notes []string) {
 	} else if len(before.Failures) != len(after.Failures) {
 		differ("the number of failures is %d, and was %d", len(after.Failures), len(before.Failures))
 	}
+	// A run that ended in an error has nothing more to compare.
+	if before.Status == Error || after.Status == Error {
+		return notes
+	}
 	for _, warning := range onlyIn(after.Warnings, before.Warnings) {
 		differ("a new warning: %s", warning.Message)
 	}
@@ -38,7 +42,7 @@ func differences(before, after *Result) (notes []string) {
 		}
 	}
 	switch more := len(notes) - maxDifferences; {
-	case len(notes) == 0 && after.Status != Error:
+	case len(notes) == 0:
 		return []string{"the same as on " + before.Kubernetes + ": the verdict, the warnings, and each pod's node in the canonical run"}
 	case more > 1:
 		return append(notes[:maxDifferences], fmt.Sprintf("differs from %s in %d more ways", before.Kubernetes, more))

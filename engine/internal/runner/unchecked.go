@@ -41,7 +41,7 @@ func (r *Runner) ownWarnings(w *sim.World) (warnings []Warning) {
 		warnings = append(warnings, r.Warnings(w)...)
 	} else {
 		warnings = append(warnings, UncheckedPods(w, func(id cluster.WorkloadID) bool { return !w.State.Workloads[id].Live })...)
-		warnings = append(warnings, DroppedFields(w, func(api.Key) bool { return true })...)
+		warnings = append(warnings, VersionWarnings(w, func(api.Key) bool { return true })...)
 	}
 	return slices.DeleteFunc(warnings, func(warning Warning) bool { return r.level(warning.Rule) == "off" })
 }

@@ -103,14 +103,16 @@ func (r *Result) pinTo(version kubeversion.Version, named bool) {
 	}
 }
 
-const ruleDroppedField = "dropped-field"
+var versionFixes = map[string]string{
+	sim.RuleDroppedField: "leave it out, or say which version the cluster runs with the key kubernetes or --kubernetes",
+	sim.RuleDisabledAPI:  "use a stable API version; if the cluster has this one turned on, annotate the object with sched-test/ignore: " + sim.RuleDisabledAPI,
+}
 
-// DroppedFields has a warning for each field that the version of Kubernetes has dropped from some objects.
-func DroppedFields(w *sim.World, among func(api.Key) bool) (warnings []Warning) {
-	for _, dropped := range w.Program.Dropped {
-		if among(dropped.Key) {
-			warnings = append(warnings, WarningAbout(dropped.Key, dropped.Pos, ruleDroppedField, dropped.Message,
-				"leave it out, or say which version the cluster runs with the key kubernetes or --kubernetes"))
+// VersionWarnings lists those of the program that are about some objects.
+func VersionWarnings(w *sim.World, among func(api.Key) bool) (warnings []Warning) {
+	for _, warning := range w.Program.VersionWarnings {
+		if among(warning.Key) {
+			warnings = append(warnings, WarningAbout(warning.Key, warning.Pos, warning.Rule, warning.Message, versionFixes[warning.Rule]))
 		}
 	}
 	return warnings

@@ -22,8 +22,8 @@ type Program struct {
 	Config   *scheduler.Config
 	// Items lists what arrives, at the start and in any step.
 	Items []scenario.Item
-	// Dropped has a warning for each field that the version of Kubernetes drops. A patch adds to it as it runs.
-	Dropped []DroppedField
+	// VersionWarnings grows as patches run.
+	VersionWarnings []VersionWarning
 	// Plan has the tasks of the start and of each step.
 	Plan       [][]Task
 	Revisions  *revision.History
@@ -32,8 +32,15 @@ type Program struct {
 	AddsNodes bool
 }
 
-// DroppedField is a field of some object, and what to say of it.
-type DroppedField struct {
+// The rules of a VersionWarning.
+const (
+	RuleDroppedField = "dropped-field"
+	RuleDisabledAPI  = "disabled-api"
+)
+
+// VersionWarning is about a part of some object that the version of Kubernetes does not take by default.
+type VersionWarning struct {
+	Rule string
 	api.Key
 	diag.Error
 }

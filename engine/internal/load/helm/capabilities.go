@@ -77,8 +77,7 @@ func (j *rendering) capabilities() (*common.Capabilities, error) {
 	}
 	served := slices.Concat(j.APIVersions, j.cluster.APIVersions, slices.Sorted(maps.Keys(j.cluster.shownAPIs)))
 	for _, k := range kinds.All() {
-		// The other versions are off by default.
-		if j.cluster.Kubernetes.Serves(schema.GroupVersionKind{Group: k.Group, Version: k.Versions[0], Kind: k.Name}) {
+		if kinds.Stable(k.Versions[0]) && j.cluster.Kubernetes.Serves(schema.GroupVersionKind{Group: k.Group, Version: k.Versions[0], Kind: k.Name}) {
 			served = append(served, k.APIVersion(k.Versions[0]), k.APIVersion(k.Versions[0])+"/"+k.Name)
 		}
 	}

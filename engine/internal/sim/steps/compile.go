@@ -37,6 +37,7 @@ func Compile(written *scenario.Scenario, plugins map[string]scheduler.Plugin, ex
 	c.Expansions = expansion.NewCache(expanders, c.admit)
 	c.Expansions.Snapshot = slices.ContainsFunc(sc.Start, func(item scenario.Item) bool { return item.Object != nil && restore.Shown(item.Object) })
 	c.Config, c.errs = scheduler.NewConfig(sc.Kubernetes, sc.Scheduler, plugins)
+	c.noteDroppedFromMutations()
 
 	start := (&Apply{Items: sc.Start}).prepare(c)
 	sc.Start, sc.Steps = start.Footprint().Items, slices.Clone(sc.Steps)
@@ -66,10 +67,8 @@ func (c *compiler) plan(step *scenario.Step) []sim.Task {
 
 // admit defaults and validates an object.
 func (c *compiler) admit(o *api.Object) (*api.Object, diag.List) {
-	prepared, errs := admission.Prepare(o, c.Scenario.Workloads)
-	if len(errs) == 0 {
-		errs = c.applyVersion(prepared)
-	}
+	prepared, dropped, errs := admission.PrepareFor(c.Scenario.Kubernetes, o, c.Scenario.Workloads)
+	c.noteVersionWarnings(prepared, dropped)
 	if len(errs) == 0 {
 		errs = sim.ValidateAutoscaler(prepared)
 	}

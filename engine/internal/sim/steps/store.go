@@ -40,6 +40,10 @@ func put(w *sim.World, o *api.Object, replicas *int32) {
 			return
 		}
 	}
+	if errs := admission.CheckAdminAccess(w.State, o); old == nil && len(errs) > 0 {
+		w.Errors = append(w.Errors, errs...)
+		return
+	}
 	switch o.Typed.(type) {
 	case *corev1.PersistentVolumeClaim:
 		putClaim(w, o, old != nil)

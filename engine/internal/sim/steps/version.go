@@ -9,16 +9,29 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// applyVersion notes each field that the scenario's version of Kubernetes drops, once for all runs.
-func (c *compiler) applyVersion(prepared *api.Object) diag.List {
-	dropped, errs := admission.ApplyVersion(prepared, c.Scenario.Kubernetes)
-	if api.Ignores(prepared.Typed.GetAnnotations(), "dropped-field") {
-		return errs
-	}
-	for _, warning := range dropped {
-		if field := (sim.DroppedField{Key: prepared.Key, Error: *warning}); !slices.Contains(c.Dropped, field) {
-			c.Dropped = append(c.Dropped, field)
+// noteVersionWarnings notes what the scenario's version of Kubernetes does not take of an object.
+func (c *compiler) noteVersionWarnings(prepared *api.Object, dropped diag.List) {
+	note := func(rule string, warnings diag.List) {
+		if !api.Ignores(prepared.Typed.GetAnnotations(), rule) {
+			c.warn(rule, prepared.Key, warnings)
 		}
 	}
-	return errs
+	note(sim.RuleDisabledAPI, admission.DisabledAPI(prepared, c.Scenario.Kubernetes))
+	note(sim.RuleDroppedField, dropped)
+}
+
+// warn notes each warning once for all runs.
+func (c *compiler) warn(rule string, key api.Key, warnings diag.List) {
+	for _, w := range warnings {
+		if warning := (sim.VersionWarning{Rule: rule, Key: key, Error: *w}); !slices.Contains(c.VersionWarnings, warning) {
+			c.VersionWarnings = append(c.VersionWarnings, warning)
+		}
+	}
+}
+
+// noteDroppedFromMutations notes the fields that are dropped from what `mutate` adds to pods.
+func (c *compiler) noteDroppedFromMutations() {
+	for _, m := range c.Scenario.Mutations {
+		c.warn(sim.RuleDroppedField, api.Key{Kind: "Pod", Name: m.Pods.String()}, admission.DroppedFrom(m, c.Scenario.Kubernetes))
+	}
 }
