@@ -49,12 +49,31 @@ func TestRulesLetPoolsGrowToTheirBounds(t *testing.T) {
 	oldAPI := oneNode + "---\n{apiVersion: karpenter.sh/v1beta1, kind: NodePool, metadata: {name: old}}\n"
 	runCases(t, append(cases,
 		checkCase{name: "says the limit", cluster: nodePoolOf("cpu: 8"), manifests: one + hpaOf("web", 1, 50), want: runner.Pass, says: []string{"8 would run", "8 of 8 cpu is taken"}},
-		checkCase{name: "a misspelt limit", cluster: nodePoolOf("cpus: 8"), manifests: one, want: runner.Pass, says: []string{"nodepool/main (spec.limits.cpus sets no limit"}},
 		checkCase{name: "no limit", cluster: nodePoolOf(""), manifests: one + hpaOf("web", 1, 500), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a pool that is not simulated", cluster: oldAPI, manifests: one + hpaOf("web", 1, 50), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a run gets a new node", cluster: nodePoolOf(""), manifests: cronJobOf("1", ""), want: runner.Pass, omits: "no room"},
 		checkCase{name: "a run gets none", cluster: nodePoolOf("cpu: 4"), manifests: deployment("web", 1, "4", "") + cronJobOf("1", ""), want: runner.Pass, says: []string{"no room"}},
 	))
+}
+
+func TestSlipsInWhatAutoscalersReadAreNamed(t *testing.T) {
+	one := deployment("web", 1, "1", "")
+	class := func(name, spec string) string {
+		return nodePoolOf("") + "---\n{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: " + name + "}, spec: {" + spec + "}}\n"
+	}
+	paused := func(key string) string {
+		return one + strings.Replace(scaledObject("web", onQueue), "metadata: {", "metadata: {annotations: {autoscaling.keda.sh/"+key+": '1'}, ", 1)
+	}
+	runCases(t, []checkCase{
+		{name: "a limit", cluster: nodePoolOf("cpus: 8"), manifests: one, want: runner.Pass, says: []string{"nodepool/main (spec.limits.cpus sets no limit"}},
+		{name: "a class's name", cluster: class("defualt", ""), manifests: one, want: runner.Pass, says: []string{`its EC2NodeClass "default" is not in the input`}},
+		{name: "a class's field", cluster: class("default", "kubelet: {maxpods: 1}"), manifests: one, want: runner.Pass, says: []string{`did you mean "maxPods"?`}},
+		{name: "none in a class", cluster: class("default", "role: a, kubelet: {cpuCFSQuota: true}"), manifests: one, want: runner.Pass, omits: "not simulated"},
+		{name: "an annotation", cluster: oneNode, manifests: paused("pause-replicas"), want: runner.Pass, says: []string{`did you mean "paused-replicas"?`}},
+		{name: "none in an annotation", cluster: oneNode, manifests: paused("paused-replicas"), want: runner.Pass, omits: "not simulated"},
+		{name: "a type's name", cluster: clusterFile("instanceTypes: {name: m5.larg}"), manifests: one, want: runner.Error, says: []string{`has no type "m5.larg"`}},
+		{name: "none in a type with a size", cluster: oneNode + "instanceTypes: {name: m9.large, cpu: 2, memory: 8Gi}\n", manifests: one, want: runner.Pass},
+	})
 }
 
 func TestAtMaxWithOnlyAScaledJob(t *testing.T) {

@@ -30,9 +30,16 @@ type described struct {
 	NetworkInfo         struct {
 		MaximumNetworkInterfaces, Ipv4AddressesPerInterface int32
 		DefaultNetworkCardIndex                             int
-		NetworkCards                                        []struct{ MaximumNetworkInterfaces int32 }
-		EncryptionInTransitSupported                        bool
-		EfaInfo                                             struct{ MaximumEfaInterfaces int32 }
+		NetworkCards                                        []struct {
+			MaximumNetworkInterfaces int32
+			BaselineBandwidthInGbps  float64
+		}
+		EncryptionInTransitSupported bool
+		EfaInfo                      struct{ MaximumEfaInterfaces int32 }
+	}
+	EbsInfo struct {
+		EbsOptimizedSupport string
+		EbsOptimizedInfo    struct{ MaximumBandwidthInMbps int }
 	}
 	GpuInfo struct {
 		Gpus []struct {
@@ -111,6 +118,7 @@ func (d *described) instanceType() *Type {
 	t.Labels[AWSPrefix+"encryption-in-transit-supported"] = strconv.FormatBool(d.NetworkInfo.EncryptionInTransitSupported)
 	t.Labels[AWSPrefix+"nitro-enclaves-supported"] = strconv.FormatBool(d.NitroEnclavesSupport == "supported")
 	t.Labels[AWSPrefix+"cpu-sustained-clock-speed-mhz"] = strconv.Itoa(int(math.Round(d.ProcessorInfo.SustainedClockSpeedInGhz * 1000)))
+	d.labelBandwidths(t)
 	if gpus := d.GpuInfo.Gpus; len(gpus) == 1 {
 		t.labelGPUs(label(gpus[0].Manufacturer), label(gpus[0].Name), int64(gpus[0].Count), int64(gpus[0].MemoryInfo.SizeInMiB))
 	}
@@ -130,4 +138,18 @@ func (d *described) instanceType() *Type {
 		t.OnDemand = nil
 	}
 	return t
+}
+
+// labelBandwidths sums the network cards' baselines, where the AWS provider has a table of each type's baseline.
+func (d *described) labelBandwidths(t *Type) {
+	if ebs := &d.EbsInfo; ebs.EbsOptimizedSupport == "default" {
+		t.Labels[AWSPrefix+"ebs-bandwidth"] = strconv.Itoa(ebs.EbsOptimizedInfo.MaximumBandwidthInMbps)
+	}
+	megabits := 0
+	for _, card := range d.NetworkInfo.NetworkCards {
+		megabits += int(math.Round(card.BaselineBandwidthInGbps * 1000))
+	}
+	if megabits > 0 {
+		t.Labels[AWSPrefix+"network-bandwidth"] = strconv.Itoa(megabits)
+	}
 }

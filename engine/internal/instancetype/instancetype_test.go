@@ -64,3 +64,15 @@ func TestParseDescribed(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribedBandwidths(t *testing.T) {
+	types, err := ParseDescribed([]byte(`{"InstanceTypes": [{"InstanceType": "m5.large", "VCpuInfo": {"DefaultVCpus": 2}, "MemoryInfo": {"SizeInMiB": 8192},
+		"NetworkInfo": {"Ipv4AddressesPerInterface": 10, "NetworkCards": [{"MaximumNetworkInterfaces": 3, "BaselineBandwidthInGbps": 0.75}]},
+		"EbsInfo": {"EbsOptimizedSupport": "default", "EbsOptimizedInfo": {"MaximumBandwidthInMbps": 4750}}}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if labels := types[0].Labels; labels[AWSPrefix+"network-bandwidth"] != "750" || labels[AWSPrefix+"ebs-bandwidth"] != "4750" {
+		t.Errorf("got %v", labels)
+	}
+}

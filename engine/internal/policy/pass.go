@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/policy/input"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -216,10 +215,12 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 	p.found = append(p.found, rankedViolation{v, rank})
 }
 
-// nameUnsimulated adds the cause for a NodePool that is simulated in part, since every verdict rests on its nodes.
+// nameUnsimulated adds the cause for a NodePool or a node class that is simulated in part, since every verdict rests on their nodes.
 func (p *pass) nameUnsimulated(about input.Subject, r report) string {
-	if key, known := about.Key(); known && karpenter.IsNodePool(p.world.State.Object(key)) {
-		return about.String() + " (" + r.message + ")"
+	if key, known := about.Key(); known {
+		if o := p.world.State.Object(key); o != nil && p.world.Karpenter().Simulates(o) {
+			return about.String() + " (" + r.message + ")"
+		}
 	}
 	return about.String()
 }

@@ -3,6 +3,7 @@ package karpenter
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -56,7 +57,19 @@ func (l *Loop) Unsimulated(st *cluster.State, o *api.Object) []string {
 	if st.Clock().IsZero() && slices.ContainsFunc(p.budgets, func(b budget) bool { return b.schedule != nil }) {
 		found = append(found, "a budget's schedule is not simulated without `clock`: that budget never holds")
 	}
-	return found
+	return append(found, p.missingClass(st)...)
+}
+
+// missingClass is silent where the input has no EC2NodeClass at all, since a pool does not need one here.
+func (p *nodePool) missingClass(st *cluster.State) []string {
+	var names []string
+	for _, class := range st.Objects(cluster.EC2NodeClasses) {
+		names = append(names, class.Name)
+	}
+	if p.classRef.Kind != cluster.EC2NodeClasses.Kind || len(names) == 0 || slices.Contains(names, p.classRef.Name) {
+		return nil
+	}
+	return []string{fmt.Sprintf("its EC2NodeClass %q is not in the input, and Karpenter launches nothing if the cluster lacks it too%s", p.classRef.Name, diag.Suggest(p.classRef.Name, names))}
 }
 
 func described(fields []api.UnknownField) (sentences []string) {

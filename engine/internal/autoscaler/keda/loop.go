@@ -190,6 +190,7 @@ func (l *Loop) Unsimulated(_ *cluster.State, o *api.Object) (found []string) {
 		for _, field := range unknownFields(o) {
 			found = append(found, field.String())
 		}
+		found = append(found, unknownAnnotations(o)...)
 		for i := range s.Triggers {
 			if why := s.Triggers[i].unsimulated; why != "" {
 				found = append(found, fmt.Sprintf("spec.triggers[%d] is not simulated: %s", i, why))

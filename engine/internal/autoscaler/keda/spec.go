@@ -4,7 +4,10 @@ package keda
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -16,6 +19,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -136,6 +140,16 @@ func (s *Spec) annotated(name string) bool {
 	text, present := s.object.Typed.GetAnnotations()[AnnotationPrefix+name]
 	value, err := strconv.ParseBool(text)
 	return present && (value || err != nil)
+}
+
+func unknownAnnotations(o *api.Object) (found []string) {
+	known := []string{"paused", "paused-replicas", "paused-scale-in", "paused-scale-out", "force-activation"}
+	for _, key := range slices.Sorted(maps.Keys(o.Typed.GetAnnotations())) {
+		if name, ok := strings.CutPrefix(key, AnnotationPrefix); ok && !slices.Contains(known, name) {
+			found = append(found, "the unknown annotation "+key+" is not simulated"+diag.Suggest(name, known))
+		}
+	}
+	return found
 }
 
 func (s *Spec) pausedReplicas() (text string, present bool) {

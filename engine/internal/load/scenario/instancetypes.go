@@ -61,6 +61,9 @@ func (l *loader) instanceType(n *document.Node) *instancetype.Type {
 	known, written := instancetype.Known(name), l.allocatable(n)
 	if known != nil {
 		t.Allocatable = maps.Clone(known.Allocatable)
+	} else if t.Labels[instancetype.AWSPrefix+"family"] != "" && n.Get("cpu") == nil && n.Get("memory") == nil {
+		// A real type's name promises a size that the defaults would not give.
+		l.Errs.Addf(n.Get("name").Pos(), "the built-in table has no type %q; give its cpu and memory, or a file from `aws ec2 describe-instance-types`", name)
 	}
 	maps.Copy(t.Allocatable, written)
 	if t.Capacity = t.Allocatable; known != nil && len(written) == 0 {

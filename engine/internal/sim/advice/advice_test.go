@@ -101,6 +101,9 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 		"pods: {name: web, nodeSelector: {topology.kubernetes.io/zone: north}}\n" + nodePool("weight: 1", "requirements: []"),
 		"complete the input, since nodepool q might reach topology.kubernetes.io/zone In [north]: the input names no zones; list them in the pool's requirements, or give a node of each",
 		"requirements: []", "requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [north]}]"},
+	"a NodePool allows no type": {
+		"pods: {name: web}\n" + nodePool("weight: 1", "requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [huge]}]"),
+		"allow a NodePool an instance type and a zone that it can launch", "[huge]", "[large]"},
 	"Karpenter has had no time": {
 		"pods: {name: web}\n" + strings.Replace(nodePool("weight: 1", ""), "wait: 5m", "wait: 0s", 1),
 		"let Karpenter launch a node, with a step such as `wait: 2m`", "0s", "2m"},

@@ -86,6 +86,8 @@ func ForPod(w *sim.World, id cluster.PodID) string {
 	switch fix, least := forPools(w, id); {
 	case fix != "" && (fewest == nil || least < cost(fewest)):
 		return fix
+	case fewest == nil && slices.ContainsFunc(st.Objects(cluster.NodePools), karpenter.IsNodePool):
+		return "allow a NodePool an instance type and a zone that it can launch"
 	case fewest == nil:
 		return "add a node"
 	default:
