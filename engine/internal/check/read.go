@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/runner"
@@ -29,7 +30,7 @@ func read(ctx context.Context, request Request, options runner.Options) (*change
 	}
 	errs = append(errs, c.tolerate(baseErrs)...)
 	if len(errs) == 0 && !hasNodes(c.after.cluster) && !hasNodes(c.after.manifests) {
-		errs.Addf(diag.Pos{}, "the cluster has no nodes; --cluster takes a snapshot, a kubectl dump with nodes, or a file of kind Cluster")
+		errs = whyNoNodes(slices.Concat(c.after.cluster.Start, c.after.manifests.Start))
 	}
 	return c, errs
 }
@@ -66,4 +67,19 @@ func hasNodes(sc *scenario.Scenario) bool {
 	return slices.ContainsFunc(sc.Start, func(item scenario.Item) bool {
 		return item.Nodes != nil || item.Object.Kind == "Node" && item.Object.Group == "" || sim.AddsNodes(item)
 	})
+}
+
+// whyNoNodes blames a NodePool that cannot be read, even one of the cluster, which is otherwise no error.
+func whyNoNodes(items []scenario.Item) (errs diag.List) {
+	for _, item := range items {
+		if item.Object != nil && item.Object.GroupKind() == cluster.NodePools {
+			underTest := *item.Object
+			underTest.Live = false
+			errs = append(errs, sim.ValidateAutoscaler(&underTest)...)
+		}
+	}
+	if len(errs) == 0 {
+		errs.Addf(diag.Pos{}, "the cluster has no nodes; --cluster takes a snapshot, a kubectl dump with nodes, or a file of kind Cluster")
+	}
+	return errs
 }

@@ -115,6 +115,7 @@ known := {
 	"karpenter.azure.com": {"AKSNodeClass": "describes the nodes that Karpenter makes"},
 	"karpenter.k8s.aws": {"*": "describes the nodes that Karpenter makes"},
 	"karpenter.sh": {"*": "has Karpenter make and remove nodes", "NodeOverlay": "changes instance types"},
+	"keda.k8s.io": {"ScaledObject": "has KEDA scale a workload"},
 	"keda.sh": {"ScaledJob": "has KEDA make pods", "ScaledObject": "has KEDA scale a workload"},
 	"kops.k8s.io": {"InstanceGroup": nodes},
 	"kubescheduler.config.k8s.io": {"*": "is read only under the key `scheduler`"},

@@ -80,6 +80,9 @@ func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error)
 	if !kindName().MatchString(gvk.Kind) {
 		return "kind", fmt.Errorf("%q is not a kind, which has only ASCII letters and digits", document.Shorten(gvk.Kind))
 	}
+	if field, err := checkCustomKind(gvk); err != nil {
+		return field, err
+	}
 	// A custom kind's group has a dot.
 	builtInGroup := !strings.Contains(gvk.Group, ".") || slices.ContainsFunc(kinds.All(), func(k kinds.Kind) bool { return k.Group == gvk.Group })
 	meant, isSimulated := simulatedKind(gvk.Kind)
@@ -110,6 +113,27 @@ func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error)
 	// A dump may have kinds from a newer Kubernetes, or an older one.
 	if !live && !strings.Contains(gvk.Group, ".") && gvk.Kind != "PodSecurityPolicy" {
 		return "kind", fmt.Errorf("%s has no kind %q%s", gvk.GroupVersion(), gvk.Kind, diag.Suggest(gvk.Kind, names))
+	}
+	return "", nil
+}
+
+// simulatedCustomKinds are those of Argo Rollouts, Karpenter and KEDA.
+var simulatedCustomKinds = []schema.GroupKind{
+	{Group: "argoproj.io", Kind: "Rollout"},
+	{Group: "karpenter.k8s.aws", Kind: "EC2NodeClass"},
+	{Group: "karpenter.sh", Kind: "NodePool"},
+	{Group: "keda.sh", Kind: "ScaledJob"},
+	{Group: "keda.sh", Kind: "ScaledObject"},
+}
+
+func checkCustomKind(gvk schema.GroupVersionKind) (field string, err error) {
+	for _, meant := range simulatedCustomKinds {
+		if gvk.Group == meant.Group && diag.Misspelt(gvk.Kind, []string{meant.Kind}) != "" {
+			return "kind", fmt.Errorf("%s has no kind %q; did you mean %q?", gvk.GroupVersion(), gvk.Kind, meant.Kind)
+		}
+		if gvk.Kind == meant.Kind && diag.Misspelt(gvk.Group, []string{meant.Group}) != "" {
+			return "apiVersion", fmt.Errorf("the group %s has no kind %q; did you mean %q?", gvk.Group, gvk.Kind, meant.Group)
+		}
 	}
 	return "", nil
 }
