@@ -8,6 +8,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -54,11 +55,14 @@ func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Fail
 	return failures
 }
 
-// OnlyCounts is true: a check asks whether pods get a node, and never which.
-func (*gate) OnlyCounts() bool { return true }
+// AllowsBounds is true: Counts and Discerns tell all that a check reads.
+func (*gate) AllowsBounds() bool { return true }
+
+// Discerns is false: a check asks whether pods get a node, and never which.
+func (*gate) Discerns(*sim.World, *choice.Varying) bool { return false }
 
 // Counts reports whether a workload can fail the step.
-func (g *gate) Counts(w *sim.World, id cluster.WorkloadID) bool { return g.answersFor(w, id) }
+func (g *gate) Counts(w *sim.World, v *choice.Varying) bool { return g.answersFor(w, v.Top) }
 
 // Excuse names no rule: a check expects no denial.
 func (*gate) Excuse(*sim.World, []expect.Report) []string { return nil }

@@ -18,3 +18,22 @@ func (m *Manager) CreateExtra(id cluster.WorkloadID) (cluster.PodID, string) {
 	}
 	return m.State.Journal[len(m.State.Journal)-1].Pod, ""
 }
+
+// Replacement is the template of the pod that is made if one is lost, or nil if it is not made again.
+func (m *Manager) Replacement(p *cluster.Pod) (*cluster.Template, error) {
+	w := &m.State.Workloads[p.Owner]
+	r := m.NewRequest(p.Owner, p.Name)
+	if r.Ordinal = p.Ordinal; !w.Traits().Bare {
+		return m.Admit(r)
+	}
+	if w.Controller == "" {
+		return nil, nil
+	}
+	// ExtraPod uses up a name.
+	scratch := m.Clone(m.Host).(*Manager)
+	r, err := m.controllerOf(w.WorkloadSpec).ExtraPod(scratch, p.Owner)
+	if err != nil {
+		return nil, err
+	}
+	return m.Admit(r)
+}

@@ -26,9 +26,9 @@ type Criteria interface {
 	Holds(w *sim.World, reports []expect.Report) bool
 	Failures(w *sim.World, reports []expect.Report) []expect.Failure
 	Excuse(w *sim.World, reports []expect.Report) []string
-	// OnlyCounts makes the promise of search.Counts.
-	OnlyCounts() bool
-	Counts(w *sim.World, top cluster.WorkloadID) bool
+	// AllowsBounds reports whether the Insight is complete.
+	AllowsBounds() bool
+	search.Insight
 }
 
 // Hooks adapt a Runner to a scenario that was generated. Each may be left unset.
@@ -179,8 +179,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 	result.Ties, result.Races = Ties{States: 1, Runs: 1}, Races{Level: r.raceLevel()}
 	if len(run.failures) == 0 && r.options.Replay == "" {
-		r.searchTies(ctx, &result)
-		r.searchRaces(ctx, &result)
+		r.search(ctx, &result)
 		if mostNodes > everyNodeScored {
 			result.Notes = append(result.Notes, fmt.Sprintf("every one of the %d nodes was scored; above %d, kube-scheduler by default scores only a sample, and may pick a node that is not the best", mostNodes, everyNodeScored))
 		}

@@ -12,8 +12,37 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
-// searchTies tries the runs that the canonical one is not, and adds what it finds to the result.
-func (r *Runner) searchTies(ctx context.Context, result *Result) {
+// search tries the runs that the canonical one is not, and adds what it finds to the result.
+func (r *Runner) search(ctx context.Context, result *Result) {
+	proof := r.prove(ctx)
+	if proof.Ties {
+		result.Ties.Exhaustive = true
+	} else {
+		r.searchTies(ctx, result, proof.Obstacle)
+	}
+	if proof.Races {
+		result.Races = Races{Level: r.raceLevel(), Exhaustive: true, States: 1, Runs: 1}
+	} else {
+		r.searchRaces(ctx, result)
+	}
+}
+
+// prove tries a proof by bounds, which needs no search.
+func (r *Runner) prove(ctx context.Context) search.Proof {
+	switch {
+	case r.options.Ties == TiesFirst:
+		return search.Proof{}
+	case r.rules.Decides() || r.warningsMayFail():
+		return search.Proof{Obstacle: "a rule can fail the run"}
+	case !r.Criteria.AllowsBounds():
+		return search.Proof{Obstacle: "an expectation reads more than the pods that it selects"}
+	}
+	options := r.searchOptions(false)
+	options.Races = r.raceLevel() != RacesOff
+	return search.Prove(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, r.Criteria, options)
+}
+
+func (r *Runner) searchTies(ctx context.Context, result *Result, obstacle search.Obstacle) {
 	sc := r.program.Scenario
 	first := r.options.Ties == TiesFirst
 	if first && !slices.ContainsFunc(sc.Steps, scenario.Step.PicksDomain) {
@@ -27,6 +56,7 @@ func (r *Runner) searchTies(ctx context.Context, result *Result) {
 	case r.options.Ties == TiesProve && !verdict.Exhaustive:
 		result.Failures = append(result.Failures, at(sc.Pos, Finding{
 			Message: fmt.Sprintf("expected a proof, but the search's budget ended after %s, none of which broke the scenario", words.Count(max(verdict.Runs, 1), "whole run")),
+			Why:     []string{"bounds give no proof, since " + string(obstacle)},
 			Fix:     "raise --budget, use fewer nodes or replicas, or accept a sample with --ties search",
 		}))
 	}
@@ -34,9 +64,6 @@ func (r *Runner) searchTies(ctx context.Context, result *Result) {
 
 // explore looks for a run that breaks the scenario.
 func (r *Runner) explore(ctx context.Context, options search.Options) search.Verdict {
-	if r.Criteria.OnlyCounts() && !r.rules.Decides() && !r.warningsMayFail() {
-		options.Counts = r.Criteria.Counts
-	}
 	return search.Explore(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, options)
 }
 

@@ -1,190 +1,172 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/scheduler"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// bounds tells whether a pod finds a node however the other new pods fall.
-type bounds struct {
+// room is what the nodes of the base have free, before any new pod is placed.
+type room struct {
 	base *sim.World
 	work *int64
-	// feasible has, for each template, the nodes that take its pod before any new pod is placed.
-	feasible map[*cluster.Template][]cluster.NodeID
+	// trial is a clone of the base to try pods in, with a scheduler that need follow no other state.
+	trial     *cluster.State
+	scheduler *scheduler.Scheduler
+	// roomiest has the nodes with the most free CPU first, but for the twins, which share a hostname:
+	// one pod could close two of those.
+	roomiest []cluster.NodeID
+	twins    map[cluster.NodeID]bool
 	// lowest is the lowest priority in the base.
 	lowest int32
-	// trial is a clone of the base, to try pods in.
-	trial *cluster.State
+	// readsNamespaces means that some pod's anti-affinity selects namespaces by their labels.
+	readsNamespaces bool
+
+	needs map[*cluster.Template]*needs
+	scans map[*cluster.Template]*scan
 }
 
-func newBounds(base *sim.World, work *int64) *bounds {
-	b := &bounds{base: base, work: work, feasible: map[*cluster.Template][]cluster.NodeID{}, lowest: math.MaxInt32, trial: base.State.Clone()}
-	for _, p := range base.State.AllPods() {
-		b.lowest = min(b.lowest, p.Template.Priority)
-	}
-	return b
+// scan has the nodes that take a template's pod, among the first so many of roomiest.
+type scan struct {
+	tried    int
+	feasible []cluster.NodeID
 }
 
-// pairWork is what it costs to hold one template against another, in visits to a node.
-const pairWork = 32
-
-// holds gives up at once on a demand with so many templates that it would pass the limit.
-func (b *bounds) holds(d *demand, limit int64) bool {
-	lowest := b.lowest
-	for t := range d.pods {
-		lowest = min(lowest, t.Priority)
+func newRoom(base *sim.World, work *int64) *room {
+	st := base.State
+	r := &room{
+		base: base, work: work, trial: st.Clone(), scheduler: scheduler.New(base.Program.Config), lowest: math.MaxInt32,
+		twins: map[cluster.NodeID]bool{}, needs: map[*cluster.Template]*needs{}, scans: map[*cluster.Template]*scan{},
 	}
-	var checked []*cluster.Template
-	for t, mustFit := range d.mustFit {
-		// A pod that may find no node must not be able to preempt.
-		if mustFit || t.Priority > lowest {
-			checked = append(checked, t)
+	for _, p := range st.AllPods() {
+		r.lowest, r.readsNamespaces = min(r.lowest, p.Template.Priority), r.readsNamespaces || selectsNamespaces(p.Template)
+	}
+	first := map[string]cluster.NodeID{}
+	for id, n := range st.AllNodes() {
+		hostname, named := n.Object.Labels[corev1.LabelHostname]
+		if twin, taken := first[hostname]; named && taken {
+			r.twins[id], r.twins[twin] = true, true
 		}
+		first[hostname], r.roomiest = id, append(r.roomiest, id)
 	}
-	*b.work += pairWork * int64(len(checked)) * int64(len(d.pods))
-	return *b.work <= limit && !slices.ContainsFunc(checked, func(t *cluster.Template) bool { return !b.alwaysFits(t, d) })
+	r.roomiest = slices.DeleteFunc(r.roomiest, func(id cluster.NodeID) bool { return r.twins[id] })
+	slices.SortStableFunc(r.roomiest, func(a, b cluster.NodeID) int {
+		return cmp.Compare(free(st, b, corev1.ResourceCPU), free(st, a, corev1.ResourceCPU))
+	})
+	return r
 }
 
-// needsOnlyRoom reports whether nothing that a new pod does can close a node to a template's pods,
-// but to take resources or to repel them, and whether they run wherever they land.
-func needsOnlyRoom(w *sim.World, t *cluster.Template) bool {
-	spec := &t.Pod.Spec
-	if spec.NodeName != "" || spec.OS != nil || len(spec.ResourceClaims) > 0 || !w.Program.Config.Handles(spec.SchedulerName) ||
-		spec.Affinity != nil && spec.Affinity.PodAffinity != nil && len(spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0 ||
-		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable != corev1.ScheduleAnyway }) {
-		return false
-	}
-	for _, v := range spec.Volumes {
-		if v.ConfigMap == nil && v.Secret == nil && v.EmptyDir == nil && v.Projected == nil && v.DownwardAPI == nil && v.HostPath == nil {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(slices.Concat(spec.InitContainers, spec.Containers), func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })
+func selectsNamespaces(t *cluster.Template) bool {
+	a := t.Pod.Spec.Affinity
+	return a != nil && a.PodAntiAffinity != nil && slices.ContainsFunc(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) bool {
+		return term.NamespaceSelector != nil && term.NamespaceSelector.Size() > 0
 	})
 }
 
-// alwaysFits counts the most nodes that the other pods could close to a pod, for each resource and
-// by anti-affinity. Some node stays open if these add up to fewer than there are.
-func (b *bounds) alwaysFits(t *cluster.Template, d *demand) bool {
-	if !needsOnlyRoom(b.base, t) {
-		return false
+func (r *room) needsOf(t *cluster.Template) *needs {
+	n, known := r.needs[t]
+	if !known {
+		n = needsOf(t)
+		r.needs[t] = n
 	}
-	nodes := slices.DeleteFunc(slices.Clone(b.feasibleNodes(t)), func(id cluster.NodeID) bool { return slices.Contains(d.lost, id) })
-	*b.work += int64(len(nodes))
-	var closed int64
-	for other, count := range d.pods {
-		switch reach := max(repels(t, other), repels(other, t)); {
-		case reach == wider:
+	return n
+}
+
+// free is how much of a resource a node has left.
+func free(st *cluster.State, id cluster.NodeID, name corev1.ResourceName) int64 {
+	n := &st.Nodes[id]
+	switch name {
+	case corev1.ResourcePods:
+		return n.MaxPods - n.PodCount
+	case attachments:
+		left := attachLimit(st, n.Name)
+		for _, p := range st.PodsOn(id) {
+			left -= disksOf(p.Template)
+		}
+		return left
+	default:
+		return n.Allocatable.Of(name) - n.Requested.Of(name)
+	}
+}
+
+// attachLimit is the lowest of the limits of a node's drivers.
+func attachLimit(st *cluster.State, node string) int64 {
+	limit := int64(math.MaxInt32)
+	if o := st.Object(cluster.KeyOf(cluster.CSINodes, "", node)); o != nil {
+		for _, driver := range o.Typed.(*storagev1.CSINode).Spec.Drivers {
+			if driver.Allocatable != nil && driver.Allocatable.Count != nil {
+				limit = min(limit, int64(*driver.Allocatable.Count))
+			}
+		}
+	}
+	return limit
+}
+
+// feasible lists the nodes that take a pod among at least so many of the roomiest, and reports whether
+// that is all of them. It leaves out the spread constraints that are wider than a node, which depend
+// on the other new pods. owner stands in for any workload if the base has none.
+func (r *room) feasible(n *needs, owner *cluster.WorkloadSpec, among int) (nodes []cluster.NodeID, all bool) {
+	s := r.scans[n.Template]
+	if s == nil {
+		s = &scan{}
+		r.scans[n.Template] = s
+	}
+	if among = min(among, len(r.roomiest)); s.tried < among {
+		t := n.Template
+		if len(n.spreads) > 0 {
+			unspread := *t.Pod
+			unspread.Spec.TopologySpreadConstraints = nil
+			t = r.trial.Intern(&unspread)
+		}
+		pod := addTrialPod(r.trial, t, owner, cluster.NoNode)
+		for _, id := range r.roomiest[s.tried:among] {
+			if r.fits(r.trial, pod, id) && r.suitsSpreads(n, id) {
+				s.feasible = append(s.feasible, id)
+			}
+		}
+		r.trial.RemovePod(pod, cluster.Deleted)
+		s.tried = among
+	}
+	return s.feasible, s.tried == len(r.roomiest)
+}
+
+// addTrialPod takes any workload for the owner, on which only scores depend.
+func addTrialPod(st *cluster.State, t *cluster.Template, owner *cluster.WorkloadSpec, pin cluster.NodeID) cluster.PodID {
+	if len(st.Workloads) == 0 {
+		st.PutWorkload(owner, cluster.NoWorkload)
+	}
+	pod := st.NewPod("", t, 0)
+	pod.Pinned = pin
+	return st.AddPod(pod)
+}
+
+func (r *room) fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool {
+	before := r.scheduler.Work()
+	fits := r.scheduler.Fits(st, pod, node)
+	*r.work += r.scheduler.Work() - before
+	return fits
+}
+
+// suitsSpreads reports whether a node has the label of each hard constraint, and no pod that one by hostname counts.
+func (r *room) suitsSpreads(n *needs, id cluster.NodeID) bool {
+	for _, c := range n.spreads {
+		if _, labelled := r.trial.Nodes[id].Object.Labels[c.TopologyKey]; !labelled {
 			return false
-		case reach == sameNode && other == t:
-			closed += max(count-1, 0)
-		case reach == sameNode:
-			closed += count
 		}
 	}
-	names := []corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
-	for _, other := range t.Requests.Other {
-		names = append(names, other.Name)
-	}
-	for _, name := range names {
-		closed += b.closable(name, t, nodes, d)
-	}
-	return closed < int64(len(nodes))
-}
-
-// closable is the most nodes that the other pods could leave with too little of one resource.
-func (b *bounds) closable(name corev1.ResourceName, t *cluster.Template, nodes []cluster.NodeID, d *demand) (closed int64) {
-	request := func(t *cluster.Template) int64 {
-		if name == corev1.ResourcePods {
-			return 1
-		}
-		return t.Requests.Of(name)
-	}
-	if request(t) == 0 {
-		return 0
-	}
-	others := -min(d.pods[t], 1) * request(t)
-	for other, count := range d.pods {
-		if count > 0 && request(other) > (math.MaxInt64/2-others)/count {
-			return int64(len(nodes))
-		}
-		others += count * request(other)
-	}
-	spare := make([]int64, len(nodes))
-	for i, id := range nodes {
-		n := &b.base.State.Nodes[id]
-		if spare[i] = n.Allocatable.Of(name) - n.Requested.Of(name) - request(t); name == corev1.ResourcePods {
-			spare[i] = n.MaxPods - n.PodCount - 1
+	for _, spread := range n.repels {
+		for _, p := range r.trial.PodsOn(id) {
+			if spread.isSpread && spread.selects(n.Template, p.Template) {
+				return false
+			}
 		}
 	}
-	slices.Sort(spare)
-	for _, room := range spare {
-		if others -= room + 1; others < 0 {
-			break
-		}
-		closed++
-	}
-	return closed
-}
-
-// feasibleNodes is empty if a pod could land where it would not run, or not for long.
-func (b *bounds) feasibleNodes(t *cluster.Template) []cluster.NodeID {
-	nodes, known := b.feasible[t]
-	if known || len(b.trial.Workloads) == 0 {
-		return nodes
-	}
-	// Only scores depend on a pod's owner.
-	pod := b.trial.AddPod(b.trial.NewPod("", t, 0))
-	defer b.trial.RemovePod(pod, cluster.Deleted)
-	hostnames := map[string]bool{}
-	for id, n := range b.trial.AllNodes() {
-		*b.work++
-		tolerations := t.Pod.Spec.Tolerations
-		if (n.Failed || !n.ToleratedBy(nil, corev1.TaintEffectNoExecute)) &&
-			n.ToleratedBy(tolerations, corev1.TaintEffectNoExecute) && n.ToleratedBy(tolerations, corev1.TaintEffectNoSchedule) {
-			nodes = nil
-			break
-		}
-		// One pod can close two nodes that share a hostname, so they count as one.
-		if hostname := n.Object.Labels[corev1.LabelHostname]; (hostname == "" || !hostnames[hostname]) && b.base.Scheduler.Fits(b.trial, pod, id) {
-			nodes, hostnames[hostname] = append(nodes, id), true
-		}
-	}
-	b.feasible[t] = nodes
-	return nodes
-}
-
-// reach is how far a pod's required anti-affinity keeps another away.
-type reach uint8
-
-const (
-	nowhere reach = iota
-	sameNode
-	wider
-)
-
-// repels ignores namespaces, and takes a pod to have any zone and region that binding could give it.
-func repels(t, other *cluster.Template) (farthest reach) {
-	affinity := t.Pod.Spec.Affinity
-	if affinity == nil || affinity.PodAntiAffinity == nil {
-		return nowhere
-	}
-	for _, term := range affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		switch {
-		case err == nil && !selector.Matches(other.Labels) && !cluster.ReadsBoundLabels(selector):
-		case term.TopologyKey == corev1.LabelHostname:
-			farthest = sameNode
-		default:
-			return wider
-		}
-	}
-	return farthest
+	return true
 }

@@ -1,59 +1,101 @@
 package search
 
 import (
+	"flag"
 	"fmt"
-	"math/rand/v2"
-	"strings"
 	"testing"
 
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
-// tightScenario is near the edge of fitting, and expects only that all its pods run.
-func tightScenario(seed uint64) string {
-	r := rand.New(rand.NewPCG(seed, 3))
-	oneOf := func(options ...string) string { return options[r.IntN(len(options))] }
-	var text strings.Builder
-	fmt.Fprintf(&text, "arrival: %s\nnodes:\n  - {name: pool, count: %d, zones: [a, b], cpu: %d, memory: 4Gi, pods: %s}\n  - {name: odd, zone: c, cpu: %d, memory: 4Gi}\npods:\n",
-		oneOf("in-order", "together"), 2+r.IntN(2), 2+r.IntN(3), oneOf("2", "9", "9"), 1+r.IntN(4))
-	for i := range 2 + r.IntN(2) {
-		repel := fmt.Sprintf(", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {app: w%d}}, topologyKey: %s}]}}",
-			r.IntN(2), oneOf("kubernetes.io/hostname", "kubernetes.io/hostname", "topology.kubernetes.io/zone"))
-		fmt.Fprintf(&text, "  - {name: w%d, %s, requests: {cpu: %s, memory: %s}%s}\n", i,
-			oneOf("replicas: 1", "replicas: 1", "replicas: 2", "replicas: 2, kind: StatefulSet", "kind: Pod"), oneOf("500m", "1", "1500m", "2"), oneOf("0", "0", "1Gi", "3Gi"),
-			oneOf("", "", "", "", repel, ", nodeSelector: {topology.kubernetes.io/zone: a}"))
+var boundsScenarios = flag.Uint64("bounds-scenarios", 500, "how many random scenarios of each sort the test of the bounds makes")
+
+func (r subject) breaks(w *sim.World) bool { return !r.plan.Holds(w, nil) }
+
+func (r subject) prove(breaks func(*sim.World) bool, insight Insight, overlooked Obstacle) Proof {
+	p := &prover{explorer: newExplorer(r.t.Context(), r.start(), breaks, Options{}), insight: insight, limit: unbounded, overlooked: overlooked}
+	return p.prove(true)
+}
+
+// someRunBreaks asks up to so many runs with no reduction, and then the search.
+func (r subject) someRunBreaks(breaks func(*sim.World) bool, races bool) bool {
+	ch := &odometer{}
+	for range *maxRuns / 4 {
+		for w := r.start(); w.RunStep(ch); {
+			if w.Broken() || breaks(w) {
+				return true
+			}
+		}
+		if !ch.turn() {
+			break
+		}
 	}
-	const expectation = "expect: {pods: '*', running: all}"
-	fmt.Fprintf(&text, "%s\nsteps: {%s, %[1]s}\n", expectation, oneOf("wait: 1m", "restart: '*/w0'", "remove: {any: zone}", "remove: {any: node}", "pods: {name: late, requests: {cpu: 2}}"))
-	return text.String()
+	return Explore(r.t.Context(), r.start(), breaks, Options{Budget: 500}).Counter != nil ||
+		races && Explore(r.t.Context(), r.start(), breaks, Options{Races: true, Budget: 1000}).Counter != nil
+}
+
+// everyCount is the Insight of countsDiffer.
+type everyCount struct{}
+
+func (everyCount) Counts(*sim.World, *choice.Varying) bool   { return true }
+func (everyCount) Discerns(*sim.World, *choice.Varying) bool { return false }
+
+// countsDiffer breaks a run in which some workload has other counts than in the first that lost the same nodes.
+func countsDiffer() func(*sim.World) bool {
+	first := map[string]string{}
+	return func(w *sim.World) bool {
+		st := w.State
+		where, counts := fmt.Sprint(w.Step, w.Picked), map[string][3]uint64{}
+		for _, n := range st.Nodes {
+			where += fmt.Sprint(n.Gone, n.Failed, n.Object.Spec.Unschedulable)
+		}
+		for _, p := range st.AllPods() {
+			name := st.Workloads[st.Top(p.Owner)].Name
+			if c := counts[name]; !p.Terminating {
+				counts[name] = [3]uint64{c[0] + 1, c[1] + bit(p.Running()), c[2] + bit(p.Pending())}
+			}
+		}
+		seen := fmt.Sprint(counts, len(w.Blocked()))
+		if _, known := first[where]; !known {
+			first[where] = seen
+		}
+		return first[where] != seen
+	}
 }
 
 func TestWhatBoundsProveNoRunBreaks(t *testing.T) {
 	t.Parallel()
-	folder := t.TempDir()
-	proved, broken := 0, 0
-	for seed := range *scenarios / 4 {
-		text := tightScenario(*firstSeed + seed)
-		r := newSubject(t, folder, text)
-		breaks := func(w *sim.World) bool { return !r.plan.Holds(w, nil) }
-		for _, racing := range []bool{false, true} {
-			e := &explorer{ctx: t.Context(), start: r.start(), breaks: breaks, keyer: newKeyer(r.program, Options{}), racing: racing}
-			e.skipPrefix(false)
-			byBounds := e.provedByBounds(r.plan.Counts, unbounded)
-			if !byBounds && racing {
-				continue
+	for name, generate := range map[string]func(uint64) string{
+		"tight": scenariotest.Tight,
+		"any": func(seed uint64) string {
+			return scenariotest.Random(seed, scenariotest.Size{Nodes: 6, Workloads: 2, Replicas: 2, Steps: 2, Races: true})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := scenariotest.Folder(t)
+			var verdicts, counts uint64
+			for seed := *firstSeed; seed < *firstSeed+*boundsScenarios; seed++ {
+				text := generate(seed)
+				r := newSubject(t, folder, text)
+				if proof := r.prove(r.breaks, r.plan, ""); proof.Ties && r.plan.AllowsBounds() {
+					if verdicts++; r.someRunBreaks(r.breaks, proof.Races) {
+						t.Errorf("seed %d is proved by bounds (%+v), but some run breaks it\n%s", seed, proof, text)
+					}
+				}
+				if proof := r.prove(func(*sim.World) bool { return false }, everyCount{}, ""); proof.Ties {
+					if counts++; r.someRunBreaks(countsDiffer(), proof.Races) {
+						t.Errorf("seed %d has the same counts in all runs by bounds (%+v), but they differ\n%s", seed, proof, text)
+					}
+				}
 			}
-			counter := Explore(t.Context(), r.start(), breaks, Options{Races: racing, Budget: 3000}).Counter
-			if byBounds && counter != nil {
-				t.Fatalf("seed %d is proved by bounds, but %v breaks it\n%s", *firstSeed+seed, counter.Picks, text)
+			t.Logf("bounds proved the verdict of %d, and the counts of %d", verdicts, counts)
+			if verdicts < *boundsScenarios/50 || counts < *boundsScenarios/20 {
+				t.Error("too few to show anything")
 			}
-			proved += int(bit(byBounds))
-			broken += int(bit(counter != nil && counter.Replay != canonicalToken))
-		}
-	}
-	t.Logf("bounds proved %d, and only a tie broke %d", proved, broken)
-	if uint64(proved) < *scenarios/40 || uint64(broken) < *scenarios/100 {
-		t.Error("too few to show anything")
+		})
 	}
 }
 
@@ -67,33 +109,20 @@ func TestBoundsProveACrowdThatNoSearchCould(t *testing.T) {
 		return text
 	}
 	// The others ask for 54.7 CPUs, and each 3.11 of them can close one node to the largest pod.
-	for nodes, want := range map[int]bool{17: false, 18: true} {
+	for nodes, want := range map[int]Proof{17: {Obstacle: noRoom}, 18: {Ties: true, Races: true}} {
 		r := newSubject(t, t.TempDir(), scenario(nodes))
-		options := Options{Counts: r.plan.Counts, Races: true, Budget: 500}
-		if verdict := Explore(t.Context(), r.start(), func(w *sim.World) bool { return !r.plan.Holds(w, nil) }, options); verdict.Exhaustive != want {
-			t.Errorf("on %d nodes: %+v", nodes, verdict)
+		if got := Prove(t.Context(), r.start(), r.breaks, r.plan, Options{Races: true}); got != want {
+			t.Errorf("on %d nodes: %+v", nodes, got)
 		}
 	}
 }
 
-func TestTheSampleHasWholeRunsThoughTheBudgetIsSpent(t *testing.T) {
+func TestBoundsKeepToTheBudget(t *testing.T) {
 	t.Parallel()
-	r := newSubject(t, t.TempDir(), "nodes: {name: node, count: 9}\npods: [{name: a, replicas: 9}, {name: b, replicas: 9}]")
-	e := &explorer{ctx: t.Context(), start: r.start(), breaks: func(*sim.World) bool { return false }, keyer: newKeyer(r.program, Options{}), minRuns: minRuns}
-	if e.searchTies(1); e.runs != minRuns {
-		t.Errorf("it made %d whole runs", e.runs)
-	}
-}
-
-func TestBoundsGiveUpBeforeTheyPassTheLimit(t *testing.T) {
-	t.Parallel()
-	r := newSubject(t, t.TempDir(), "nodes: {name: node, count: 3}\npods: [{name: a}, {name: b}]")
-	e := &explorer{ctx: t.Context(), start: r.start(), breaks: func(*sim.World) bool { return false }, keyer: newKeyer(r.program, Options{})}
-	e.skipPrefix(false)
-	d := e.measureDemand(path{}.follower(nil), r.plan.Counts, unbounded)
-	for limit, want := range map[int64]bool{pairWork: false, unbounded: true} {
-		if got := newBounds(e.start, new(int64)).holds(d, limit); got != want {
-			t.Errorf("with a limit of %d it holds: %v", limit, got)
+	r := newSubject(t, t.TempDir(), "nodes: {name: node, count: 40}\npods: {name: a, replicas: 2}\nsteps: {drain: {any: node}, expect: {pods: a}}")
+	for budget, want := range map[int]Proof{2: {Obstacle: overBudget}, 0: {Ties: true}} {
+		if got := Prove(t.Context(), r.start(), r.breaks, r.plan, Options{Budget: budget}); got != want {
+			t.Errorf("with a budget of %d: %+v", budget, got)
 		}
 	}
 }

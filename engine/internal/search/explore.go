@@ -44,8 +44,6 @@ type Options struct {
 	// Harmless, if set, is asked as a step picks any one node. It may give a test for the nodes with
 	// which the run is sure to hold, and those are not tried.
 	Harmless func(*sim.World) func(cluster.NodeID) bool
-	// Counts, if set, allows a proof by bounds.
-	Counts Counts
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
 }
@@ -89,6 +87,10 @@ type explorer struct {
 // Explore looks for a run, from a world in which nothing has happened yet, after some step of
 // which breaks is true.
 func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) Verdict {
+	return newExplorer(ctx, start, breaks, options).explore(options)
+}
+
+func newExplorer(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) *explorer {
 	e := &explorer{ctx: ctx, start: start, breaks: breaks, harmless: options.Harmless, keyer: newKeyer(start.Program, options)}
 	if options.JudgeWork != nil {
 		e.breaks = func(w *sim.World) bool {
@@ -98,26 +100,31 @@ func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool
 			return broke
 		}
 	}
-	return e.explore(options)
+	return e
+}
+
+// allowance is the budget in visits, and how many whole runs it buys whatever they cost.
+func (o Options) allowance() (budget int64, runs int) {
+	switch {
+	case o.Budget > 0:
+		return int64(min(o.Budget, 1<<50)) * visitsPerUnit, 0
+	case o.Quick:
+		return DefaultBudget / quickShare * visitsPerUnit, quickRuns
+	default:
+		return DefaultBudget * visitsPerUnit, minRuns
+	}
 }
 
 func (e *explorer) explore(options Options) Verdict {
-	budget := int64(min(options.Budget, 1<<50)) * visitsPerUnit
-	switch {
-	case budget > 0:
-	case options.Quick:
-		budget, e.minRuns = DefaultBudget/quickShare*visitsPerUnit, quickRuns
-	default:
-		budget, e.minRuns = DefaultBudget*visitsPerUnit, minRuns
-	}
+	var budget int64
+	budget, e.minRuns = options.allowance()
 	e.racing, e.reducer.work = options.Races, &e.work
-	e.skipPrefix(options.OnlyDomains)
+	_, e.start = e.playPrefix(options.Races, options.OnlyDomains)
+	e.work = 0
 	var exhaustive bool
 	switch {
 	case options.OnlyDomains:
 		e.searchDomains()
-	case e.provedByBounds(options.Counts, e.work+4*budget):
-		exhaustive = true
 	case options.Races:
 		exhaustive = e.searchRaces(budget)
 	default:
@@ -157,27 +164,28 @@ func (e *explorer) searchDomains() {
 	}
 }
 
-// skipPrefix makes the transitions before the first decision once for all runs. On a snapshot they
-// are most of the work.
-func (e *explorer) skipPrefix(onlyDomains bool) {
-	// A transition cannot be taken back, so a first pass finds how many there are.
-	if _, count := e.playUndecided(onlyDomains, math.MaxInt); count > 0 {
-		e.start, _ = e.playUndecided(onlyDomains, count)
-	}
-	e.work = 0
-}
-
-// playUndecided makes up to limit transitions, and counts those before the first that decides
-// something or ends the run.
-func (e *explorer) playUndecided(onlyDomains bool, limit int) (w *sim.World, count int) {
-	w, ch := e.start.Clone(), path{racing: e.racing}.follower(nil)
-	ch.world, ch.onlyDomains = w, onlyDomains
-	for ; count < limit && e.ctx.Err() == nil; count++ {
-		if _, broke := e.advance(w, ch); broke || w.Over() || ch.made != [seriesCount]int{} {
-			break
+// playPrefix makes the transitions before the first that decides something or ends the run. On a
+// snapshot they are most of the work. It gives the world after them, and that as its step began.
+func (e *explorer) playPrefix(racing, onlyDomains bool) (step, end *sim.World) {
+	play := func(limit int) (w *sim.World, count int) {
+		w, ch := step.Clone(), path{racing: racing}.follower(nil)
+		ch.world, ch.onlyDomains = w, onlyDomains
+		for ; count < limit && e.ctx.Err() == nil; count++ {
+			settled, broke := e.advance(w, ch)
+			if broke || w.Over() || ch.made != [seriesCount]int{} {
+				break
+			}
+			if settled {
+				step, count = w.Clone(), -1
+			}
 		}
+		return w, count
 	}
-	return w, count
+	// A transition cannot be taken back, so a first pass finds how many the last step has.
+	step = e.start
+	_, count := play(math.MaxInt)
+	end, _ = play(count)
+	return step, end
 }
 
 const unbounded = 1 << 62

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -18,6 +19,8 @@ type symmetry struct {
 	// counters is set if it matters which names new pods get.
 	counters bool
 	picked   bool
+	// boundLabels is set if a selector of pods reads the zone or the region that binding gives them.
+	boundLabels bool
 	// replacements counts the steps that name a new node after an old one.
 	replacements int
 }
@@ -109,6 +112,7 @@ func (s *symmetry) readPods(sel selector.Selector) {
 			s.pods.add(term.Name)
 		}
 		s.zones.readLabel(term.Labels, corev1.LabelTopologyZone)
+		s.boundLabels = s.boundLabels || term.Labels != nil && cluster.ReadsBoundLabels(term.Labels)
 	}
 }
 

@@ -106,27 +106,28 @@ func (w *writer) writeProfile() {
 			"[{weight: 1, preference: {matchExpressions: [{key: "+hostLabel+", operator: In, values: ["+w.node()+"]}]}}]}}}]"))
 }
 
+func (w *writer) object(version, kind, name, rest string) {
+	w.linef("  - {apiVersion: %s, kind: %s, metadata: {name: %s}, %s}", version, kind, name, rest)
+}
+
 // writeSetting writes the objects that are no workloads.
 func (w *writer) writeSetting() {
-	object := func(version, kind, name, rest string) {
-		w.linef("  - {apiVersion: %s, kind: %s, metadata: {name: %s}, %s}", version, kind, name, rest)
-	}
-	object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 100")
+	w.object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 100")
 	if w.oneIn(2) {
-		object("policy/v1", "PodDisruptionBudget", "budget", fmt.Sprintf("spec: {%s, selector: {matchLabels: {%s}}}",
+		w.object("policy/v1", "PodDisruptionBudget", "budget", fmt.Sprintf("spec: {%s, selector: {matchLabels: {%s}}}",
 			w.oneOf("minAvailable: 1", "minAvailable: 2", "maxUnavailable: 1", "maxUnavailable: 50%"), w.oneOf("app: w0", "tier: all")))
 	}
 	if w.oneIn(6) {
-		object("v1", "ResourceQuota", "quota", fmt.Sprintf("spec: {hard: {%s: %d}}", w.oneOf("pods", "requests.cpu"), 2+w.IntN(3)))
+		w.object("v1", "ResourceQuota", "quota", fmt.Sprintf("spec: {hard: {%s: %d}}", w.oneOf("pods", "requests.cpu"), 2+w.IntN(3)))
 	}
 	switch {
 	case !w.autoscaled || !w.scales(0):
 	case w.oneIn(3):
-		object("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "w0",
+		w.object("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "w0",
 			fmt.Sprintf("spec: {targetRef: {apiVersion: apps/v1, kind: %s, name: w0}, updatePolicy: {minReplicas: 1, updateMode: %s}}",
 				w.kinds[0], w.oneOf("Recreate", "InPlaceOrRecreate", "Initial")))
 	default:
-		object("autoscaling/v1", "HorizontalPodAutoscaler", "w0",
+		w.object("autoscaling/v1", "HorizontalPodAutoscaler", "w0",
 			fmt.Sprintf("spec: {scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: w0}, maxReplicas: %d}", w.kinds[0], w.Replicas))
 	}
 	if !w.volumes {
@@ -137,10 +138,10 @@ func (w *writer) writeSetting() {
 	if local {
 		provisioner = "kubernetes.io/no-provisioner"
 	}
-	object("storage.k8s.io/v1", "StorageClass", "disk", "provisioner: "+provisioner+", volumeBindingMode: "+w.oneOf("WaitForFirstConsumer", "WaitForFirstConsumer", "Immediate"))
-	object("v1", "PersistentVolumeClaim", "shared", claimSpec)
+	w.object("storage.k8s.io/v1", "StorageClass", "disk", "provisioner: "+provisioner+", volumeBindingMode: "+w.oneOf("WaitForFirstConsumer", "WaitForFirstConsumer", "Immediate"))
+	w.object("v1", "PersistentVolumeClaim", "shared", claimSpec)
 	for i := 0; local && i < 2; i++ {
-		object("v1", "PersistentVolume", fmt.Sprint("local-", i), "spec: {storageClassName: disk, capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], local: {path: /disk}, "+
+		w.object("v1", "PersistentVolume", fmt.Sprint("local-", i), "spec: {storageClassName: disk, capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], local: {path: /disk}, "+
 			"nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{operator: In, "+w.oneOf("key: "+hostLabel+", values: ["+w.node()+"]", "key: "+zoneLabel+", values: [a]")+"}]}]}}}")
 	}
 }

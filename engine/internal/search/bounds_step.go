@@ -1,0 +1,204 @@
+package search
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/sim"
+)
+
+// stepProof holds one step of one run to the bounds.
+type stepProof struct {
+	*prover
+	*demand
+	// before is the world as the step began, or the base. w runs the step, and st is its state.
+	before, w *sim.World
+	st        *cluster.State
+
+	created []creation
+	deleted []deletion
+	// changedNodes may list a node twice.
+	changedNodes []cluster.NodeID
+	// added counts the new nodes.
+	added int
+}
+
+type creation struct {
+	pod cluster.Pod
+	at  time.Duration
+}
+
+type deletion struct {
+	cluster.Change
+	at time.Duration
+}
+
+// observe takes in the changes of one transition.
+func (s *stepProof) observe(changes []cluster.Change) {
+	binds := slices.ContainsFunc(changes, func(c cluster.Change) bool { return c.Kind == cluster.PodBound })
+	for i := range changes {
+		switch c := &changes[i]; c.Kind {
+		case cluster.PodCreated:
+			p := s.st.Pods[c.Pod]
+			if s.meets(podsDisplaced, p.Template == nil || p.Name != c.Name); s.obstacle == "" {
+				s.created = append(s.created, creation{p, s.st.Now})
+			}
+		case cluster.PodBound, cluster.PodTerminating, cluster.PodReadinessChanged:
+			due := s.st.Pods[c.Pod].Due
+			s.timed = s.timed || due != cluster.Never && due > s.st.Now
+		case cluster.PodTemplateChanged, cluster.PodNominated:
+			s.meets(podsDisplaced, true)
+		case cluster.NodeChanged:
+			if s.changedNodes = append(s.changedNodes, c.Node); s.st.Nodes[c.Node].Failed {
+				s.lastTaint = s.st.Now
+			}
+		case cluster.ObjectChanged:
+			s.observeObject(c.Object, binds)
+		case cluster.PodRemoved:
+		}
+		if c := &changes[i]; !c.Terminating && (c.Kind == cluster.PodTerminating || c.Kind == cluster.PodRemoved) {
+			s.deleted = append(s.deleted, deletion{*c, s.st.Now})
+		}
+	}
+}
+
+// conclude is for when the step has settled.
+func (s *stepProof) conclude() {
+	waits := s.w.Footprint().Duration > 0
+	for i := range s.batches {
+		b := &s.batches[i]
+		b.due, b.pins = b.due && waits, nil
+	}
+	if !waits {
+		s.loss = noLoss
+	}
+	s.readPending()
+	s.readNodes()
+	if s.loss == noLoss {
+		s.readRollouts()
+	} else {
+		s.readReplacements()
+	}
+	for i := range s.workloads {
+		s.judge(&s.workloads[i])
+	}
+	if s.meets(poolResizes, !s.w.ClusterAutoscaler().Rests(s.timed)); s.obstacle == "" {
+		s.checkRoom()
+	}
+}
+
+// readPending takes in the pods that had no node as the step began.
+func (s *stepProof) readPending() {
+	for _, p := range s.before.State.AllPods() {
+		if !p.Pending() {
+			continue
+		}
+		if s.meets(podsDisplaced, p.Nominated != cluster.NoNode); s.before == s.room.base {
+			s.create(creation{*p, s.before.State.Now})
+		} else if i, known := s.batchOf[p.Template.Unbound]; known {
+			s.batches[i].due = true
+		}
+	}
+}
+
+func (s *stepProof) create(c creation) {
+	top := s.st.Top(c.pod.Owner)
+	s.meets(adoption, s.st.Workloads[top].ControllerKind == cluster.ReplicaSet)
+	b := s.add(s.room.base.State, c.pod, top)
+	b.created, b.createdAt = b.created+1, c.at
+}
+
+// warmUp is the longest that an HPA leaves out the usage of a new pod.
+const warmUp = 5 * time.Minute
+
+// readRollouts takes in a step that loses no node.
+func (s *stepProof) readRollouts() {
+	for _, c := range s.created {
+		s.create(c)
+	}
+	hasMetrics := s.hasMetrics()
+	for _, c := range s.deleted {
+		s.meets(podsDisplaced, c.Cause == cluster.Evicted || c.Cause == cluster.Preempted)
+		s.vary(s.room.base.State, s.st.Top(c.Owner))
+		if owner := &s.st.Workloads[c.Owner]; owner.Active > 0 && !owner.Traits().Ordinals && !owner.Traits().PerNode {
+			i, isNew := s.batchOf[c.Template.Unbound]
+			young := isNew && hasMetrics && s.batches[i].createdAt > max(c.at-warmUp, 0)
+			s.meets(unlikeSurvivors, young || s.hasOtherThan(c.Owner, c.Template.Unbound))
+		}
+	}
+}
+
+func (s *stepProof) hasOtherThan(owner cluster.WorkloadID, t *cluster.Template) bool {
+	for _, p := range s.st.PodsOf(owner) {
+		if s.work++; p.Template.Unbound != t {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *stepProof) hasMetrics() bool {
+	return slices.ContainsFunc(s.w.Program.Scenario.Steps, func(step scenario.Step) bool { return len(step.Action.Footprint().Metrics) > 0 })
+}
+
+// onlyWaitsFollow reports whether no later step acts.
+func (s *stepProof) onlyWaitsFollow() bool {
+	return !slices.ContainsFunc(s.w.Program.Scenario.Steps[s.w.Step:], func(step scenario.Step) bool { return step.Action.Footprint().Duration == 0 })
+}
+
+// matters reports whether a workload has to have as many pods running in every run. Where it does
+// not, its pods still take room from the others.
+func (s *stepProof) matters(v *varying) bool {
+	return s.loss == noLoss || v.guarded || !s.onlyWaitsFollow() || s.insight.Counts(s.w, &v.Varying)
+}
+
+// judge requires that the verdict sees no difference between runs in which all the workload's pods find a node.
+func (s *stepProof) judge(v *varying) {
+	s.work += int64(len(v.Pods))
+	v.Nodes, v.Evicted = s.nodesOf, s.loss == drain || s.loss == failure
+	s.meets(discerned, s.insight.Discerns(s.w, &v.Varying))
+	workload := &s.st.Workloads[v.Top]
+	if workload.Gone {
+		return
+	}
+	// Halfway, how far a workload is could depend on which pods went first.
+	s.meets(unfinished, workload.Status.Rolling)
+	if s.timed = s.timed || workload.MinReady > 0 || workload.Argo != nil; !s.matters(v) {
+		return
+	}
+	waitsOut := s.w.Step == 0 || s.w.Program.Scenario.Steps[s.w.Step-1].WaitUntilStable > 0
+	pauses := workload.MinReady > 0 && (s.loss == noLoss || workload.Traits().Ordinals)
+	s.meets(unfinished, !waitsOut && (pauses || len(s.w.Program.Scenario.Timing) > 0))
+	s.meets(budgetBlocks, pauses && v.guarded)
+	s.meets(notRemade, v.uncertain)
+	s.meets(stillEvicting, s.loss == failure && !s.evictionsAreOver())
+}
+
+// nodesOf is choice.Varying.Nodes.
+func (s *stepProof) nodesOf(p *cluster.Pod) iter.Seq[cluster.NodeID] {
+	base, r := s.room.base.State, reachOf(p.Template)
+	staysOff := !s.reopened && !p.Template.Mirror() && !s.st.Workloads[p.Owner].OwnerTraits().PerNode &&
+		!r.tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	runs := func(id cluster.NodeID) bool {
+		n := &s.st.Nodes[id]
+		return !n.Gone && !n.Failed && (!s.emptied[id] || !staysOff)
+	}
+	return func(yield func(cluster.NodeID) bool) {
+		if home := p.Home(); home != cluster.NoNode {
+			_ = runs(home) && yield(home)
+			return
+		}
+		s.work += int64(len(s.st.Nodes))
+		for id, n := range s.st.AllNodes() {
+			// A node may have got its taints after the pod.
+			if runs(id) && r.selects(n.NodeSpec) && (int(id) >= len(base.Nodes) || r.has(base.Nodes[id].NodeSpec)) && !yield(id) {
+				return
+			}
+		}
+	}
+}
