@@ -14,7 +14,7 @@ import (
 // has placed. No pod is taken to give its room back.
 type demand struct {
 	batches []batch
-	batchOf map[*cluster.Template]int
+	batchOf map[batchKey]int
 	// pinned has the templates of the new DaemonSets' pods on each node.
 	pinned map[cluster.NodeID][]*cluster.Template
 	// workloads are those whose pods vary, and workloadOf indexes them by their top.
@@ -41,7 +41,13 @@ type demand struct {
 	namespacesEdited bool
 }
 
-// batch is the new pods of one template.
+// batchKey has the workload too, since bare pods can share a template.
+type batchKey struct {
+	template *cluster.Template
+	top      cluster.WorkloadID
+}
+
+// batch is the new pods of one template and workload.
 type batch struct {
 	// pod is the first of them.
 	pod cluster.Pod
@@ -63,11 +69,13 @@ type varying struct {
 	uncertain bool
 	// guarded means that a drain may wait for its pods.
 	guarded bool
+	// thinned means that runs may differ in which of the base's pods it still has.
+	thinned bool
 }
 
 func newDemand() *demand {
 	return &demand{
-		batchOf: map[*cluster.Template]int{}, pinned: map[cluster.NodeID][]*cluster.Template{}, workloadOf: map[cluster.WorkloadID]int{},
+		batchOf: map[batchKey]int{}, pinned: map[cluster.NodeID][]*cluster.Template{}, workloadOf: map[cluster.WorkloadID]int{},
 		closed: map[cluster.NodeID]bool{}, emptied: map[cluster.NodeID]bool{}, storage: map[api.Key]*api.Object{},
 	}
 }
@@ -102,9 +110,10 @@ func (d *demand) vary(base *cluster.State, top cluster.WorkloadID) *varying {
 // add notes a pod that the scheduler has to place. The result lasts until the next call.
 func (d *demand) add(base *cluster.State, pod cluster.Pod, top cluster.WorkloadID) *batch {
 	pod.Template, pod.Node = pod.Template.Unbound, cluster.NoNode
-	i, known := d.batchOf[pod.Template]
+	key := batchKey{pod.Template, top}
+	i, known := d.batchOf[key]
 	if !known {
-		i, d.batchOf[pod.Template], d.batches = len(d.batches), len(d.batches), append(d.batches, batch{pod: pod, top: top})
+		i, d.batchOf[key], d.batches = len(d.batches), len(d.batches), append(d.batches, batch{pod: pod, top: top})
 	}
 	b := &d.batches[i]
 	b.count, b.due = b.count+1, true

@@ -144,7 +144,7 @@ func (s *stepProof) loseShown(p *cluster.Pod) {
 	}
 	t := s.replacement(p)
 	// A Job counts each pod that it loses, and a replacement could be lost again.
-	v.uncertain = v.uncertain || owner.OwnerTraits().Completes
+	v.uncertain = v.uncertain || owner.OwnerTraits().Completes || v.thinned && t != p.Template.Unbound
 	if s.readBudgets(v, p, t); t != nil {
 		next := was.NewPod(p.Name, t, p.Owner)
 		next.Ordinal, next.Revision = p.Ordinal, owner.Revision
@@ -223,8 +223,8 @@ func (s *stepProof) readReplacements() {
 			s.create(c)
 			continue
 		}
-		i, foreseen := s.batchOf[c.pod.Template.Unbound]
-		s.meets(notRemade, !foreseen || !s.batches[i].due || s.batches[i].isPinned())
+		b := s.batchWith(c.pod.Template, c.pod.Owner)
+		s.meets(notRemade, b == nil || !b.due || b.isPinned())
 	}
 	for _, c := range s.deleted {
 		s.meets(podsDisplaced, c.Cause == cluster.Preempted)

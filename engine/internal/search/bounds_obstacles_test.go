@@ -47,6 +47,35 @@ cluster:
   - {apiVersion: v1, kind: Pod, metadata: {name: web-1-x, labels: {app: web, pod-template-hash: '1'}, SHOWN, nodeName: a}}
   - {apiVersion: v1, kind: Pod, metadata: {name: web-1-z, labels: {app: web, pod-template-hash: '1', role: leader}, SHOWN, nodeName: a}}
 steps: {scale: {deployment/web: 1}, expect: {pods: role=leader, total: 1}}`},
+		"a pod that a timer will evict": {unlikeSurvivors, `
+cluster:
+  - {apiVersion: v1, kind: Node, metadata: {name: a}, spec: {taints: [{key: k, effect: NoExecute}]}, status: {allocatable: {cpu: 4, pods: 9}}}
+  - {apiVersion: v1, kind: Node, metadata: {name: b}, status: {allocatable: {cpu: 4, pods: 9}}}
+  - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2, selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: app}]}}}}
+  - {apiVersion: v1, kind: Pod, metadata: {name: web-1-x, labels: {app: web, pod-template-hash: '1'}, SHOWN, nodeName: a, tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]}}
+  - {apiVersion: v1, kind: Pod, metadata: {name: web-1-z, labels: {app: web, pod-template-hash: '1'}, SHOWN, nodeName: b, tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]}}
+steps: [{scale: {deployment/web: 1}}, {wait: 2m, expect: {pods: web, evicted: 0}}]`},
+		"a survivor that stays on a failed node": {notRemade, `
+cluster:
+  - {apiVersion: v1, kind: Node, metadata: {name: a}, status: {allocatable: {cpu: 4, pods: 9}}}
+  - {apiVersion: v1, kind: Node, metadata: {name: b}, status: {allocatable: {cpu: 4, pods: 9}}}
+  - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2, selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: app}]}}}}
+  - {apiVersion: v1, kind: Pod, metadata: {name: web-1-x, labels: {app: web, pod-template-hash: '1'}, SHOWN, nodeName: a, tolerations: [{operator: Exists}]}}
+  - {apiVersion: v1, kind: Pod, metadata: {name: web-1-z, labels: {app: web, pod-template-hash: '1'}, SHOWN, nodeName: b, tolerations: [{operator: Exists}]}}
+steps: [{scale: {deployment/web: 1}}, {fail: a}, {wait: 1h, expect: {pods: web}}]`},
+		"a pod that a kubelet rejects": {unknownNeeds, two + `
+pods: {name: any, requests: {cpu: 2}}
+steps: {pods: {name: web, nodeName: a, requests: {cpu: 1}}, expect: {pods: web, running: 0}}`},
+		"where the second of two like bare pods is": {discerned, two + `
+manifests: [{apiVersion: v1, kind: Pod, metadata: {name: one}, spec: {PORT}}, {apiVersion: v1, kind: Pod, metadata: {name: two}, spec: {PORT}}]
+expect: {pods: two, onlyOn: b}`},
+		"the loss of the second of two like bare pods": {notRemade, `
+nodes: [{name: a}, {name: b}, {name: c}]
+manifests: [{apiVersion: v1, kind: Pod, metadata: {name: one}, spec: {PORT}}, {apiVersion: v1, kind: Pod, metadata: {name: two}, spec: {PORT}}]
+steps: {remove: c, expect: {pods: two}}`},
+		"the second pod of a StatefulSet": {discerned, two + `
+pods: {name: db, kind: StatefulSet, replicas: 2}
+expect: {pods: pod/db-1, onlyOn: b}`},
 		"a rollout that is halfway": {unfinished, two + `
 pods: {name: agent, kind: DaemonSet}
 timing: {pods: agent, start: 20s}

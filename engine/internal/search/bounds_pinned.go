@@ -72,7 +72,7 @@ func (r *room) withoutPodsOf(owner cluster.WorkloadID, asked bool) *cluster.Stat
 func (f *fitProof) fitsBeside(b *batch, n *needs, trial *cluster.State, id cluster.NodeID, succeeds bool) bool {
 	beside := slices.Clone(f.pinned[id])
 	own := slices.Index(beside, n.Template)
-	beside = slices.DeleteFunc(slices.Delete(beside, own, own+1), func(t *cluster.Template) bool { return succeeds && f.batches[f.batchOf[t]].top == b.top })
+	beside = slices.DeleteFunc(slices.Delete(beside, own, own+1), func(t *cluster.Template) bool { return succeeds && f.batchWith(t, b.top) != nil })
 	for _, name := range n.resources() {
 		spare := free(trial, id, name) - n.request(name) - f.total[name]
 		for _, t := range beside {
@@ -117,7 +117,7 @@ func (f *fitProof) mayLag(v *varying) bool {
 	}
 	due, oneAtATime := 0, true
 	for _, p := range v.Pods {
-		if i, known := f.batchOf[p.Template]; known && p.Pending() && f.batches[i].due {
+		if b := f.batchWith(p.Template, v.Top); b != nil && p.Pending() && b.due {
 			over := was.BudgetsOver(p.Template)
 			due, oneAtATime = due+1, oneAtATime && len(over) == 1 && was.BudgetStatus(over[0]).Allowed == 1 && over[0].Selector.Matches(labels.Set(was.Workloads[v.Top].PodTemplate.Labels))
 		}

@@ -78,6 +78,7 @@ func (s *stepProof) conclude() {
 		s.loss = noLoss
 	}
 	s.readPending()
+	s.readRejections()
 	s.readNodes()
 	if s.loss == noLoss {
 		s.readRollouts()
@@ -100,9 +101,26 @@ func (s *stepProof) readPending() {
 		}
 		if s.meets(podsDisplaced, p.Nominated != cluster.NoNode); s.before == s.room.base {
 			s.create(creation{*p, s.before.State.Now})
-		} else if i, known := s.batchOf[p.Template.Unbound]; known {
-			s.batches[i].due = true
+		} else if b := s.batchWith(p.Template, p.Owner); b != nil {
+			b.due = true
 		}
+	}
+}
+
+// batchWith is the batch that a pod would belong to, or nil.
+func (s *stepProof) batchWith(t *cluster.Template, owner cluster.WorkloadID) *batch {
+	if i, known := s.batchOf[batchKey{t.Unbound, s.st.Top(owner)}]; known {
+		return &s.batches[i]
+	}
+	return nil
+}
+
+// readRejections finds the pods with a nodeName that this run has no room for, and so has not made.
+func (s *stepProof) readRejections() {
+	was := s.before.State.Workloads
+	s.work += int64(len(was)) / 8
+	for id, workload := range s.st.AllWorkloads() {
+		s.meets(unknownNeeds, workload.Status.Rejected && (int(id) >= len(was) || !was[id].Status.Rejected || was[id].WorkloadSpec != workload.WorkloadSpec))
 	}
 }
 
@@ -124,13 +142,19 @@ func (s *stepProof) readRollouts() {
 	hasMetrics := s.hasMetrics()
 	for _, c := range s.deleted {
 		s.meets(podsDisplaced, c.Cause == cluster.Evicted || c.Cause == cluster.Preempted)
-		s.vary(s.room.base.State, s.st.Top(c.Owner))
+		v := s.vary(s.room.base.State, s.st.Top(c.Owner))
 		if owner := &s.st.Workloads[c.Owner]; owner.Active > 0 && !owner.Traits().Ordinals && !owner.Traits().PerNode {
-			i, isNew := s.batchOf[c.Template.Unbound]
-			young := isNew && hasMetrics && s.batches[i].createdAt > max(c.at-warmUp, 0)
-			s.meets(unlikeSurvivors, young || s.hasOtherThan(c.Owner, c.Template.Unbound))
+			b := s.batchWith(c.Template, c.Owner)
+			young := b != nil && hasMetrics && b.createdAt > max(c.at-warmUp, 0)
+			s.meets(unlikeSurvivors, young || s.hasOtherThan(c.Owner, c.Template.Unbound) || !v.thinned && slices.ContainsFunc(v.Pods, isUnsteady))
+			v.thinned = true
 		}
 	}
+}
+
+// isUnsteady reports whether a pod has a node, and does not run there or not for long.
+func isUnsteady(p cluster.Pod) bool {
+	return !p.Pending() && (!p.Running() || p.EvictAt != cluster.Never)
 }
 
 func (s *stepProof) hasOtherThan(owner cluster.WorkloadID, t *cluster.Template) bool {

@@ -92,7 +92,7 @@ func TestWhatBoundsProveNoRunBreaks(t *testing.T) {
 				}
 			}
 			t.Logf("bounds proved the verdict of %d, and the counts of %d", verdicts, counts)
-			if verdicts < *boundsScenarios/50 || counts < *boundsScenarios/20 {
+			if verdicts == 0 || verdicts+counts < *boundsScenarios/12 {
 				t.Error("too few to show anything")
 			}
 		})

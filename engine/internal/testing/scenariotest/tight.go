@@ -24,7 +24,7 @@ func Tight(seed uint64) string {
 	}
 	w.writeTightSetting()
 	w.linef("expect: %s\nsteps:", w.tightExpectation())
-	for range 1 + w.IntN(2) {
+	for range 1 + w.IntN(3) {
 		step := w.tightStep()
 		if strings.HasPrefix(step, "fail") {
 			w.linef("  - %s", step)
@@ -47,7 +47,8 @@ func (w *writer) writeShownPool() {
 			w.linef("  - {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: %s}, spec: {drivers: [{name: disk.example.com, nodeID: %[1]s, allocatable: {count: %s}}]}}", name, limit)
 		}
 	}
-	replicas, containers := w.IntN(3), "containers: [{name: main, image: app, resources: {requests: {cpu: "+w.oneOf("500m", "1")+"}}}]"
+	replicas, containers := w.IntN(4), "containers: [{name: main, image: app, resources: {requests: {cpu: "+w.oneOf("500m", "1")+"}}}]"
+	containers += w.mostly("", ", tolerations: [{operator: Exists}]")
 	w.linef("  - {apiVersion: apps/v1, kind: Deployment, metadata: {name: live}, spec: {replicas: %d, selector: {matchLabels: {app: live}}, "+
 		"template: {metadata: {labels: {app: live, tier: all}}, spec: {%s}}}}", replicas, containers)
 	for i := range replicas {
@@ -58,11 +59,15 @@ func (w *writer) writeShownPool() {
 
 func (w *writer) tightWorkload() string {
 	name := fmt.Sprintf("w%d", len(w.kinds))
-	kind := w.oneOf("Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "Pod", "Job")
+	kind := w.oneOf("Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "Pod", "Pod", "Job")
 	w.kinds = append(w.kinds, kind)
 	labels, pod := "labels: {tier: all, app: "+name+"}", w.tightPodSpec()
 	switch kind {
 	case "Pod":
+		if w.oneIn(2) {
+			// Such pods share one template.
+			labels, pod = "labels: {tier: all}", "containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]"+w.mostly("", ", nodeName: pool-0")
+		}
 		return fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: %s, %s}, spec: {%s}}", name, labels, pod)
 	case "Job":
 		return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {backoffLimit: 0, template: {metadata: {%s}, spec: {restartPolicy: Never, %s}}}}", name, labels, pod)
@@ -110,7 +115,7 @@ func (w *writer) writeTightSetting() {
 
 func (w *writer) tightStep() string {
 	nodes := w.oneOf("{any: node}", "{any: zone}", w.node(), w.node())
-	switch i := w.IntN(len(w.kinds)); w.IntN(12) {
+	switch i := w.IntN(len(w.kinds)); w.IntN(14) {
 	case 0, 1, 2:
 		return "drain: " + nodes
 	case 3, 4:
@@ -126,14 +131,19 @@ func (w *writer) tightStep() string {
 			return "restart: " + w.ref(i)
 		}
 		return "restart: deployment/live"
+	case 10:
+		return "scale: {deployment/live: 1}"
 	default:
 		return w.oneOf("wait: 12m", "cordon: "+w.node(), "uncordon: "+w.node(), "taint: {"+w.node()+": 'k=v:NoSchedule'}",
-			"scale: {deployment/live: 1}", "scale: {deployment/live: 3}", "nodes: {name: late, zone: d, cpu: 1}")
+			"scale: {deployment/live: 3}", "nodes: {name: late, zone: d, cpu: 1}")
 	}
 }
 
 func (w *writer) tightExpectation() string {
-	return fmt.Sprintf("{pods: %s, optional: true, %s}", w.oneOf("'*'", "w0", "w0", "live"), w.oneOf(
+	if w.oneIn(2) {
+		return "{pods: '*', total: '>=0'}"
+	}
+	return fmt.Sprintf("{pods: %s, optional: true, %s}", w.oneOf("'*'", "w0", "w1", "live"), w.oneOf(
 		"pending: 0", "pending: 0", "running: all", "running: all", "evicted: '<=1'", "minRunning: 1", "total: '>=0', apartFrom: {pods: w0}",
 		"total: '>=0', neverOn: "+w.node(), "total: '>=0', onlyOn: "+zoneLabel+"=a", "total: '>=0', spread: {over: node, maxPerDomain: 1}"))
 }
