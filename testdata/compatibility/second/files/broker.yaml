@@ -1,0 +1,4 @@
+apiVersion: queues.example.com/v1
+kind: Broker
+metadata: {name: orders}
+spec: {replicas: 2}

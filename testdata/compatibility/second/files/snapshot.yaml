@@ -1,0 +1,15 @@
+# A snapshot of a cluster, written by `sched-test snapshot`.
+---
+{"apiVersion":"resource.k8s.io/v1","kind":"DeviceClass","metadata":{"name":"gpu.example.com","creationTimestamp":"2026-01-01T00:00:00Z"},"spec":{"selectors":[{"cel":{"expression":"device.driver == \"gpu.example.com\""}}]}}
+---
+{"apiVersion":"v1","kind":"Node","metadata":{"name":"gpu-a","creationTimestamp":"2026-01-01T00:00:00Z","labels":{"kubernetes.io/arch":"amd64","kubernetes.io/hostname":"gpu-a","kubernetes.io/os":"linux","topology.kubernetes.io/zone":"a"},"annotations":{"sched-test/server-version":"v1.35.2"}},"status":{"conditions":[{"type":"Ready","status":"True"}],"allocatable":{"cpu":"2","memory":"16Gi","pods":"110"},"nodeInfo":{"kubeletVersion":"v1.34.1"}}}
+---
+{"apiVersion":"karpenter.sh/v1","kind":"NodePool","metadata":{"name":"batch","creationTimestamp":"2026-01-01T00:00:00Z"},"spec":{"template":{"metadata":{"labels":{"tier":"batch"}},"spec":{"requirements":[{"key":"karpenter.sh/capacity-type","operator":"In","values":["on-demand"]}],"nodeClassRef":{"group":"karpenter.k8s.aws","kind":"EC2NodeClass","name":"default"}}},"limits":{"cpu":"8"}}}
+---
+{"apiVersion":"v1","kind":"Pod","metadata":{"name":"notebook","namespace":"default","creationTimestamp":"2026-01-01T00:00:00Z"},"spec":{"containers":[{"name":"main","image":"example.com/notebook","resources":{"requests":{"cpu":"1","memory":"1Gi"},"claims":[{"name":"card"}]}}],"nodeName":"gpu-a","resourceClaims":[{"name":"card","resourceClaimTemplateName":"one"}]},"status":{"phase":"Running","resourceClaimStatuses":[{"name":"card","resourceClaimName":"notebook-card-x7k2p"}]}}
+---
+{"apiVersion":"resource.k8s.io/v1","kind":"ResourceClaim","metadata":{"name":"notebook-card-x7k2p","namespace":"default","creationTimestamp":"2026-01-01T00:00:00Z","ownerReferences":[{"apiVersion":"v1","kind":"Pod","name":"notebook","controller":true}]},"spec":{"devices":{"requests":[{"name":"gpu","exactly":{"deviceClassName":"gpu.example.com","allocationMode":"ExactCount","count":1}}]}},"status":{"allocation":{"devices":{"results":[{"request":"gpu","driver":"gpu.example.com","pool":"gpu-a","device":"gpu-0"}]},"nodeSelector":{"nodeSelectorTerms":[{"matchFields":[{"key":"metadata.name","operator":"In","values":["gpu-a"]}]}]}},"reservedFor":[{"resource":"pods","name":"notebook","uid":"u1"}]}}
+---
+{"apiVersion":"resource.k8s.io/v1","kind":"ResourceClaimTemplate","metadata":{"name":"one","namespace":"default","creationTimestamp":"2026-01-01T00:00:00Z"},"spec":{"metadata":{},"spec":{"devices":{"requests":[{"name":"gpu","exactly":{"deviceClassName":"gpu.example.com","allocationMode":"ExactCount","count":1}}]}}}}
+---
+{"apiVersion":"resource.k8s.io/v1","kind":"ResourceSlice","metadata":{"name":"gpu-a-gpu.example.com-x2f9q","creationTimestamp":"2026-01-01T00:00:00Z"},"spec":{"driver":"gpu.example.com","pool":{"name":"gpu-a","generation":1,"resourceSliceCount":1},"nodeName":"gpu-a","devices":[{"name":"gpu-0","capacity":{"memory":{"value":"80Gi"}}},{"name":"gpu-1","capacity":{"memory":{"value":"80Gi"}}}]}}
