@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,12 +29,6 @@ type imageLocality struct {
 	held []int64
 	// highest is at least the score of any node.
 	highest int64
-}
-
-// image has the size that the first node to list it gave.
-type image struct {
-	size  int64
-	nodes []cluster.NodeID
 }
 
 func newImageLocality(f *framework) extensions {
@@ -64,28 +59,28 @@ func tagged(name string) string {
 
 func (pl *imageLocality) nodesChanged() {
 	nodes := pl.f.s.nodes
-	index, all := nodeIndexOf[imageIndex](nodes), int64(0)
+	index, all := *nodeIndexOf[imageIndex](nodes), int64(0)
 	for _, name := range pl.names {
-		if found := index.find(nodes, name); found != nil {
-			all += max(0, found.scaledSize(nodes.count))
-		}
+		all += max(0, scaledSize(index[name], nodes.count))
 	}
 	if pl.held, pl.highest = pl.held[:0], pl.scoreOf(all); pl.highest == 0 {
 		return
 	}
 	pl.held, pl.f.bulky = zeroed(pl.held, len(nodes.specs)), true
 	for _, name := range pl.names {
-		if found := index.find(nodes, name); found != nil {
-			size := found.scaledSize(nodes.count)
-			for _, node := range found.nodes {
-				pl.held[node] += size
-			}
+		size := scaledSize(index[name], nodes.count)
+		for _, c := range index[name] {
+			pl.held[c.node] += size
 		}
 	}
 }
 
-func (i *image) scaledSize(nodes int) int64 {
-	return int64(float64(i.size) * (float64(len(i.nodes)) / float64(nodes)))
+// scaledSize goes by the size that the first node gives.
+func scaledSize(copies []imageCopy, nodes int) int64 {
+	if len(copies) == 0 {
+		return 0
+	}
+	return int64(float64(copies[0].size) * (float64(len(copies)) / float64(nodes)))
 }
 
 func (pl *imageLocality) Score(n *nodeInfo) int64 {
@@ -106,34 +101,35 @@ func (pl *imageLocality) highestScore(*sizeRange, *loadRange) int64 { return pl.
 
 func (pl *imageLocality) readsOnlyLoads() bool { return pl.highest == 0 }
 
-// imageIndex has the images of all nodes by name. The map is nil until it is asked for.
-type imageIndex struct{ images map[string]*image }
+// imageIndex has the copies of each image, in the order of their nodes.
+type imageIndex map[string][]imageCopy
 
-func (x *imageIndex) nodeChanged(was, now *cluster.NodeSpec) {
-	if x.images != nil && !sameImages(was, now) {
-		x.images = nil
-	}
+type imageCopy struct {
+	node cluster.NodeID
+	size int64
 }
 
-func (x *imageIndex) find(nodes *nodeTable, name string) *image {
-	if x.images == nil {
-		x.images = map[string]*image{}
-		for id, spec := range nodes.specs {
-			for _, listed := range imagesOn(spec) {
-				for _, name := range listed.Names {
-					x.add(name, listed.SizeBytes, cluster.NodeID(id))
-				}
+func (x *imageIndex) nodeChanged(node cluster.NodeID, was, now *cluster.NodeSpec) {
+	if sameImages(was, now) {
+		return
+	}
+	if *x == nil {
+		*x = imageIndex{}
+	}
+	index, byNode := *x, func(c imageCopy, node cluster.NodeID) int { return cmp.Compare(c.node, node) }
+	for _, image := range imagesOn(was) {
+		for _, name := range image.Names {
+			if i, found := slices.BinarySearchFunc(index[name], node, byNode); found {
+				index[name] = slices.Delete(index[name], i, i+1)
 			}
 		}
 	}
-	return x.images[name]
-}
-
-func (x *imageIndex) add(name string, size int64, node cluster.NodeID) {
-	if found := x.images[name]; found == nil {
-		x.images[name] = &image{size, []cluster.NodeID{node}}
-	} else if found.nodes[len(found.nodes)-1] != node {
-		found.nodes = append(found.nodes, node)
+	for _, image := range imagesOn(now) {
+		for _, name := range image.Names {
+			if i, found := slices.BinarySearchFunc(index[name], node, byNode); !found {
+				index[name] = slices.Insert(index[name], i, imageCopy{node, image.SizeBytes})
+			}
+		}
 	}
 }
 

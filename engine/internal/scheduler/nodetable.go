@@ -33,10 +33,10 @@ func newNodeTable() *nodeTable {
 // A nodeIndex is what a plugin keeps about all nodes, for all its frameworks.
 type nodeIndex interface {
 	// nodeChanged is given nil for a node that is not there.
-	nodeChanged(was, now *cluster.NodeSpec)
+	nodeChanged(node cluster.NodeID, was, now *cluster.NodeSpec)
 }
 
-// nodeIndexOf gives the index of some type, which starts as its zero value.
+// nodeIndexOf gives the index of some type, which is built on first use.
 func nodeIndexOf[T any, P interface {
 	*T
 	nodeIndex
@@ -47,6 +47,9 @@ func nodeIndexOf[T any, P interface {
 		}
 	}
 	index := P(new(T))
+	for id, spec := range t.specs {
+		index.nodeChanged(cluster.NodeID(id), nil, spec)
+	}
 	t.indexes = append(t.indexes, index)
 	return index
 }
@@ -99,7 +102,7 @@ func (t *nodeTable) set(id cluster.NodeID, spec *cluster.NodeSpec) {
 		t.order.name(id, spec.Name)
 	}
 	for _, index := range t.indexes {
-		index.nodeChanged(was, spec)
+		index.nodeChanged(id, was, spec)
 	}
 }
 
