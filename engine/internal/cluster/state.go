@@ -40,6 +40,7 @@ type State struct {
 	shared          *shared                        `state:"cache"`
 	nodeByName      nameIndex[string, NodeID]      `state:"derived"`
 	workloadByKey   nameIndex[api.Key, WorkloadID] `state:"derived"`
+	staticPods      []WorkloadID                   `state:"derived"`
 	catalog         catalog                        `state:"keyed"`
 	firstOfTemplate []PodID                        `state:"derived"`
 	firstPending    PodID                          `state:"derived"`

@@ -132,8 +132,18 @@ func (s *State) PutWorkload(spec *WorkloadSpec, parent WorkloadID) WorkloadID {
 		}
 	}
 	w.WorkloadSpec = spec
+	switch i, listed := slices.BinarySearch(s.staticPods, id); {
+	case !listed && spec.Controller == string(staticPod):
+		s.staticPods = slices.Insert(slices.Clip(s.staticPods), i, id)
+	case listed && spec.Controller != string(staticPod):
+		s.staticPods = slices.Concat(s.staticPods[:i], s.staticPods[i+1:])
+	}
 	return id
 }
+
+// StaticPods lists the workloads of mirror pods in the order of their arrival, with those that are gone.
+// The list is never changed in place.
+func (s *State) StaticPods() []WorkloadID { return s.staticPods }
 
 // SetParent makes a workload that has no parent the youngest child of another.
 func (s *State) SetParent(id, parent WorkloadID) {

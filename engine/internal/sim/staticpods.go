@@ -12,13 +12,10 @@ import (
 // The cluster autoscaler expects them too: podsExpectedOnFreshNode in simulator/node_info_utils.go.
 func startStaticPods(st *cluster.State, like string, node cluster.NodeID) {
 	name := st.Nodes[node].Name
-	for i := range st.Workloads {
-		model := st.Workloads[i].WorkloadSpec
-		if !model.Live || model.Controller == "" || !model.OwnerTraits().Static {
-			continue
-		}
+	for _, id := range st.StaticPods() {
+		model := st.Workloads[id].WorkloadSpec
 		shown, ok := model.Typed.(*corev1.Pod)
-		if !ok || shown.Spec.NodeName != like {
+		if !ok || !model.Live || shown.Spec.NodeName != like {
 			continue
 		}
 		pod, object, spec := *shown, *model.Object, *model
