@@ -20,6 +20,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/loop"
+	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
 // Loop is an autoscaler.
@@ -113,6 +114,8 @@ type Host interface {
 	Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool
 	// Assume puts a pod on a node that it Fits, with the devices that it claims.
 	Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID)
+	// Rearrange is a cheaper way than a clone to try placed pods on other nodes. For some pods it gives nil.
+	Rearrange(st *cluster.State, pods []cluster.PodID) *scheduler.Rearrangement
 	// Misfit gives the scheduler's reasons why a pod does not fit a node.
 	Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) string
 	// TryNode is AddNode on a clone. The node has the pods that DaemonSets would run there.

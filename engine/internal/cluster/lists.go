@@ -72,6 +72,9 @@ func (s *State) PodsOn(node NodeID) iter.Seq2[PodID, *Pod] {
 	return s.walk(byNode, s.Nodes[node].first)
 }
 
+// PendingPods yields the pods that have no node, like PodsOn.
+func (s *State) PendingPods() iter.Seq2[PodID, *Pod] { return s.walk(byNode, s.firstPending) }
+
 // PodsOf yields the pods that a workload owns directly, like PodsOn.
 func (s *State) PodsOf(owner WorkloadID) iter.Seq2[PodID, *Pod] {
 	return s.walk(byOwner, s.Workloads[owner].first)

@@ -146,7 +146,7 @@ func (s *State) RemoveNode(id NodeID) {
 	for pod := range s.PodsOn(id) {
 		s.RemovePod(pod, Deleted)
 	}
-	for pod, p := range s.walk(byNode, s.firstPending) {
+	for pod, p := range s.PendingPods() {
 		if p.Pinned == id {
 			s.RemovePod(pod, Deleted)
 		} else if p.Nominated == id {

@@ -6,8 +6,28 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
+func (f *framework) countedAs(t *cluster.Template) *cluster.Template {
+	if f.readsBoundLabels {
+		return t
+	}
+	return t.Unbound
+}
+
+func (f *framework) contributionsOf(t *cluster.Template) []contribution {
+	return f.contributions[f.countedAs(t)]
+}
+
+// templatesToExamine only grows.
+func (f *framework) templatesToExamine() []*cluster.Template {
+	if f.readsBoundLabels {
+		return f.s.templates.all
+	}
+	return f.s.templates.unbound
+}
+
 // examine works out how the pods of another template bear on this one.
 func (f *framework) examine(other *cluster.Template) {
+	other = f.countedAs(other)
 	if _, known := f.contributions[other]; known {
 		return
 	}
@@ -30,13 +50,13 @@ func (f *framework) examineRelated() {
 	for _, counter := range f.podCounters {
 		counter.relatedTemplates(f.examine)
 	}
-	f.examined = len(f.s.st.Templates())
+	f.examined = len(f.templatesToExamine())
 }
 
 func (f *framework) examineNew() {
 	// Past a few new templates, the indexes are quicker.
 	const mostInTurn = 24
-	templates := f.s.st.Templates()
+	templates := f.templatesToExamine()
 	if len(templates)-f.examined > mostInTurn {
 		f.examineRelated()
 	}
@@ -51,18 +71,13 @@ func (f *framework) catchUp() {
 	f.examineNew()
 	if f.generation != s.nodes.generation {
 		f.generation, f.stale = s.nodes.generation, true
-		for _, column := range f.columns {
-			column.refresh(s.nodes)
-		}
-		for _, t := range f.topologies {
-			t.refresh(s.nodes)
-		}
+		f.refreshColumns()
 		for _, observer := range f.nodeObservers {
 			observer.nodesChanged()
 		}
 	}
 	if f.stale || f.switches != s.switches || s.read-f.read > f.costOfRecount() {
-		f.recount()
+		f.recount(nil)
 	} else {
 		f.replay(s.st.Journal[f.read:])
 	}
@@ -80,6 +95,15 @@ func (f *framework) catchUp() {
 	}
 }
 
+func (f *framework) refreshColumns() {
+	for _, column := range f.columns {
+		column.refresh(f.s.nodes)
+	}
+	for _, t := range f.topologies {
+		t.refresh(f.s.nodes)
+	}
+}
+
 // costOfRecount is about how many changes can be replayed in the time that it takes to start afresh.
 func (f *framework) costOfRecount() int {
 	if nodes := len(f.s.st.Nodes); nodes < f.s.groupFrom || f.grouped() || f.candidates.changes.valid {
@@ -88,25 +112,39 @@ func (f *framework) costOfRecount() int {
 	return 16 + f.counted
 }
 
-func (f *framework) recount() {
+// recount goes by the state, unless it is given a Rearrangement of it.
+func (f *framework) recount(moved *Rearrangement) {
 	f.ungroup()
 	f.candidates.changes.invalidate()
 	for _, t := range f.counts {
 		t.reset(&f.s.frameworks.spareCounts)
 	}
-	visited := len(f.related)
+	f.counted = 0
 	for _, t := range f.related {
 		contributions := f.contributions[t]
-		for _, pod := range f.s.st.PodsWith(t) {
-			visited++
-			if pod.Node != cluster.NoNode {
-				f.count(contributions, pod.Node, 1, pod.Terminating)
+		f.countPodsWith(t, contributions, moved)
+		if !f.readsBoundLabels {
+			for _, bound := range f.s.templates.bound[t.ID] {
+				f.countPodsWith(bound, contributions, moved)
 			}
 		}
 	}
 	const podsPerNodeVisit = 8
-	f.counted = visited
-	f.s.work += int64(visited / podsPerNodeVisit)
+	f.s.work += int64(f.counted / podsPerNodeVisit)
+}
+
+func (f *framework) countPodsWith(t *cluster.Template, contributions []contribution, moved *Rearrangement) {
+	f.counted++
+	for id, pod := range f.s.st.PodsWith(t) {
+		f.counted++
+		node := pod.Node
+		if moved != nil {
+			node = moved.nodeOf(id)
+		}
+		if node != cluster.NoNode {
+			f.count(contributions, node, 1, pod.Terminating)
+		}
+	}
 }
 
 func (f *framework) replay(changes []cluster.Change) {
@@ -117,15 +155,15 @@ func (f *framework) replay(changes []cluster.Change) {
 		}
 		switch c.Kind {
 		case cluster.PodBound:
-			f.count(f.contributions[c.Template], c.Node, 1, false)
+			f.count(f.contributionsOf(c.Template), c.Node, 1, false)
 		case cluster.PodRemoved:
-			f.count(f.contributions[c.Template], c.Node, -1, c.Terminating)
+			f.count(f.contributionsOf(c.Template), c.Node, -1, c.Terminating)
 		case cluster.PodTerminating:
-			f.count(f.contributions[c.Template], c.Node, -1, false)
-			f.count(f.contributions[c.Template], c.Node, 1, true)
+			f.count(f.contributionsOf(c.Template), c.Node, -1, false)
+			f.count(f.contributionsOf(c.Template), c.Node, 1, true)
 		case cluster.PodTemplateChanged:
-			f.count(f.contributions[c.Was], c.Node, -1, c.Terminating)
-			f.count(f.contributions[c.Template], c.Node, 1, c.Terminating)
+			f.count(f.contributionsOf(c.Was), c.Node, -1, c.Terminating)
+			f.count(f.contributionsOf(c.Template), c.Node, 1, c.Terminating)
 		case cluster.PodReadinessChanged:
 			if len(f.viewers) == 0 {
 				continue

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"fmt"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -178,4 +179,19 @@ func TestPodsOfAStatefulSetShareAPlanUntilASelectorTellsThemApart(t *testing.T) 
 	w.placed("grump", w.template("grump", "", "affinity: {podAntiAffinity: {REQUIRED: [{topologyKey: HOST, labelSelector: {matchLabels: {apps.kubernetes.io/pod-index: '1'}}}]}}"), "a")
 	w.wantReasons(first, "", "")
 	w.wantReasons(second, "node(s) didn't satisfy existing pods anti-affinity rules", "")
+}
+
+func TestSelectorsSeeTheLabelsThatBindingAdds(t *testing.T) {
+	for spec, reason := range map[string]string{
+		required("podAntiAffinity", "HOST", "db, ZONE: x", ""): reasonPodAntiAffinity,
+		spreadOver("HOST", "DoNotSchedule", "db, ZONE: x", ""): reasonSpread,
+	} {
+		w := newWorld(t)
+		w.node("a", "x", "")
+		w.node("b", "z", "")
+		for i, node := range []string{"a", "a", "b", "b"} {
+			w.placed(fmt.Sprint("db", i), w.template("db", "", ""), node)
+		}
+		w.wantReasons(w.pending("p", w.template("web", "", spec)), reason, "")
+	}
 }

@@ -39,6 +39,8 @@ type framework struct {
 	contributions map[*cluster.Template][]contribution
 	related       []*cluster.Template
 	examined      int
+	// Unless readsBoundLabels is set, those are unbound templates, and each stands for its bound ones too.
+	readsBoundLabels bool
 
 	// The counts are as of this many switches of state, this far into the journal, and this generation of nodes.
 	switches, generation int64
@@ -126,6 +128,7 @@ func (f *framework) addUnordered(id pluginID, e *extensions) {
 	}
 	if e.counter != nil {
 		f.podCounters = append(f.podCounters, e.counter)
+		f.readsBoundLabels = f.readsBoundLabels || e.counter.readsBoundLabels()
 	}
 	if e.nodes != nil {
 		f.nodeObservers = append(f.nodeObservers, e.nodes)

@@ -30,7 +30,8 @@ func cacheLimit(nodes int) int { return max(16, 1<<17/max(nodes, 32)) }
 
 const mostFrameworks = 1 << 15
 
-func (s *Scheduler) frameworkFor(pod *cluster.Pod) *framework {
+// findFramework gives nil if no profile has the pod's schedulerName.
+func (s *Scheduler) findFramework(pod *cluster.Pod) *framework {
 	c := &s.frameworks
 	key := frameworkKey{template: s.sharedTemplate(pod.Template.Unbound), pinned: pod.Pinned != cluster.NoNode, pin: cluster.NoNode}
 	f := c.last
@@ -50,9 +51,6 @@ func (s *Scheduler) frameworkFor(pod *cluster.Pod) *framework {
 		}
 		f = s.newFramework(key, profile, pod)
 		c.add(f)
-	}
-	if !f.active {
-		c.activate(f, cacheLimit(len(s.st.Nodes)))
 	}
 	c.last = f
 	return f
@@ -93,6 +91,9 @@ func (c *frameworkCache) add(f *framework) {
 }
 
 func (c *frameworkCache) activate(f *framework, limit int) {
+	if f.active {
+		return
+	}
 	for ; len(c.active) >= limit; c.active = c.active[1:] {
 		c.deactivate(c.active[0])
 	}

@@ -146,6 +146,10 @@ func (pl *interPodAffinity) appendContributions(list []contribution, other *clus
 	return list
 }
 
+func (pl *interPodAffinity) readsBoundLabels() bool {
+	return slices.ContainsFunc(pl.terms, func(t affinityTerm) bool { return cluster.ReadsBoundLabels(t.selector) })
+}
+
 func hasPods(t *domainCounts) bool { return t.pods > 0 }
 
 func anyOccupied(counts []*domainCounts, n *nodeInfo) bool {

@@ -31,9 +31,9 @@ const (
 
 func affinityTerms(pod *corev1.Pod) (terms []affinityTerm) {
 	add := func(kind termKind, weight int32, written *corev1.PodAffinityTerm) {
-		term := affinityTerm{kind, written.TopologyKey, weight, parseSelector(written.LabelSelector), written.Namespaces, nil}
+		term := affinityTerm{kind, written.TopologyKey, weight, cluster.ParseSelector(written.LabelSelector), written.Namespaces, nil}
 		if written.NamespaceSelector != nil {
-			term.namespaceSelector = parseSelector(written.NamespaceSelector)
+			term.namespaceSelector = cluster.ParseSelector(written.NamespaceSelector)
 		} else if len(term.namespaces) == 0 {
 			term.namespaces = []string{pod.Namespace}
 		}

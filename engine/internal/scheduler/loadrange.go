@@ -47,7 +47,7 @@ type loadRange struct {
 	first cluster.NodeID
 	alike bool
 
-	leastFree, mostFree room
+	leastFree, mostFree cluster.Room
 	// assumed is the sum of the two shares as NodeResourcesFit scores them, and largestShare the larger one.
 	assumed      interval
 	largestShare float64
@@ -58,7 +58,7 @@ type loadRange struct {
 }
 
 func loadOf(id cluster.NodeID, n *cluster.Node) loadRange {
-	r := loadRange{nodes: 1, first: id, alike: true, leastFree: roomOn(n), mostFree: roomOn(n)}
+	r := loadRange{nodes: 1, first: id, alike: true, leastFree: n.Free(), mostFree: n.Free()}
 	share := func(amount, of int64) float64 { return float64(amount) / float64(max(of, 1)) }
 	has := &n.Allocatable
 	cpu, memory := share(min(n.Requested.CPU, has.CPU), has.CPU), share(min(n.Requested.Memory, has.Memory), has.Memory)
@@ -70,7 +70,7 @@ func loadOf(id cluster.NodeID, n *cluster.Node) loadRange {
 
 // join makes r the range of two others, which have nodes. It leaves first and alike to the caller.
 func (r *loadRange) join(a, b *loadRange) {
-	r.leastFree, r.mostFree = a.leastFree.least(b.leastFree), a.mostFree.most(b.mostFree)
+	r.leastFree, r.mostFree = a.leastFree.Min(b.leastFree), a.mostFree.Max(b.mostFree)
 	r.nodes, r.assumed, r.imbalance = a.nodes+b.nodes, a.assumed.join(b.assumed), a.imbalance.join(b.imbalance)
 	r.largestShare, r.standIns = max(a.largestShare, b.largestShare), max(a.standIns, b.standIns)
 }

@@ -126,7 +126,7 @@ func (q *treeSearch) charge() {
 }
 
 func (q *treeSearch) mayHaveRoom(v *vertex) bool {
-	return v.nodes > v.apart && v.mostFree.covers(&q.f.room.room)
+	return v.nodes > v.apart && v.mostFree.Covers(&q.f.room.Room)
 }
 
 // hasRoom is for a node whose load covers the room that is needed.
@@ -144,7 +144,7 @@ func (q *treeSearch) countWithRoom(i, enough int32) (count int32, one cluster.No
 	case v.apart > 0:
 	case v.alike && !q.hasRoom(v.first):
 		return 0, cluster.NoNode
-	case v.alike || need.sufficient && v.leastFree.covers(&need.room):
+	case v.alike || need.sufficient && v.leastFree.Covers(&need.Room):
 		return v.nodes, v.first
 	}
 	if count, one = q.countWithRoom(2*i, enough); count >= enough {

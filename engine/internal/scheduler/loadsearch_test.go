@@ -25,8 +25,7 @@ func (c *churn) fill(nodes, templates int, schedule func(cluster.PodID)) {
 		pod.Spec.Containers[0].Resources.Requests = requests
 		template := c.st.Intern(pod)
 		for range 1 + c.IntN(3) {
-			c.names++
-			schedule(c.st.AddPod(c.st.NewPod(fmt.Sprint("p", c.names), template, c.owner(template, cluster.ReplicaSet))))
+			schedule(c.st.AddPod(c.newPod(template, c.owner(template, cluster.ReplicaSet))))
 		}
 	}
 }

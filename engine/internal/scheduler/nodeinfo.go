@@ -65,7 +65,7 @@ func (f *framework) movePod(n *nodeInfo, id cluster.PodID, times int64) {
 	template := st.Pods[id].Template
 	t.node.Requested.Add(&template.Requests, times)
 	t.node.PodCount += times
-	for _, e := range f.contributions[template] {
+	for _, e := range f.contributionsOf(template) {
 		if e.counts.domainOf(n.id) != noDomain {
 			t.deltas[e.counts.index] += int32(times) * e.weight
 		}

@@ -56,6 +56,8 @@ func (pl *nodePorts) appendContributions(list []contribution, other *cluster.Tem
 	return list
 }
 
+func (*nodePorts) readsBoundLabels() bool { return false }
+
 func (pl *nodePorts) Filter(n *nodeInfo) code {
 	if pl.taken.occupied(n) {
 		return n.reject(unschedulable, reasonPorts)

@@ -116,7 +116,7 @@ func (args *fitArgs) newPlugin(f *framework) extensions {
 			r.kind = assumedMemory
 		}
 	}
-	pl.room, pl.evenlyWeighted = newRoomNeeded(&t.Requests), areCPUAndMemory(pl.scored) && pl.scored[0].weight == pl.scored[1].weight
+	pl.room, pl.evenlyWeighted = roomNeeded{t.Needs(), len(t.Requests.Other) == 0}, areCPUAndMemory(pl.scored) && pl.scored[0].weight == pl.scored[1].weight
 	pl.cpu, pl.cpuStandIn = assumed.CPU, max(0, assumed.CPU-t.Requests.CPU)
 	pl.memory, pl.memoryStandIn = assumed.Memory, max(0, assumed.Memory-t.Requests.Memory)
 	return extensions{filter: pl, score: pl, reads: scoreDevices(f, pl.scored), room: &pl.room, bound: pl, victims: pl.sameRequests}

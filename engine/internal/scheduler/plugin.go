@@ -155,6 +155,8 @@ type podCounter interface {
 	relatedTemplates(visit func(*cluster.Template))
 	// appendContributions adds what each pod of a template counts for.
 	appendContributions(list []contribution, other *cluster.Template) []contribution
+	// readsBoundLabels reports whether that can depend on the labels that binding adds to a pod.
+	readsBoundLabels() bool
 }
 
 // A nodeObserver is told before a cycle if any node's spec has changed.
@@ -171,6 +173,12 @@ type distinguisher interface {
 // A nodeViewer adds to a key all that it reads of a node and its pods, whatever the template.
 type nodeViewer interface {
 	appendView(key []byte, n *nodeInfo) []byte
+}
+
+// roomNeeded is what a Filter wants free on a node. It is sufficient if the Filter wants nothing else.
+type roomNeeded struct {
+	cluster.Room
+	sufficient bool
 }
 
 // A scoreBound stands for a Score in a search of the loadIndex.

@@ -113,7 +113,7 @@ func (pl *podTopologySpread) add(written *corev1.TopologySpreadConstraint, selec
 }
 
 func spreadSelector(c *corev1.TopologySpreadConstraint, own labels.Set) labels.Selector {
-	selector := parseSelector(c.LabelSelector)
+	selector := cluster.ParseSelector(c.LabelSelector)
 	same := labels.Set{}
 	for _, key := range c.MatchLabelKeys {
 		if value, has := own[key]; has {
@@ -121,6 +121,13 @@ func spreadSelector(c *corev1.TopologySpreadConstraint, own labels.Set) labels.S
 		}
 	}
 	return narrowed(selector, labels.SelectorFromValidatedSet(same))
+}
+
+func narrowed(selector, by labels.Selector) labels.Selector {
+	if requirements, _ := by.Requirements(); len(requirements) > 0 {
+		return selector.Add(requirements...)
+	}
+	return selector
 }
 
 // defaultSelector joins those of the pod's Services and of its owner (helper/spread.go, DefaultSelector).
@@ -182,6 +189,11 @@ func (pl *podTopologySpread) appendContributions(list []contribution, other *clu
 		}
 	}
 	return list
+}
+
+func (pl *podTopologySpread) readsBoundLabels() bool {
+	reads := func(c *constraint) bool { return cluster.ReadsBoundLabels(c.selector) }
+	return slices.ContainsFunc(pl.hard, reads) || slices.ContainsFunc(pl.soft, reads)
 }
 
 // nodesChanged lists the domains that each hard constraint compares. Constraints that leave out the same nodes share a list.

@@ -33,6 +33,9 @@ func (c *churn) oneOf(options ...string) string { return options[c.IntN(len(opti
 
 func (c *churn) app() string { return c.oneOf("a", "b", "c") }
 
+// selected is an app, and at times a label that binding adds.
+func (c *churn) selected() string { return c.app() + c.oneOf("", "", "", "", ", ZONE: x") }
+
 func (c *churn) key() string { return c.oneOf("HOST", "ZONE", "rack", "serial") }
 
 func (c *churn) randomNode(name string) {
@@ -44,7 +47,7 @@ func (c *churn) randomNode(name string) {
 		"status: {allocatable: {pods: 2}}",
 		"status: {allocatable: {memory: 0, ephemeral-storage: 1Gi}}",
 		fmt.Sprintf("status: {allocatable: {cpu: %dm, memory: %dMi}}", 3600+c.IntN(400), 14400+c.IntN(1900)),
-		"status: {images: [{names: ['app:latest'], sizeBytes: 900000000}]}",
+		fmt.Sprintf("status: {images: [{names: ['app:latest'], sizeBytes: %d}]}", (4+c.IntN(6))*1e8),
 	))
 	if c.IntN(5) > 0 {
 		node.Labels["rack"] = c.oneOf("r1", "r2", "r3", "r4", "")
@@ -62,10 +65,10 @@ func (c *churn) randomTemplate() *cluster.Template {
 	spec := "priority: " + c.oneOf("0", "0", "5", "10") + ", "
 	for _, part := range []string{
 		c.oneOf("", "", "", "tolerations: [{operator: Exists}]", "nodeSelector: {rack: r1}", "containers: [{name: c, ports: [{hostPort: 80}]}]"),
-		c.oneOf("", spreadOver(c.key(), c.oneOf("DoNotSchedule", "ScheduleAnyway"), c.app(), c.oneOf("", "nodeTaintsPolicy: Honor", "nodeAffinityPolicy: Ignore"))),
+		c.oneOf("", spreadOver(c.key(), c.oneOf("DoNotSchedule", "ScheduleAnyway"), c.selected(), c.oneOf("", "nodeTaintsPolicy: Honor", "nodeAffinityPolicy: Ignore"))),
 		c.oneOf("", "",
-			required(c.oneOf("podAffinity", "podAntiAffinity", "podAntiAffinity"), c.key(), c.app(), c.oneOf("", "namespaceSelector: {matchLabels: {team: x}}")),
-			preferred(c.oneOf("podAffinity", "podAntiAffinity"), c.key(), c.app(), 1+c.IntN(100)),
+			required(c.oneOf("podAffinity", "podAntiAffinity", "podAntiAffinity"), c.key(), c.selected(), c.oneOf("", "namespaceSelector: {matchLabels: {team: x}}")),
+			preferred(c.oneOf("podAffinity", "podAntiAffinity"), c.key(), c.selected(), 1+c.IntN(100)),
 			"affinity: {nodeAffinity: {PREFERRED: [{weight: 7, preference: {matchExpressions: [{key: rack, operator: In, values: [r2]}]}}]}}",
 		),
 	} {
@@ -226,22 +229,31 @@ func (c *churn) randomConfig() {
 	c.s.groupFrom, c.s.groupingCost = 0, []int{0, 20, 1 << 20, 1 << 20}[c.IntN(4)]
 }
 
+func (c *churn) start(nodes int) {
+	c.randomConfig()
+	if c.storage {
+		c.randomStorage()
+	}
+	for i := range nodes {
+		c.randomNode(fmt.Sprint("n", i))
+	}
+	for range 6 {
+		c.templates = append(c.templates, c.randomTemplate())
+	}
+	c.clones = append(c.clones, c.st.Clone())
+}
+
+func (c *churn) newPod(t *cluster.Template, owner cluster.WorkloadID) cluster.Pod {
+	c.names++
+	return c.st.NewPod(fmt.Sprint("p", c.names), t, owner)
+}
+
 func TestFastPathsEqualAPlainScan(t *testing.T) {
 	var placements, preemptions, refusals int
 	for seed := range uint64(100) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			c := &churn{world: newWorld(t), Rand: rand.New(rand.NewPCG(seed, 0)), storage: seed%3 == 0}
-			c.randomConfig()
-			if c.storage {
-				c.randomStorage()
-			}
-			for i := range 3 + c.IntN(25) {
-				c.randomNode(fmt.Sprint("n", i))
-			}
-			for range 6 {
-				c.templates = append(c.templates, c.randomTemplate())
-			}
-			c.clones = append(c.clones, c.st.Clone())
+			c.start(3 + c.IntN(25))
 			for range 50 {
 				template := c.templates[c.IntN(len(c.templates))]
 				owner := c.owner(template, cluster.Kind(c.oneOf("Pod", "ReplicaSet", "ReplicaSet")))
@@ -251,8 +263,7 @@ func TestFastPathsEqualAPlainScan(t *testing.T) {
 					c.s.frameworks.last = nil
 				}
 				for state, n := c.st, c.IntN(12); n > 0 && c.st == state; n-- {
-					c.names++
-					pod := c.st.NewPod(fmt.Sprint("p", c.names), template, owner)
+					pod := c.newPod(template, owner)
 					if c.IntN(30) == 0 {
 						pod.Pinned = c.anyNode()
 					}

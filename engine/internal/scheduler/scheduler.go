@@ -40,6 +40,8 @@ type Scheduler struct {
 	budgets     budgetIndex
 	victimTrees map[int32]*victimTree
 	rules       []*ruleCache
+	// summaries is by pod.
+	summaries []filterSummary
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
@@ -118,8 +120,9 @@ func (s *Scheduler) Assume(st *cluster.State, pod cluster.PodID, node cluster.No
 func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 	s.work++
 	s.follow(st)
-	f := s.frameworkFor(&st.Pods[pod])
+	f := s.findFramework(&st.Pods[pod])
 	if f != nil {
+		s.frameworks.activate(f, cacheLimit(len(st.Nodes)))
 		f.catchUp()
 		f.startCycle(pod)
 	}
@@ -130,7 +133,7 @@ func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 func (s *Scheduler) follow(st *cluster.State) {
 	if s.st == nil || !s.st.Related(st) {
 		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
-		s.catalog, s.victimTrees, s.rules = catalogTable{version: -1}, nil, nil
+		s.catalog, s.victimTrees, s.rules, s.summaries = catalogTable{version: -1}, nil, nil, nil
 	}
 	var changes []cluster.Change
 	if s.st != st {
@@ -148,9 +151,14 @@ func (s *Scheduler) follow(st *cluster.State) {
 	}
 	s.read = len(st.Journal)
 	s.nodes.follow(st, changes)
-	s.templates.follow(st)
+	known := len(s.templates.unbound)
+	if s.templates.follow(st); len(s.templates.unbound) > known {
+		// The new template may repel others.
+		s.summaries = s.summaries[:0]
+	}
 	if s.catalog.follow(st, s.config.readsKinds) {
 		s.frameworks.clear()
+		s.summaries = s.summaries[:0]
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 
 // templateTable holds what follows from the templates alone.
 type templateTable struct {
-	all []*cluster.Template
+	all, unbound []*cluster.Template
+	// bound is by the ID of an unbound template: those that binding has made of it.
+	bound [][]*cluster.Template
 	// priorities has each that occurs, lowest first.
 	priorities []int32
 	indexes    []templateIndex
@@ -31,7 +33,12 @@ func newTemplateTable() *templateTable {
 
 func (x *templateTable) follow(st *cluster.State) {
 	for _, t := range st.Templates()[len(x.all):] {
-		x.all, x.representatives = append(x.all, t), append(x.representatives, nil)
+		x.all, x.bound, x.representatives = append(x.all, t), append(x.bound, nil), append(x.representatives, nil)
+		if t.Unbound == t {
+			x.unbound = append(x.unbound, t)
+		} else {
+			x.bound[t.Unbound.ID] = append(x.bound[t.Unbound.ID], t)
+		}
 		if i, known := slices.BinarySearch(x.priorities, t.Priority); !known {
 			x.priorities = slices.Insert(x.priorities, i, t.Priority)
 		}

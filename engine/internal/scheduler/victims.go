@@ -227,7 +227,7 @@ func (d *dryRun) interchangeable(a, b *potentialVictim) bool {
 }
 
 func (f *framework) filterContributions(t *cluster.Template) []contribution {
-	return slices.DeleteFunc(slices.Clone(f.contributions[t]), func(e contribution) bool { return e.counts.scope == scoresOnly })
+	return slices.DeleteFunc(slices.Clone(f.contributionsOf(t)), func(e contribution) bool { return e.counts.scope == scoresOnly })
 }
 
 func (d *dryRun) cost() (c cost) {

@@ -35,7 +35,7 @@ func (f *framework) searchVictims() cluster.NodeID {
 // bound comes no later than any candidate at i or below it. Its node is NoNode if there is none.
 func (q *victimSearch) bound(i int) candidate {
 	r := &q.tree.ranges[i]
-	least, possible := r.leastCost(q.tree.priority, &q.f.room.room)
+	least, possible := r.leastCost(q.tree.priority, &q.f.room.Room)
 	if !possible {
 		return candidate{node: cluster.NoNode, cost: least}
 	}

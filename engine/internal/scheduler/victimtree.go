@@ -20,7 +20,7 @@ type victimRange struct {
 	lowest int32
 	latest time.Duration
 	// after has the most room that one victim can leave, two, and so on. Its last is for any number.
-	after [countedVictims + 1]room
+	after [countedVictims + 1]cluster.Room
 }
 
 func victimsOn(st *cluster.State, node cluster.NodeID, priority int32) victimRange {
@@ -29,8 +29,8 @@ func victimsOn(st *cluster.State, node cluster.NodeID, priority int32) victimRan
 		return r
 	}
 	// largest has the largest requests of each resource, in falling order.
-	var largest [countedVictims]room
-	free := roomOn(&st.Nodes[node])
+	var largest [countedVictims]cluster.Room
+	free := st.Nodes[node].Free()
 	all := free
 	for _, pod := range st.PodsOn(node) {
 		t := pod.Template
@@ -40,14 +40,14 @@ func victimsOn(st *cluster.State, node cluster.NodeID, priority int32) victimRan
 		if r.lowest = min(r.lowest, t.Priority); t.Priority == priority {
 			r.first, r.latest = node, max(r.latest, pod.Started)
 		}
-		freed := room{t.Requests.CPU, t.Requests.Memory, t.Requests.Storage, 1}
-		all = all.plus(freed)
+		freed := t.Takes()
+		all = all.Plus(freed)
 		for i := range largest {
-			largest[i], freed = largest[i].most(freed), largest[i].least(freed)
+			largest[i], freed = largest[i].Max(freed), largest[i].Min(freed)
 		}
 	}
 	for i := range largest {
-		free = free.plus(largest[i])
+		free = free.Plus(largest[i])
 		r.after[i] = free
 	}
 	r.after[countedVictims] = all
@@ -55,12 +55,12 @@ func victimsOn(st *cluster.State, node cluster.NodeID, priority int32) victimRan
 }
 
 // leastCost is at most that of making room on any of the nodes, with victims whose top priority is the tree's.
-func (r *victimRange) leastCost(priority int32, need *room) (c cost, possible bool) {
-	if r.first == cluster.NoNode || !r.after[countedVictims].covers(need) {
+func (r *victimRange) leastCost(priority int32, need *cluster.Room) (c cost, possible bool) {
+	if r.first == cluster.NoNode || !r.after[countedVictims].Covers(need) {
 		return aboveAnyCost, false
 	}
 	c = cost{topPriority: priority, prioritySum: int64(priority) - math.MinInt32, victims: 1, started: r.latest}
-	for ; !r.after[c.victims-1].covers(need); c.victims++ {
+	for ; !r.after[c.victims-1].Covers(need); c.victims++ {
 		c.prioritySum += int64(r.lowest) - math.MinInt32
 	}
 	return c, true
@@ -117,7 +117,7 @@ func (t *victimTree) refresh(i int, st *cluster.State, ranks []int32) {
 	if *r = *a; b.first != cluster.NoNode {
 		r.lowest, r.latest = min(a.lowest, b.lowest), max(a.latest, b.latest)
 		for k := range r.after {
-			r.after[k] = a.after[k].most(b.after[k])
+			r.after[k] = a.after[k].Max(b.after[k])
 		}
 	}
 }

@@ -107,7 +107,7 @@ func newWaitingClaim(st *cluster.State, claim *corev1.PersistentVolumeClaim) *wa
 	for _, o := range st.Objects(cluster.CSIStorageCapacities) {
 		pool := o.Typed.(*storagev1.CSIStorageCapacity)
 		if largest := cmp.Or(pool.MaximumVolumeSize, pool.Capacity); pool.StorageClassName == w.class.Name && largest != nil && largest.Value() >= size.Value() {
-			w.pools = append(w.pools, storagePool{pool, parseSelector(pool.NodeTopology)})
+			w.pools = append(w.pools, storagePool{pool, cluster.ParseSelector(pool.NodeTopology)})
 		}
 	}
 	return w
@@ -118,7 +118,7 @@ func newWaitingClaim(st *cluster.State, claim *corev1.PersistentVolumeClaim) *wa
 func volumesFor(st *cluster.State, claim *corev1.PersistentVolumeClaim) (found []*corev1.PersistentVolume) {
 	class, selector := volume.GetPersistentVolumeClaimClass(claim), labels.Everything()
 	if claim.Spec.Selector != nil {
-		selector = parseSelector(claim.Spec.Selector)
+		selector = cluster.ParseSelector(claim.Spec.Selector)
 	}
 	for _, o := range st.VolumesClaimedBy(claim.Namespace, claim.Name) {
 		if pv := o.Typed.(*corev1.PersistentVolume); isSetAside(pv, claim) && canHold(pv, claim) {

@@ -18,6 +18,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/loop"
+	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
 
 // webhooks are the autoscalers of no cluster, which only validate objects.
@@ -123,6 +124,10 @@ func (h host) Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID) 
 
 func (h host) Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool {
 	return h.w.Scheduler.Fits(st, pod, node)
+}
+
+func (h host) Rearrange(st *cluster.State, pods []cluster.PodID) *scheduler.Rearrangement {
+	return h.w.Scheduler.Rearrange(st, pods)
 }
 
 func (h host) Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) string {

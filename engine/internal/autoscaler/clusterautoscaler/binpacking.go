@@ -14,16 +14,16 @@ type binpacker struct {
 	host  autoscaler.Host
 	st    *cluster.State
 	names autoscaler.NodeNames
-	// nodes are the new ones, and old the others.
-	nodes, old []cluster.NodeID
+	// added are the new nodes, and old the others.
+	added, old nodeList
 }
 
 func newBinpacker(host autoscaler.Host, st *cluster.State) *binpacker {
-	p := &binpacker{host: host, st: st.Clone(), names: autoscaler.NodeNames{}}
+	var old []cluster.NodeID
 	for id := range st.AllNodes() {
-		p.old = append(p.old, id)
+		old = append(old, id)
 	}
-	return p
+	return &binpacker{host, st.Clone(), autoscaler.NodeNames{}, newNodeList(st, nil), newNodeList(st, old)}
 }
 
 func (p *binpacker) start(pool *Pool, shape int) cluster.NodeID {
@@ -33,12 +33,12 @@ func (p *binpacker) start(pool *Pool, shape int) cluster.NodeID {
 // place puts a pod on a new node that has room. An old node may do too, if the pod's place
 // depends on where other pods have just gone.
 func (p *binpacker) place(pod cluster.PodID) bool {
-	if len(p.nodes) == 0 {
+	if len(p.added.nodes) == 0 {
 		return false
 	}
 	spec := &p.st.Pods[pod].Template.Pod.Spec
 	dependsOnOthers := len(spec.TopologySpreadConstraints) > 0 || spec.Affinity != nil && spec.Affinity.PodAffinity != nil
-	return firstFit(p.host, p.st, pod, p.nodes) || dependsOnOthers && firstFit(p.host, p.st, pod, p.old)
+	return p.added.place(p.host, p.st, pod) || dependsOnOthers && p.old.place(p.host, p.st, pod)
 }
 
 // keepSchedulable drops the pods whose affinity only other pending pods could meet. They wait for a
@@ -64,7 +64,7 @@ func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why 
 		node := p.start(pool, shape)
 		if p.host.Fits(p.st, pod, node) {
 			p.host.Assume(p.st, pod, node)
-			p.nodes = append(p.nodes, node)
+			p.added.add(p.st, node)
 			return shape
 		}
 		if why != nil {
@@ -82,26 +82,12 @@ func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why 
 	return -1
 }
 
-func firstFit(host autoscaler.Host, st *cluster.State, pod cluster.PodID, nodes []cluster.NodeID) bool {
-	requests := &st.Pods[pod].Template.Requests
-	for _, id := range nodes {
-		n := &st.Nodes[id]
-		full := requests.CPU > 0 && n.Requested.CPU+requests.CPU > n.Allocatable.CPU
-		if !n.Gone && !n.Failed && !full && host.Fits(st, pod, id) {
-			host.Assume(st, pod, id)
-			return true
-		}
-	}
-	return false
-}
-
 // largestFirst orders pods by size, with those of one owner together.
 func largestFirst(st *cluster.State, a, b cluster.PodID) int {
 	p, q := &st.Pods[a], &st.Pods[b]
-	return cmp.Or(
-		cmp.Compare(q.Template.Requests.CPU, p.Template.Requests.CPU),
-		cmp.Compare(q.Template.Requests.Memory, p.Template.Requests.Memory),
-		cmp.Compare(st.Workloads[p.Owner].Name, st.Workloads[q.Owner].Name),
-		st.ComparePods(a, b),
-	)
+	// cmp.Or would compare the names every time.
+	if order := cmp.Or(cmp.Compare(q.Template.Requests.CPU, p.Template.Requests.CPU), cmp.Compare(q.Template.Requests.Memory, p.Template.Requests.Memory)); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(st.Workloads[p.Owner].Name, st.Workloads[q.Owner].Name), st.ComparePods(a, b))
 }

@@ -52,34 +52,46 @@ func (l *Loop) Pool(name string) *Pool {
 
 // nodeCounts counts a pool's nodes.
 type nodeCounts struct {
-	// size includes those that are booting, and so does byShape.
+	// size includes those that are booting.
 	size, booting, unready int
-	byShape                []int
 }
 
-func (l *Loop) nodeCounts(st *cluster.State, pool *Pool) nodeCounts {
-	c := nodeCounts{byShape: make([]int, len(pool.Shapes))}
-	add := func(n *cluster.NodeSpec) {
-		c.size++
-		if i := slices.IndexFunc(pool.Shapes, func(shape *cluster.NodeSpec) bool { return shape.Zone() == n.Zone() }); i >= 0 {
-			c.byShape[i]++
-		}
-	}
+func (l *Loop) nodeCounts(st *cluster.State, pool *Pool) (c nodeCounts) {
 	for _, n := range st.AllNodes() {
 		if n.Pool == pool.Name {
-			add(n.NodeSpec)
-			if n.Failed {
+			if c.size++; n.Failed {
 				c.unready++
 			}
 		}
 	}
 	for _, n := range l.booting {
 		if n.pool.Name == pool.Name {
-			add(n.pool.Shapes[n.shape])
+			c.size++
 			c.booting++
 		}
 	}
 	return c
+}
+
+// shapeCounts counts a pool's nodes by shape, with those that are booting.
+func (l *Loop) shapeCounts(pool *Pool) []int {
+	byShape := make([]int, len(pool.Shapes))
+	add := func(n *cluster.NodeSpec) {
+		if i := slices.IndexFunc(pool.Shapes, func(shape *cluster.NodeSpec) bool { return shape.Zone() == n.Zone() }); i >= 0 {
+			byShape[i]++
+		}
+	}
+	for _, n := range l.host.State().AllNodes() {
+		if n.Pool == pool.Name {
+			add(n.NodeSpec)
+		}
+	}
+	for _, n := range l.booting {
+		if n.pool.Name == pool.Name {
+			add(n.pool.Shapes[n.shape])
+		}
+	}
+	return byShape
 }
 
 func tooManyUnready(unready, all int) bool {

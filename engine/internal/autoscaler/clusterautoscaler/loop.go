@@ -22,7 +22,8 @@ type Loop struct {
 	// cooldownEnd is when nodes may be removed again, after a scale-up or a failed drain.
 	cooldownEnd time.Duration `state:"keyed"`
 	// drainRounds is how many more rounds of eviction the node that is being drained gets.
-	drainRounds int `state:"keyed"`
+	drainRounds int         `state:"keyed"`
+	assessments assessments `state:"cache"`
 }
 
 // New has no pools yet.
@@ -31,7 +32,7 @@ func New(host autoscaler.Host) *Loop { return &Loop{host: host, due: cluster.Nev
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
 	c := *l
-	c.host = host.(autoscaler.Host)
+	c.host, c.assessments = host.(autoscaler.Host), assessments{}
 	return &c
 }
 
@@ -72,7 +73,7 @@ func (l *Loop) AddPool(pool Pool) {
 // AddNodes gives a pool more nodes at once, in the zones that have fewest.
 func (l *Loop) AddNodes(name string, nodes int) {
 	pool, names := l.Pool(name), autoscaler.NodeNames{}
-	for _, shape := range balancedShapes(l.nodeCounts(l.host.State(), pool), zonePreference(l.host.State(), pool, choice.First{}), nodes) {
+	for _, shape := range balancedShapes(l.shapeCounts(pool), zonePreference(l.host.State(), pool, choice.First{}), nodes) {
 		l.host.AddNode(pool.newNode(l.host.State(), shape, names), pool.Shapes[shape].Name)
 	}
 }

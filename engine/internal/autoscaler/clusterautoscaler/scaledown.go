@@ -38,8 +38,12 @@ func (l *Loop) scaleDown(ch choice.Chooser) (changed bool, lasts time.Duration) 
 	s := l.findUnneeded(ch, false)
 	lasts = s.lasts
 	var empty, occupied []cluster.NodeID
+	unneeded := make([]bool, len(st.Nodes))
+	for _, id := range s.unneeded {
+		unneeded[id] = true
+	}
 	for id, n := range st.AllNodes() {
-		if !slices.Contains(s.unneeded, id) {
+		if !unneeded[id] {
 			n.UnneededSince = cluster.Never
 			continue
 		}
@@ -47,7 +51,7 @@ func (l *Loop) scaleDown(ch choice.Chooser) (changed bool, lasts time.Duration) 
 		switch at := l.removableAt(n, n.UnneededSince); {
 		case at > st.Now:
 			lasts = min(lasts, at)
-		case isEmpty(st, id):
+		case len(s.nodes[id].movable) == 0:
 			empty = append(empty, id)
 		default:
 			occupied = append(occupied, id)

@@ -30,7 +30,7 @@ func (l *Loop) restoreMinimums(ch choice.Chooser) (ordered bool) {
 		if c.size >= pool.Min {
 			continue
 		}
-		shapes := balancedShapes(c, zonePreference(l.host.State(), pool, ch), pool.Min-c.size)
+		shapes := balancedShapes(l.shapeCounts(pool), zonePreference(l.host.State(), pool, ch), pool.Min-c.size)
 		if len(shapes) == 0 {
 			continue
 		}
@@ -63,14 +63,14 @@ func zonePreference(st *cluster.State, pool *Pool, ch choice.Chooser) []int {
 }
 
 // balancedShapes deals new nodes, each to the zone that has fewest.
-func balancedShapes(c nodeCounts, preference []int, nodes int) []int {
+func balancedShapes(byShape, preference []int, nodes int) []int {
 	if len(preference) == 0 {
 		return nil
 	}
 	shapes := make([]int, nodes)
 	for i := range shapes {
-		shapes[i] = emptiestFirst(preference, c.byShape)[0]
-		c.byShape[shapes[i]]++
+		shapes[i] = emptiestFirst(preference, byShape)[0]
+		byShape[shapes[i]]++
 	}
 	return shapes
 }
@@ -92,8 +92,8 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 	st := l.host.State()
 	d := demand{simulated: st, nextChange: cluster.Never}
 	var expendable, delayed int
-	for id, pod := range st.AllPods() {
-		if !pod.Pending() || pod.Pinned != cluster.NoNode || pod.Nominated != cluster.NoNode || !l.host.Queued(st, id) {
+	for id, pod := range st.PendingPods() {
+		if pod.Pinned != cluster.NoNode || pod.Nominated != cluster.NoNode || !l.host.Queued(st, id) {
 			continue
 		}
 		// Upstream too goes on without an annotation that is no duration.
@@ -126,7 +126,7 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 func (l *Loop) awaitBooting(d *demand) {
 	pack := newBinpacker(l.host, d.simulated)
 	for _, n := range l.booting {
-		pack.nodes = append(pack.nodes, pack.start(n.pool, n.shape))
+		pack.added.add(pack.st, pack.start(n.pool, n.shape))
 	}
 	d.simulated, d.pods = pack.st, slices.DeleteFunc(d.pods, pack.place)
 }
@@ -228,6 +228,7 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		return cmp.Or(cmp.Compare(size(b), size(a)), largestFirst(d.simulated, a, b))
 	})
 	pods = pack.keepSchedulable(pods, pool, preference, why)
+	byShape := l.shapeCounts(pool)
 	var unfit *cluster.Template
 	for _, id := range pods {
 		t := pack.st.Pods[id].Template
@@ -237,22 +238,22 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		if !pack.place(id) {
 			shape := -1
 			if len(o.shapes) < room {
-				shape = pack.placeOnNew(id, pool, emptiestFirst(preference, c.byShape), why)
+				shape = pack.placeOnNew(id, pool, emptiestFirst(preference, byShape), why)
 			}
 			if shape < 0 {
 				unfit = t
 				continue
 			}
-			c.byShape[shape]++
+			byShape[shape]++
 			o.shapes = append(o.shapes, shape)
 			o.added.Add(&pool.Shapes[shape].Allocatable, 1)
 		}
-		if slices.Contains(pack.nodes, pack.st.Pods[id].Node) {
+		if pack.added.has(pack.st.Pods[id].Node) {
 			o.pods++
 			o.requested.Add(&t.Requests, 1)
 		}
 	}
-	o.zoneByChance = slices.Min(c.byShape) != slices.Max(c.byShape)
+	o.zoneByChance = slices.Min(byShape) != slices.Max(byShape)
 	return o
 }
 

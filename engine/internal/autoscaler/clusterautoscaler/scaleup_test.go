@@ -8,7 +8,7 @@ import (
 )
 
 func TestNewNodesGoToTheZonesThatHaveFewest(t *testing.T) {
-	got := balancedShapes(nodeCounts{byShape: []int{2, 0, 1}}, []int{2, 0, 1}, 5)
+	got := balancedShapes([]int{2, 0, 1}, []int{2, 0, 1}, 5)
 	if want := []int{1, 2, 1, 2, 0}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
