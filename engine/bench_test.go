@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"iter"
+	"path/filepath"
 	"testing"
 
 	"github.com/schedtest/sched-test/engine"
@@ -34,16 +36,63 @@ func benchmark(b *testing.B, w workloads.Workload, ties engine.TieMode) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		suite := engine.Load(path)
-		if len(suite.Scenarios) == 0 {
-			b.Fatalf("no scenario in %s: %+v", path, suite.Problems)
-		}
-		for _, scenario := range suite.Scenarios {
-			for _, result := range engine.Run(b.Context(), scenario, engine.Options{Ties: ties, OmitSteps: true}) {
-				if result.Status != engine.Pass {
-					b.Fatalf("%s: %+v", result.File, result.Failures)
-				}
+		mustPass(b, path, ties)
+	}
+}
+
+func mustPass(t testing.TB, path string, ties engine.TieMode) {
+	t.Helper()
+	suite := engine.Load(path)
+	if len(suite.Scenarios) == 0 {
+		t.Fatalf("no scenario in %s: %+v", path, suite.Problems)
+	}
+	for _, scenario := range suite.Scenarios {
+		for _, result := range engine.Run(t.Context(), scenario, engine.Options{Ties: ties, OmitSteps: true}) {
+			if result.Status != engine.Pass {
+				t.Fatalf("%s: %+v", result.File, result.Failures)
 			}
 		}
+	}
+}
+
+// jobs has the proved check and the jobs that are scenarios.
+func jobs(t testing.TB, nodes int) iter.Seq2[string, func(testing.TB)] {
+	t.Helper()
+	dir := t.TempDir()
+	if err := workloads.WriteJobs(dir, nodes); err != nil {
+		t.Fatal(err)
+	}
+	in := func(file string) []string { return []string{filepath.Join(dir, file)} }
+	check := func(t testing.TB) {
+		change := engine.Change{Cluster: in(workloads.ClusterFile), Base: in(workloads.BaseFile), Manifests: in(workloads.ChangeFile)}
+		if result := engine.Check(t.Context(), change, engine.Options{Ties: engine.TiesProve, OmitSteps: true}); result.Status != engine.Pass {
+			t.Fatal(tell(result.Failures))
+		}
+	}
+	return func(yield func(string, func(testing.TB)) bool) {
+		more := yield("proved-check", check)
+		for _, j := range workloads.Jobs {
+			if more && j.Command == "" {
+				more = yield(j.Name, func(t testing.TB) { mustPass(t, in(j.File())[0], engine.TiesFirst) })
+			}
+		}
+	}
+}
+
+func BenchmarkJobs(b *testing.B) {
+	for name, run := range jobs(b, 2000) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				run(b)
+			}
+		})
+	}
+}
+
+func TestTheBenchmarksJobsPass(t *testing.T) {
+	t.Parallel()
+	for name, run := range jobs(t, 40) {
+		t.Run(name, func(t *testing.T) { run(t) })
 	}
 }

@@ -125,24 +125,6 @@ func TestSnapshotRefusesWhatIsNoDump(t *testing.T) {
 	}
 }
 
-// BenchmarkCheck rolls five Deployments on a snapshot of 500 nodes and 15,000 pods.
-func BenchmarkCheck(b *testing.B) {
-	var manifests strings.Builder
-	for app := range 5 {
-		manifests.WriteString("---\n" + dumpedDeployment(app, "app:2", "") + "\n")
-	}
-	change := engine.Change{Cluster: []string{snapshotOf(b, dumpOf(500))}, Manifests: []string{write(b, b.TempDir()+"/apps.yaml", manifests.String())}}
-	for _, ties := range []engine.TieMode{engine.TiesFirst, engine.TiesSearch} {
-		b.Run(string(ties), func(b *testing.B) {
-			for b.Loop() {
-				if result := engine.Check(b.Context(), change, engine.Options{Ties: ties, OmitSteps: true}); result.Status != engine.Pass {
-					b.Fatal(tell(result.Failures))
-				}
-			}
-		})
-	}
-}
-
 // BenchmarkSnapshot reduces a JSON dump of 5,000 nodes and 150,000 pods. Run alone, it reports all
 // the memory that this took.
 func BenchmarkSnapshot(b *testing.B) {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	configv1 "k8s.io/kube-scheduler/config/v1"
 )
 
 // The types here are the part of the scenario format that the workloads use.
@@ -12,20 +13,35 @@ import (
 type scenario struct {
 	APIVersion string            `json:"apiVersion"`
 	Kind       string            `json:"kind"`
-	Nodes      list[pool]        `json:"nodes"`
-	Pods       list[deployment]  `json:"pods"`
-	Manifests  *priorityClass    `json:"manifests,omitempty"`
+	Cluster    string            `json:"cluster,omitempty"`
+	Policies   string            `json:"policies,omitempty"`
+	Scheduler  *schedulerConfig  `json:"scheduler,omitempty"`
+	Nodes      list[pool]        `json:"nodes,omitempty"`
+	Pods       list[deployment]  `json:"pods,omitempty"`
+	Manifests  list[manifest]    `json:"manifests,omitempty"`
 	Expect     list[expectation] `json:"expect,omitempty"`
 	Steps      list[step]        `json:"steps,omitempty"`
 }
 
+type schedulerConfig struct {
+	APIVersion string                          `json:"apiVersion"`
+	Kind       string                          `json:"kind"`
+	Profiles   []configv1.KubeSchedulerProfile `json:"profiles"`
+}
+
 type pool struct {
-	Name   string            `json:"name"`
-	Count  int               `json:"count"`
-	Zones  []string          `json:"zones"`
-	CPU    int               `json:"cpu"`
-	Memory string            `json:"memory"`
-	Labels map[string]string `json:"labels,omitempty"`
+	Name      string            `json:"name"`
+	Count     int               `json:"count,omitempty"`
+	Zones     []string          `json:"zones"`
+	CPU       int               `json:"cpu"`
+	Memory    string            `json:"memory"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	Autoscale *poolSizes        `json:"autoscale,omitempty"`
+}
+
+type poolSizes struct {
+	Min int `json:"min"`
+	Max int `json:"max"`
 }
 
 type deployment struct {
@@ -47,17 +63,15 @@ type placement struct {
 	NodeSelector map[string]string                 `json:"nodeSelector,omitempty"`
 }
 
-type priorityClass struct {
-	APIVersion string            `json:"apiVersion"`
-	Kind       string            `json:"kind"`
-	Metadata   map[string]string `json:"metadata"`
-	Value      int               `json:"value"`
-}
-
 type step struct {
-	Pods   list[deployment]  `json:"pods,omitempty"`
-	Fail   *anyDomain        `json:"fail,omitempty"`
-	Expect list[expectation] `json:"expect"`
+	Pods    list[deployment]  `json:"pods,omitempty"`
+	Apply   string            `json:"apply,omitempty"`
+	Scale   map[string]int    `json:"scale,omitempty"`
+	Fail    *anyDomain        `json:"fail,omitempty"`
+	Remove  string            `json:"remove,omitempty"`
+	Replace string            `json:"replace,omitempty"`
+	Wait    string            `json:"wait,omitempty"`
+	Expect  list[expectation] `json:"expect,omitempty"`
 }
 
 type anyDomain struct {

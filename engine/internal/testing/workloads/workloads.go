@@ -85,6 +85,10 @@ func write(path string, s scenario) error {
 	if err != nil {
 		return err
 	}
+	return writeFile(path, text)
+}
+
+func writeFile(path string, text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -111,11 +115,9 @@ func proof() scenario {
 
 func preemption() scenario {
 	return scenario{
-		Nodes: list[pool]{nodePool(5000)},
-		Pods:  list[deployment]{{Name: "low", Replicas: 20000, Requests: requests{CPU: millicores(900)}}},
-		Manifests: &priorityClass{
-			APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass", Metadata: map[string]string{"name": "high"}, Value: 10,
-		},
+		Nodes:     list[pool]{nodePool(5000)},
+		Pods:      list[deployment]{{Name: "low", Replicas: 20000, Requests: requests{CPU: millicores(900)}}},
+		Manifests: list[manifest]{priorityClass("high", 10)},
 		Steps: list[step]{{
 			Pods:   list[deployment]{{Name: "high", Replicas: 2000, PriorityClassName: "high", Requests: requests{CPU: intstr.FromInt32(3)}}},
 			Expect: list[expectation]{{Pods: "high"}, {Pods: "low", Preempted: 6000}},
@@ -129,7 +131,7 @@ func mixed(nodes int) scenario {
 	random := newTwister(uint32(nodes))
 	tier := func(i int) map[string]string { return map[string]string{"tier": fmt.Sprintf("t%d", i)} }
 
-	s := scenario{Expect: list[expectation]{{Pods: "*"}}}
+	s := scenario{Expect: allRun}
 	for i := range pools {
 		p := nodePool(nodes / pools)
 		p.Name, p.Labels = fmt.Sprintf("pool%d", i), tier(i%2)
@@ -164,8 +166,10 @@ func loseAnyZone(running int) list[step] {
 	return list[step]{{Fail: &anyDomain{Any: "zone"}, Expect: list[expectation]{{Pods: "web", Running: running}}}}
 }
 
+var zones = []string{"a", "b", "c"}
+
 func nodePool(count int) pool {
-	return pool{Name: "node", Count: count, Zones: []string{"a", "b", "c"}, CPU: 4, Memory: "32Gi"}
+	return pool{Name: "node", Count: count, Zones: zones, CPU: 4, Memory: "32Gi"}
 }
 
 func millicores(n int) intstr.IntOrString {

@@ -22,10 +22,7 @@ func build(dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("finding the main module (run this in engine/oracle, or give -binary): %w", err)
 	}
-	path, err := filepath.Abs(filepath.Join(dir, "sched-test"))
-	if err != nil {
-		return "", err
-	}
+	path := filepath.Join(dir, "sched-test")
 	command := exec.Command("go", "build", "-o", path, "./cmd/sched-test")
 	command.Dir, command.Stderr = strings.TrimSpace(string(root)), os.Stderr
 	return path, command.Run()
@@ -33,28 +30,29 @@ func build(dir string) (string, error) {
 
 // process is the cost of a whole run of sched-test, from exec to exit.
 type process struct {
-	took      time.Duration
+	took, cpu time.Duration
 	peakBytes int64
 }
 
-// timeProcess gives the median time and the highest peak. A scenario that does not pass is an error.
-func timeProcess(runs int, args ...string) (process, error) {
+// timeProcess gives the median times and the highest peak. A command that does not pass is an error.
+func timeProcess(runs int, dir string, args ...string) (process, error) {
 	log.Printf("timing sched-test %s", strings.Join(args, " "))
 	var result process
-	times := make([]time.Duration, runs)
+	times, cpu := make([]time.Duration, runs), make([]time.Duration, runs)
 	for i := range times {
 		var output bytes.Buffer
 		command := exec.Command(*binary, args...)
-		command.Stdout, command.Stderr = &output, &output
+		command.Dir, command.Stdout, command.Stderr = dir, &output, &output
 		start := time.Now()
 		if err := command.Run(); err != nil {
 			return process{}, fmt.Errorf("%s: %w\n%.2000s", command, err, &output)
 		}
-		times[i] = time.Since(start)
+		times[i], cpu[i] = time.Since(start), command.ProcessState.UserTime()+command.ProcessState.SystemTime()
 		result.peakBytes = max(result.peakBytes, peakBytes(command.ProcessState))
 	}
 	slices.Sort(times)
-	result.took = times[runs/2]
+	slices.Sort(cpu)
+	result.took, result.cpu = times[runs/2], cpu[runs/2]
 	return result, nil
 }
 

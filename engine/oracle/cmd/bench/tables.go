@@ -14,18 +14,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/testing/workloads"
 )
 
-type figures struct {
-	placements       []placement
-	coldStart, suite process
-}
-
-type placement struct {
-	workload workloads.Workload
-	file     string
-	ours     process
-	theirs   estimate
-}
-
 // grouped writes numbers with commas.
 var grouped = message.NewPrinter(language.English)
 
@@ -33,6 +21,15 @@ func (f *figures) markdown() string {
 	var out strings.Builder
 	row := func(cells ...string) { fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | ")) }
 
+	row("job", grouped.Sprintf("time at %d nodes", manyNodes), "CPU time", grouped.Sprintf("CPU over that at %d nodes", fewNodes), "peak memory",
+		"kube-scheduler, all nodes", "ratio", "kube-scheduler, sampling", "ratio")
+	out.WriteString("|---|--:|--:|--:|--:|--:|--:|--:|--:|\n")
+	for _, j := range f.jobs {
+		row("`"+j.Name+"`", seconds(j.large.took), seconds(j.large.cpu), ratio(j.large.cpu, j.small.cpu), megabytes(j.large.peakBytes),
+			seconds(j.theirs.allNodes), ratio(j.theirs.allNodes, j.large.took), seconds(j.theirs.sampling), ratio(j.theirs.sampling, j.large.took))
+	}
+
+	out.WriteString("\n")
 	row("workload", "pods", "time", "pods/s", "peak memory", "kube-scheduler pods/s, all nodes", "ratio", "kube-scheduler pods/s, sampling", "ratio")
 	out.WriteString("|---|--:|--:|--:|--:|--:|--:|--:|--:|\n")
 	took := map[workloads.Workload]time.Duration{}
@@ -62,6 +59,8 @@ func seconds(d time.Duration) string {
 		return notMeasured
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d >= 100*time.Second:
+		return grouped.Sprintf("%.0f s", d.Seconds())
 	}
 	return fmt.Sprintf("%.2f s", d.Seconds())
 }
