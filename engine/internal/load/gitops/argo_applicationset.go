@@ -32,6 +32,8 @@ type applicationSet struct {
 	funcs      template.FuncMap
 	// written has the elements and files that parameters come from.
 	written provenance.Index
+	// unmatched is set once the paths of a git generator have matched nothing.
+	unmatched bool
 }
 
 // unsupportedError is about what only the cluster or a server can tell.
@@ -96,9 +98,13 @@ func (s *applicationSet) generateAll() {
 }
 
 func (s *applicationSet) generateApplications(generator *document.Node) error {
+	s.unmatched = false
 	sets, err := s.generate(generator, 0)
 	if err != nil {
 		return err
+	}
+	if len(sets) == 0 && s.unmatched {
+		s.skip(generator.Pos(), "the paths of its git generator match nothing, so it makes no Application", "write them from the root of the repository")
 	}
 	written := s.spec.Get("template")
 	for _, field := range generator.Fields() {

@@ -153,6 +153,7 @@ func (s *applicationSet) generateFromGit(git *document.Node) (sets []parameters,
 		s.need(pattern, "path")
 	}
 	paths, err := s.matchingPaths(root, git, ofFolders)
+	s.unmatched = s.unmatched || len(paths) == 0
 	for _, relative := range paths {
 		read := []parameters{{}}
 		if !ofFolders {
