@@ -66,6 +66,26 @@ func conftestHeads(pkg *regoPackage) (names []string) {
 
 var declaresMain = regexp.MustCompile(`(?m)^\s*package\s+main\s*(#.*)?$`)
 
+// combinedInputNotes names the files that read input as --combine gives it: a list of path and contents.
+func combinedInputNotes(pkg *regoPackage) (notes []string) {
+	contents := ast.StringTerm("contents")
+	for _, module := range pkg.compiled {
+		var indexesInput, readsContents bool
+		ast.WalkRefs(module, func(ref ast.Ref) bool {
+			if len(ref) > 1 && ref.HasPrefix(ast.InputRootRef) {
+				_, isField := ref[1].Value.(ast.String)
+				indexesInput = indexesInput || !isField
+			}
+			readsContents = readsContents || slices.ContainsFunc(ref, contents.Equal)
+			return false
+		})
+		if indexesInput && readsContents {
+			notes = append(notes, filepath.Base(module.Package.Location.File)+" seems written for conftest's --combine, and then finds nothing: input is one manifest at a time. A rule that reads input.objects sees them all")
+		}
+	}
+	return notes
+}
+
 // parseForConftest also takes the syntax and the functions from before Rego v1, as --rego-version v0 does.
 func parseForConftest(source sourceFile) (*ast.Module, diag.List) {
 	module, errs := parse(source.path, source.text)

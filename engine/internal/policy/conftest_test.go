@@ -102,6 +102,15 @@ func TestWhatConftestWouldSkipInSilence(t *testing.T) {
 	if notes := p.rules.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "the package docker did not run") {
 		t.Errorf("the notes are %q", notes)
 	}
+	for body, noted := range map[string]bool{
+		"input[_].contents.kind == `Pod`": true, "{some file in input; file.contents.kind == `Pod`}": true,
+		"input.data.contents == `x`": false, "input[_].name == `x`": false,
+	} {
+		p := play(t, conftestScenario, withManifests(files{"p.rego": "package main\ndeny contains `a` if " + body}), Options{})
+		if notes := strings.Join(p.rules.Notes(), "\n"); strings.Contains(notes, "p.rego seems written for conftest's --combine") != noted {
+			t.Errorf("%s: the notes are %q", body, notes)
+		}
+	}
 	for text, want := range map[string]string{
 		"package main\ndenny contains `a`":            "defines no deny, violation or warn",
 		main + "deny contains `b` if data.registries": "no policy defines data.registries",

@@ -84,8 +84,8 @@ func (s *Set) NewEvaluator(program *sim.Program, options Options) (*Evaluator, d
 		return ev.levels[r.name] == levelOff || r.builtin && s.userRule(r.name) != nil
 	})
 	ev.denies = slices.ContainsFunc(ev.rules, ev.canDeny)
-	for _, name := range s.idlePackages {
-		ev.note("the package " + name + " did not run: like conftest by default, sched-test evaluates only package main")
+	for _, note := range s.notes {
+		ev.note(note)
 	}
 	for _, p := range s.plugins {
 		if !program.Config.Enables(p.name) && !program.Config.Enables(dashed(p.name)) {

@@ -31,8 +31,8 @@ type Set struct {
 	rules     []*rule
 	plugins   []*pluginCode
 	expanders expanders
-	// idlePackages are for conftest's --namespace.
-	idlePackages []string
+	// notes name what would run only with a flag of conftest.
+	notes []string
 }
 
 type sourceFile struct{ path, text string }

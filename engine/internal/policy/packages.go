@@ -63,7 +63,7 @@ func compileSet(sources []sourceFile) (*Set, diag.List) {
 		case !forConftest || pkg.path.HasPrefix(dataRef("schedtest")):
 			errs.Addf(pkg.pos(), "%s", whyUnused(pkg))
 		case len(conftestHeads(pkg)) > 0:
-			set.idlePackages = append(set.idlePackages, pkg.name())
+			set.notes = append(set.notes, "the package "+pkg.name()+" did not run: like conftest by default, sched-test evaluates only package main")
 		}
 	}
 	return set, errs
@@ -170,6 +170,7 @@ func (s *Set) addPackage(compiler *ast.Compiler, pkg *regoPackage) diag.List {
 		// It sees manifests, and nothing of where pods land.
 		code := &ruleCode{metadata: metadata{blindToNames: true}, conftest: findConftest(compiler, pkg)}
 		if pkg.conftest = code.conftest != nil; pkg.conftest {
+			s.notes = append(s.notes, combinedInputNotes(pkg)...)
 			s.rules = append(s.rules, &rule{name: conftestPackage, topic: usersTopic, code: func() *ruleCode { return code }})
 		}
 	}
