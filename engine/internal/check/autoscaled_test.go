@@ -77,6 +77,43 @@ func TestSlipsInWhatAutoscalersReadAreNamed(t *testing.T) {
 	})
 }
 
+func TestTheClustersOwnPodsGetNodesFirst(t *testing.T) {
+	var cases []checkCase
+	for name, cluster := range boundedClusters {
+		cluster += deployment("old", 2, "3", "")
+		cases = append(cases,
+			checkCase{name: name + " has room", cluster: cluster, manifests: deployment("web", 1, "1", ""), want: runner.Pass},
+			checkCase{name: name + " is full", cluster: cluster, manifests: deployment("web", 1, "4", ""), want: runner.Fail, says: []string{"deployment/web: its pod would stay Pending"}})
+	}
+	runCases(t, cases)
+}
+
+func TestAnEditThatPodsSurviveOnlyOnOldNodes(t *testing.T) {
+	types, pool, _ := strings.Cut(nodePoolOf("cpu: 8"), "---\n")
+	pool = "---\n" + pool
+	web := deployment("web", 2, "3", "")
+	var cases []checkCase
+	for _, c := range []struct{ was, now, says string }{
+		{"cpu: 8", "cpu: 4", "the limit is reached"},
+		{"nodeClassRef:", "taints: [{key: a, effect: NoSchedule}], nodeClassRef:", "does not tolerate the taint"},
+		{"cpu: 8", "cpu: 12", ""},
+		{"template: {", "template: {metadata: {labels: {team: a}}, ", ""},
+	} {
+		edited := strings.Replace(pool, c.was, c.now, 1)
+		for _, form := range []checkCase{
+			{name: c.now + " with a base", cluster: types, base: pool + web, manifests: edited + web},
+			{name: c.now + " with none", cluster: types + pool + web, manifests: edited},
+		} {
+			if form.want, form.omits = runner.Pass, ruleIrreplaceable; c.says != "" {
+				form.says, form.omits = []string{"nodepool/main: once its nodes expire or are lost, pods of deployment/web would stay Pending", c.says}, ""
+			}
+			cases = append(cases, form)
+		}
+	}
+	over := nodePoolOf("cpu: 0") + "---\n{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {karpenter.sh/nodepool: main}}, status: {allocatable: {cpu: 8, memory: 16Gi, pods: 9}}}\n" + web
+	runCases(t, append(cases, checkCase{name: "it was so before", cluster: over, manifests: strings.Replace(pool, "cpu: 8", "cpu: 1", 1), want: runner.Pass, omits: ruleIrreplaceable}))
+}
+
 func TestAtMaxWithOnlyAScaledJob(t *testing.T) {
 	strict := Request{AtMax: true, FailOnWarn: true}
 	runCases(t, []checkCase{

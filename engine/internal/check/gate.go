@@ -34,12 +34,13 @@ type gate struct {
 	// inputFailures are the failures that need no run.
 	inputFailures []expect.Failure
 	// The rest is what the canonical run has shown so far.
-	beforeChange *sim.World
-	unfit        map[api.Key]*unfitTemplate
-	refusals     *[]expect.Failure
-	notes        []string
-	simulated    bool
-	impact       *runner.Impact
+	beforeChange  *sim.World
+	unfit         map[api.Key]*unfitTemplate
+	refusals      *[]expect.Failure
+	irreplaceable *[]runner.Warning
+	notes         []string
+	simulated     bool
+	impact        *runner.Impact
 }
 
 // gate plans the change under some stress.
@@ -67,6 +68,9 @@ func (c *change) gate(under stress) *gate {
 		if len(completed) > 0 {
 			g.add(purpose{phase: settingUp}, "finish the base's Jobs", &steps.Apply{Finish: completed})
 		}
+	}
+	if c.before == nil && awaitsNodes(c.after.cluster.Start) {
+		g.add(purpose{phase: settingUp}, "let the cluster's pods get nodes", &steps.Apply{})
 	}
 	g.addWaves(waves)
 	g.addStress(under)

@@ -21,6 +21,7 @@ const (
 	ruleReplicasRemoved = "replicas-removed"
 	ruleUnreadBase      = "unread-base"
 	ruleUnknownHook     = "unknown-hook"
+	ruleIrreplaceable   = "irreplaceable-nodes"
 	ruleWaveWaits       = "wave-waits-for-claim"
 )
 
@@ -33,7 +34,7 @@ func (g *gate) warnings(w *sim.World) (all []runner.Warning) {
 	if g.phase(w) != rolledOut {
 		return append(all, g.waitingClaims(w)...)
 	}
-	all = append(all, g.inputWarnings...)
+	all = slices.Concat(all, g.inputWarnings, g.irreplaceableNodes(w))
 	all = append(all, runner.VersionWarnings(w, func(key api.Key) bool {
 		return g.edited[key] != nil || g.underTest[key] != nil && g.change.changesCluster()
 	})...)

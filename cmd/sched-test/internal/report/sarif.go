@@ -92,6 +92,7 @@ var ownRules = []engine.Rule{
 	{Name: "dropped-field", Title: "The cluster's version of Kubernetes drops a field", Reason: "The API server accepts the object without the field, which then has no effect.", Fix: "Leave the field out, or name the cluster's version with --kubernetes."},
 	{Name: "disabled-api", Title: "An API version is off by default", Reason: "The API server refuses the object, unless that alpha or beta version was turned on.", Fix: "Use a stable API version."},
 	{Name: "unknown-hook", Title: "A hook has an unknown event", Reason: "Helm or Argo CD does not run it, and it was not checked.", Fix: "Correct the annotation."},
+	{Name: "irreplaceable-nodes", Title: "A NodePool could not replace its nodes", Reason: "Some pods run only because they have a node already, and stay Pending once it expires or is lost.", Fix: "Let the pool launch nodes for those pods, or move them to another pool first."},
 	{Name: "wave-waits-for-claim", Title: "A sync wave waits for a claim that no pod uses yet", Reason: "The claim is bound only for its first pod, which Argo CD creates only once the claim is bound.", Fix: "Put the claim in the same wave as the pods that use it."},
 	{Name: "unread-base", Title: "The base could not be read", Reason: "The rollout from it was not checked.", Fix: "Check the base out, prepare it, and name it with --base-folder."},
 	{Name: ruleOrphanGolden, Title: "A golden file has no scenario", Reason: "Nothing compares this file, so it guards nothing.", Fix: "Rename it after its scenario, or delete it."},

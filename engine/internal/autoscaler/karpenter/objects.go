@@ -33,6 +33,20 @@ func IsNodePool(o *api.Object) bool { return simulatedPool(o) != nil }
 // Owns tells whether a node is of some NodePool.
 func Owns(n *cluster.NodeSpec) bool { return n.Object.Labels[nodePoolLabel] != "" }
 
+// NodesOf lists the nodes of a NodePool, or of the pools that use an EC2NodeClass.
+func (l *Loop) NodesOf(key api.Key) (nodes []cluster.NodeID) {
+	c := l.config()
+	if c == nil {
+		return nil
+	}
+	for id, n := range l.host.State().AllNodes() {
+		if p := c.poolOf(n.NodeSpec); p != nil && (key == p.object.Key || key == api.Key{Group: p.classRef.Group, Kind: p.classRef.Kind, Name: p.classRef.Name}) {
+			nodes = append(nodes, id)
+		}
+	}
+	return nodes
+}
+
 func simulatedPool(o *api.Object) *nodePool {
 	if o == nil || o.GroupKind() != cluster.NodePools {
 		return nil

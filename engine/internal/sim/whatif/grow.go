@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -65,6 +66,30 @@ func (t trial) grow(id cluster.WorkloadID) bool {
 		}
 	}
 	return false
+}
+
+// Renewed is a copy of the world in which some nodes are gone, and autoscalers have added what they can.
+func Renewed(w *sim.World, nodes []cluster.NodeID) *sim.World {
+	t := newTrial(w)
+	for _, id := range nodes {
+		t.State.RemoveNode(id)
+	}
+	t.Settle(choice.First{})
+	for left, before := t.pending(), math.MaxInt; left > 0 && (left < before || t.Autoscalers.Booting()); left, before = t.pending(), left {
+		if wait(t.World, t.growthTime()); t.Broken() || t.State.Now >= t.deadline {
+			break
+		}
+	}
+	return t.World
+}
+
+func (t trial) pending() (count int) {
+	for _, p := range t.State.AllPods() {
+		if p.Pending() {
+			count++
+		}
+	}
+	return count
 }
 
 // pass lets time run to the next timer of a controller or a kubelet.
