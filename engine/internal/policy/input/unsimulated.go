@@ -63,7 +63,7 @@ func (f *schedulerFacts) unsimulated() (found features) {
 
 func (r *resourceFacts) unsimulated() features {
 	found := r.step.autoscalerFeatures(r.object)
-	if part, field := dra.Unsimulated(r.object); part != "" {
+	if part, field := dra.Unsimulated(r.step.st, r.object); part != "" {
 		found.addf(field, "%s", part)
 	}
 	expansions := r.step.program.Expansions
