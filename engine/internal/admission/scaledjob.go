@@ -29,7 +29,7 @@ func convertScaledJob(o *api.Object, meta *metav1.PartialObjectMetadata) *batchv
 			Job *batchv1.JobSpec `json:"jobTargetRef"`
 		}
 	}
-	if o.GroupKind() != scaledJobs || api.Ignores(meta.Annotations, "unsimulated") || json.Unmarshal(o.Raw, &written) != nil || written.Spec.Job == nil {
+	if o.GroupKind() != scaledJobs || o.HasStandIn() || json.Unmarshal(o.Raw, &written) != nil || written.Spec.Job == nil {
 		return nil
 	}
 	job := written.Spec.Job

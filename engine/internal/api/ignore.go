@@ -14,3 +14,7 @@ func Ignores(annotations map[string]string, rule string) bool {
 	}
 	return false
 }
+
+// HasStandIn reports whether an object is exempt from the rule unsimulated, by which its author says
+// that other objects stand for what it would make.
+func (o *Object) HasStandIn() bool { return Ignores(o.Typed.GetAnnotations(), "unsimulated") }

@@ -78,6 +78,13 @@ func (o *Object) Controller() (Key, bool) {
 	return Key{Group: group, Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, true
 }
 
+// With is a copy of the object with another Typed, and that one's name. It has no Raw.
+func (o *Object) With(typed metav1.Object) *Object {
+	changed := *o
+	changed.Name, changed.Typed, changed.Raw = typed.GetName(), typed, nil
+	return &changed
+}
+
 // JSON is the object as written.
 func (o *Object) JSON() ([]byte, error) {
 	if o.Raw != nil {

@@ -27,10 +27,9 @@ func Fresh(spec *cluster.NodeSpec) *cluster.NodeSpec {
 func CopyCSINode(st *cluster.State, from, to string) {
 	dra.CopySlices(st, from, to)
 	if o := st.Object(cluster.KeyOf(cluster.CSINodes, "", from)); o != nil {
-		copied, typed := *o, *o.Typed.(*storagev1.CSINode)
-		copied.Name, typed.Name = to, to
-		copied.Typed, copied.Raw = &typed, nil
-		st.PutObject(&copied)
+		copied := *o.Typed.(*storagev1.CSINode)
+		copied.Name = to
+		st.PutObject(o.With(&copied))
 	}
 }
 

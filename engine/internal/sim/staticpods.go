@@ -18,11 +18,10 @@ func startStaticPods(st *cluster.State, like string, node cluster.NodeID) {
 		if !ok || !model.Live || shown.Spec.NodeName != like {
 			continue
 		}
-		pod, object, spec := *shown, *model.Object, *model
+		pod, spec := *shown, *model
 		// A kubelet names a mirror pod after its node.
 		pod.Name, pod.Spec.NodeName, pod.Status = strings.TrimSuffix(shown.Name, "-"+like)+"-"+name, name, corev1.PodStatus{}
-		object.Name, object.Typed, object.Raw = pod.Name, &pod, nil
-		spec.Object = &object
+		spec.Object = model.With(&pod)
 		owner := st.PutWorkload(&spec, cluster.NoWorkload)
 		st.Workloads[owner].Replicas, st.Workloads[owner].Status.Done = 1, true
 		st.Bind(st.AddPod(st.NewPod(pod.Name, st.Intern(shown), owner)), node)

@@ -21,7 +21,7 @@ var Kind = schema.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
 // Parse reads a Rollout that Argo's controller is to run. It gives nil for any other object, for a
 // Rollout with no strategy or with errors, and for one annotated sched-test/ignore: unsimulated.
 func Parse(o *api.Object) (*Rollout, diag.List) {
-	if o.GroupKind() != Kind || api.Ignores(o.Typed.GetAnnotations(), "unsimulated") {
+	if o.GroupKind() != Kind || o.HasStandIn() {
 		return nil, nil
 	}
 	var r Rollout

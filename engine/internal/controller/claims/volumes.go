@@ -27,9 +27,7 @@ func remove(st *cluster.State, key api.Key) {
 	// The UID keeps a new claim of the same name from binding to it.
 	volume.Status.Phase = corev1.VolumeReleased
 	volume.Spec.ClaimRef = &corev1.ObjectReference{Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: "deleted"}
-	released := *o
-	released.Typed, released.Raw = volume, nil
-	st.PutObject(&released)
+	st.PutObject(o.With(volume))
 }
 
 // DeleteVolume deletes a volume. One that is bound stays until its claim is gone.
@@ -46,7 +44,5 @@ func DeleteVolume(st *cluster.State, key api.Key) {
 		return
 	}
 	volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
-	doomed := *o
-	doomed.Typed, doomed.Raw = volume, nil
-	st.PutObject(&doomed)
+	st.PutObject(o.With(volume))
 }

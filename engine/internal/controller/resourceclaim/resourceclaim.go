@@ -94,8 +94,7 @@ func Delete(st *cluster.State, o *api.Object) {
 		st.RemoveObject(o.Key)
 		return
 	}
-	deleted, marked := *o, *claim
+	marked := *claim
 	marked.DeletionTimestamp = new(metav1.Unix(0, 0))
-	deleted.Typed, deleted.Raw = &marked, nil
-	st.PutObject(&deleted)
+	st.PutObject(o.With(&marked))
 }

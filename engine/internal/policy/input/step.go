@@ -68,7 +68,7 @@ var clusterTable = table{
 
 func (c *clusterFacts) hasUnknownPool() bool {
 	return slices.ContainsFunc(c.st.Objects(cluster.NodePools), func(o *api.Object) bool {
-		return !c.world.Autoscalers.Simulates(o) && !api.Ignores(o.Typed.GetAnnotations(), "unsimulated")
+		return !c.world.Autoscalers.Simulates(o) && !o.HasStandIn()
 	})
 }
 

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"strings"
-
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -37,11 +35,7 @@ func (s *Subject) String() string {
 	if s.name == "" {
 		return s.kind
 	}
-	ref := strings.ToLower(s.kind) + "/" + s.name
-	if s.namespace == "" || s.namespace == "default" {
-		return ref
-	}
-	return ref + " in " + s.namespace
+	return api.Key{Kind: s.kind, Namespace: s.namespace, Name: s.name}.Title()
 }
 
 // At narrows the subject to one of its fields, unless it is laid at another object.

@@ -93,7 +93,7 @@ func isCustom(o *api.Object) bool {
 		return false
 	}
 	_, builtIn := kinds.Find(o.Group, o.Kind)
-	return !builtIn && !api.Ignores(o.Typed.GetAnnotations(), "unsimulated")
+	return !builtIn && !o.HasStandIn()
 }
 
 func (c *Cache) expand(custom *api.Object, depth int) *Expansion {

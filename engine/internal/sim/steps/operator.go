@@ -134,14 +134,13 @@ func renameClaim(st *cluster.State, old *api.Object, name string) {
 	if old == nil {
 		return
 	}
-	renamed, claim := *old, old.Typed.(*corev1.PersistentVolumeClaim).DeepCopy()
-	renamed.Name, claim.Name, renamed.Typed, renamed.Raw = name, name, claim, nil
+	claim := old.Typed.(*corev1.PersistentVolumeClaim).DeepCopy()
+	claim.Name = name
 	st.RemoveObject(old.Key)
-	st.PutObject(&renamed)
+	st.PutObject(old.With(claim))
 	if o := st.Object(cluster.KeyOf(cluster.Volumes, "", claim.Spec.VolumeName)); o != nil {
-		rebound, volume := *o, o.Typed.(*corev1.PersistentVolume).DeepCopy()
+		volume := o.Typed.(*corev1.PersistentVolume).DeepCopy()
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: name}
-		rebound.Typed, rebound.Raw = volume, nil
-		st.PutObject(&rebound)
+		st.PutObject(o.With(volume))
 	}
 }
