@@ -6,6 +6,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/limits"
 )
 
+// WithinLimit reports whether a workload may have so many replicas, and ends the run if not.
 func (w *World) WithinLimit(kind cluster.Kind, replicas int32, pos diag.Pos) bool {
 	most := int32(limits.Pods)
 	if kind == cluster.StatefulSet {

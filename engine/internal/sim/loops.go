@@ -29,7 +29,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller/statefulset"
 	"github.com/schedtest/sched-test/engine/internal/controller/tainteviction"
 	"github.com/schedtest/sched-test/engine/internal/controller/volumebinder"
-	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -75,8 +74,7 @@ func (w *World) startLoops(declared []*api.Object) {
 	for _, l := range newPeriodic(host{w}) {
 		w.Loops = append(w.Loops, l)
 	}
-	w.Controllers, w.kubelets = loop.Find[*controller.Manager](w.Loops), loop.Find[*kubelet.Loop](w.Loops)
-	w.Autoscalers = w.Autoscalers.In(host{w})
+	w.findLoops()
 }
 
 func (w *World) cloneLoops(from []loop.Loop) {
@@ -84,6 +82,11 @@ func (w *World) cloneLoops(from []loop.Loop) {
 	for i, l := range from {
 		w.Loops[i] = l.Clone(host{w})
 	}
+	w.findLoops()
+}
+
+// findLoops sets the fields that point at some of the Loops.
+func (w *World) findLoops() {
 	w.Controllers, w.kubelets = loop.Find[*controller.Manager](w.Loops), loop.Find[*kubelet.Loop](w.Loops)
 	w.Autoscalers = w.Autoscalers.In(host{w})
 }
@@ -115,29 +118,3 @@ func (w *World) AdvanceTo(now time.Duration) {
 	}
 	w.State.Now = now
 }
-
-// Host is the world as its loops see it.
-func (w *World) Host() loop.Host { return host{w} }
-
-// host implements loop.Host.
-type host struct{ w *World }
-
-func (h host) State() *cluster.State { return h.w.State }
-
-func (h host) Loops() []loop.Loop { return h.w.Loops }
-
-func (h host) CatchUp() { h.w.CatchUp() }
-
-func (h host) Bind(pod cluster.PodID, node cluster.NodeID) {
-	h.w.Scheduler.Bind(h.w.State, pod, node, choice.First{})
-}
-
-func (h host) Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.Template {
-	return h.w.Adjust(owner, t)
-}
-
-func (h host) Recording() bool { return h.w.options.Record }
-
-func (h host) Eventf(format string, args ...any) { h.w.Eventf(format, args...) }
-
-func (h host) Fail(err *diag.Error) { h.w.Fail(err) }

@@ -23,6 +23,11 @@ func (w *World) AutoscaledPools() (pools []*clusterautoscaler.Pool) {
 	return pools
 }
 
+// ClusterAutoscaler is the loop that sizes the pools with `autoscale`.
+func (w *World) ClusterAutoscaler() *clusterautoscaler.Loop {
+	return loop.Find[*clusterautoscaler.Loop](w.Loops)
+}
+
 // Karpenter is the loop that runs the NodePools.
 func (w *World) Karpenter() *karpenter.Loop { return loop.Find[*karpenter.Loop](w.Loops) }
 

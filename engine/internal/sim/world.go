@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"time"
@@ -267,20 +266,12 @@ func (w *World) CatchUp() {
 // AppendKey adds all that decides what happens next, but for the State and the Queue. Counters
 // of names are left out unless asked for.
 func (w *World) AppendKey(key []byte, counters bool) []byte {
-	flags := int64(0)
-	for _, flag := range []bool{w.open, w.waiting, w.ignoresPods, w.joined, w.Draining, w.DrainStuck, w.scheduling, w.queue.freed, w.queue.placed} {
-		if flags <<= 1; flag {
-			flags++
-		}
-	}
-	for _, n := range []int64{
-		flags, int64(w.Step), int64(w.task), int64(w.Stage), int64(w.until), int64(w.State.Now),
-		int64(w.churn.created), int64(w.churn.removed), int64(len(w.inherited)),
-	} {
-		key = binary.AppendVarint(key, n)
-	}
+	key = loop.AppendFlags(key, w.open, w.waiting, w.ignoresPods, w.joined, w.Draining, w.DrainStuck)
+	key = loop.AppendFlags(key, w.scheduling, w.queue.freed, w.queue.placed)
+	key = loop.AppendInts(key, w.Step, w.task, w.Stage, w.churn.created, w.churn.removed, len(w.inherited))
+	key = loop.AppendInts(key, w.until, w.State.Now)
 	for _, r := range w.inherited {
-		key = binary.AppendVarint(key, int64(r.id))
+		key = loop.AppendInts(key, r.id)
 	}
 	key = loop.AppendInts(key, len(w.State.Outages))
 	for _, o := range w.State.Outages {

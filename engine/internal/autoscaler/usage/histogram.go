@@ -2,8 +2,9 @@ package usage
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
 // Histogram holds weighted values in ascending order. Weights are integers, so that adding a
@@ -49,9 +50,9 @@ func (h Histogram) Percentile(percent int64) int64 {
 
 // AppendKey adds the histogram to a key of the search.
 func (h Histogram) AppendKey(key []byte) []byte {
-	key = binary.AppendVarint(key, int64(len(h)))
+	key = loop.AppendInts(key, len(h))
 	for _, b := range h {
-		key = binary.AppendVarint(binary.AppendVarint(key, b.value), b.weight)
+		key = loop.AppendInts(key, b.value, b.weight)
 	}
 	return key
 }
