@@ -69,6 +69,17 @@ func (l List) Sorted() List {
 	return slices.CompactFunc(sorted, func(a, b *Error) bool { return *a == *b })
 }
 
+// Distinct drops repeats, and keeps the order.
+func (l List) Distinct() (distinct List) {
+	seen := map[Error]bool{}
+	for _, e := range l {
+		if !seen[*e] {
+			seen[*e], distinct = true, append(distinct, e)
+		}
+	}
+	return distinct
+}
+
 // OneLine fits a renderer's error into a message. Of a long chain of causes it keeps both ends.
 func OneLine(err error) string {
 	const kept = 60

@@ -1,7 +1,11 @@
 // Package limits holds the bounds on input. docs/reference/limits.md lists them for users.
 package limits
 
-import "time"
+import (
+	"time"
+
+	"github.com/schedtest/sched-test/engine/internal/diag"
+)
 
 // What a scenario may hold. Kubernetes itself stops at 5,000 nodes and 150,000 pods.
 const (
@@ -53,3 +57,8 @@ const (
 
 // DownloadTime bounds each request of `sched-test pull`.
 const DownloadTime = 2 * time.Minute
+
+// TooManyNodes is the error for what would pass Nodes.
+func TooManyNodes(pos diag.Pos) *diag.Error {
+	return diag.Errorf(pos, "this makes more than the limit of %d nodes", Nodes)
+}

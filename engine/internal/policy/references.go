@@ -49,7 +49,7 @@ func checkReferences(compiler *ast.Compiler, packages []*regoPackage) (unused []
 			c.checkOutputs(pkg)
 		}
 	}
-	return unused, withoutRepeats(c.errs)
+	return unused, c.errs.Distinct()
 }
 
 func mocks(rule *ast.Rule) (found bool) {
@@ -177,13 +177,4 @@ func (c *referenceCheck) checkInput(pkg *regoPackage, ref ast.Ref, pos diag.Pos)
 		hint = "; it comes with for_each in the rule's METADATA"
 	}
 	c.errs.Addf(pos, "input has no %s, only %s%s", key, strings.Join(known, ", "), hint)
-}
-
-func withoutRepeats(errs diag.List) diag.List {
-	seen := map[diag.Error]bool{}
-	return slices.DeleteFunc(errs, func(e *diag.Error) bool {
-		repeated := seen[*e]
-		seen[*e] = true
-		return repeated
-	})
 }

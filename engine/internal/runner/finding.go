@@ -37,12 +37,7 @@ const mostSourceLines = 50
 // InputErrors lists each error once.
 func InputErrors(errs diag.List) []Finding {
 	var findings []Finding
-	seen := map[diag.Error]bool{}
-	for _, e := range errs {
-		if seen[*e] {
-			continue
-		}
-		seen[*e] = true
+	for _, e := range errs.Distinct() {
 		f := at(e.Pos, Finding{Message: e.Message})
 		if len(findings) < mostSourceLines && e.Pos.Line > 0 {
 			f.Source = disk.SourceLine(e.Pos)
@@ -68,7 +63,7 @@ func noEffectWarnings(warnings diag.List) []Finding {
 
 func (r *Runner) findingOf(f expect.Failure, step int) Finding {
 	if f.Pos.File == "" {
-		f.Pos = r.stepPos(step)
+		f.Pos = r.program.Scenario.StepPos(step)
 	}
 	return at(f.Pos, Finding{Message: f.Message, Step: r.stepName(step), Object: f.Object, Why: f.Why, Fix: f.Fix})
 }

@@ -199,10 +199,3 @@ func (r *Runner) Run(ctx context.Context) Result {
 }
 
 func (r *Runner) stepName(step int) string { return r.program.Scenario.StepName(step) }
-
-func (r *Runner) stepPos(step int) diag.Pos {
-	if step == 0 {
-		return r.program.Scenario.Pos
-	}
-	return r.program.Scenario.Steps[step-1].Pos
-}

@@ -237,12 +237,7 @@ func (w *World) begin() {
 }
 
 // StepPos is where the current step is written.
-func (w *World) StepPos() diag.Pos {
-	if w.Step <= 0 {
-		return w.Program.Scenario.Pos
-	}
-	return w.Program.Scenario.Steps[w.Step-1].Pos
-}
+func (w *World) StepPos() diag.Pos { return w.Program.Scenario.StepPos(w.Step) }
 
 // CatchUp hands the journal's new entries to all who follow it.
 func (w *World) CatchUp() {

@@ -41,6 +41,14 @@ func (s *Scenario) StepName(step int) string {
 	return s.Steps[step-1].Name
 }
 
+// StepPos is where a step is written. The start is where the scenario is.
+func (s *Scenario) StepPos(step int) diag.Pos {
+	if step <= 0 {
+		return s.Pos
+	}
+	return s.Steps[step-1].Pos
+}
+
 // Footprints yields each step with the footprint of its action.
 func (s *Scenario) Footprints() iter.Seq2[*Step, Footprint] {
 	return func(yield func(*Step, Footprint) bool) {

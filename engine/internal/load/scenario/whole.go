@@ -19,7 +19,7 @@ func (l *loader) checkItems(s *Scenario, items []Item) {
 		case o == nil:
 			before := nodes
 			if nodes += item.Nodes.size(); before <= limits.Nodes && nodes > limits.Nodes {
-				l.Errs.Addf(item.Nodes.Pos, "this makes more than the limit of %d nodes", limits.Nodes)
+				l.Errs = append(l.Errs, limits.TooManyNodes(item.Nodes.Pos))
 			}
 		case o.IsSchedulerConfiguration():
 			l.Errs.Addf(o.Pos, "a KubeSchedulerConfiguration cannot be applied to a cluster; name it under the key scheduler")

@@ -68,7 +68,7 @@ func updateAutoscaledPool(w *sim.World, g *scenario.NodeGroup, like *cluster.Nod
 		return true
 	}
 	if missing := *g.Count - len(members); st.NodeCount()+missing > limits.Nodes {
-		w.Errors.Addf(g.Pos, "this makes more than the limit of %d nodes", limits.Nodes)
+		w.Fail(limits.TooManyNodes(g.Pos))
 	} else {
 		w.ClusterAutoscaler().AddNodes(g.Name, missing)
 	}

@@ -41,7 +41,7 @@ func applyNodes(w *sim.World, g *scenario.NodeGroup, earlier []*scenario.NodeGro
 		}
 	}
 	if st.NodeCount()+added > limits.Nodes {
-		w.Errors.Addf(g.Pos, "this makes more than the limit of %d nodes", limits.Nodes)
+		w.Fail(limits.TooManyNodes(g.Pos))
 		return
 	}
 	declared, newNode := asDeclared(w, g, earlier), nodeMaker(g, pool)

@@ -11,7 +11,6 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/nodelifecycle"
-	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -21,7 +20,7 @@ func applyNodeObject(w *sim.World, o *api.Object, last *corev1.Node) {
 	node := o.Typed.(*corev1.Node)
 	switch id := w.State.NodeNamed(o.Name); {
 	case id == cluster.NoNode && w.State.NodeCount() >= limits.Nodes:
-		w.Fail(diag.Errorf(o.Pos, "this makes more than the limit of %d nodes", limits.Nodes))
+		w.Fail(limits.TooManyNodes(o.Pos))
 	case id != cluster.NoNode && !o.Live:
 		node = reappliedNode(w.State.Nodes[id].Object, cmp.Or(last, &corev1.Node{}), node)
 	}
