@@ -4,11 +4,9 @@ import (
 	"math"
 	"slices"
 
-	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/utils/ptr"
-
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/eviction"
 )
 
 // EvictionsAllowed is how many pods like this one could be evicted now, and the budget that says so.
@@ -21,8 +19,7 @@ func EvictionsAllowed(st *cluster.State, p *cluster.Pod) (int, *cluster.Budget) 
 		return 0, budgets[0]
 	}
 	status := st.BudgetStatus(budgets[0])
-	always := ptr.Deref(budgets[0].Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
-	if !p.Ready && (always || status.Healthy >= status.Desired && status.Desired > 0) {
+	if eviction.SparesBudget(budgets[0], status, p) {
 		return math.MaxInt, nil
 	}
 	return status.Allowed, budgets[0]

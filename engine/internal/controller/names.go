@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/loop"
 )
 
@@ -18,9 +19,6 @@ type series struct {
 	namespace, name string
 	job             bool
 }
-
-// mostReserved bounds the work that a StatefulSet of absurd size causes before it is refused.
-const mostReserved = 10_000
 
 // reservedNames are those that users chose, and that no controller may take first.
 func reservedNames(declared []*api.Object) map[series]bool {
@@ -32,7 +30,8 @@ func reservedNames(declared []*api.Object) map[series]bool {
 		case *batchv1.Job:
 			reserved[series{o.Namespace, o.Name, true}] = true
 		case *appsv1.StatefulSet:
-			for i := range min(ptr.Deref(typed.Spec.Replicas, 1), mostReserved) {
+			// A larger set is refused later.
+			for i := range min(ptr.Deref(typed.Spec.Replicas, 1), limits.StatefulSetReplicas) {
 				reserved[series{o.Namespace, Numbered(o.Name, FirstOrdinal(typed)+i), false}] = true
 			}
 		}

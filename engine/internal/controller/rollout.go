@@ -14,6 +14,16 @@ func Share(amount *intstr.IntOrString, replicas int32, roundUp bool) int32 {
 	return int32(min(cluster.Share(amount, int(replicas), roundUp), 1<<30))
 }
 
+// SurgeAndUnavailable resolves both bounds of a rolling update, as ResolveFenceposts and MaxUnavailable
+// do in pkg/controller/deployment/util.
+func SurgeAndUnavailable(maxSurge, maxUnavailable *intstr.IntOrString, replicas int32) (surge, unavailable int32) {
+	surge, unavailable = Share(maxSurge, replicas, true), Share(maxUnavailable, replicas, false)
+	if surge == 0 && unavailable == 0 {
+		unavailable = 1
+	}
+	return surge, min(unavailable, replicas)
+}
+
 // Rollout is how far an unfinished rollout has got.
 type Rollout struct {
 	// Updated counts the pods that have the new template and are available.

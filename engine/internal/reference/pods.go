@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/api/argo"
+	"github.com/schedtest/sched-test/engine/internal/controller"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 )
@@ -79,7 +80,7 @@ func workloadOf(o *api.Object) (workload, bool) {
 	case *appsv1.ReplicaSet:
 		return from(&t.Spec.Template, nil, ptr.Deref(t.Spec.Replicas, 1))
 	case *appsv1.StatefulSet:
-		return from(&t.Spec.Template, statefulSetLabels, ptr.Deref(t.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start+ptr.Deref(t.Spec.Replicas, 1))
+		return from(&t.Spec.Template, statefulSetLabels, controller.FirstOrdinal(t)+ptr.Deref(t.Spec.Replicas, 1))
 	case *appsv1.DaemonSet:
 		return from(&t.Spec.Template, daemonSetLabels, 0)
 	case *batchv1.Job:
@@ -116,7 +117,7 @@ func podsOf(sc *scenario.Scenario, nodes func() *inventory) *inventory {
 			scaled := sync.OnceValues(func() (int, bool) { return mostScaledTo(sc, o) })
 			pods.fits = func(suffix string) bool {
 				most, bounded := scaled()
-				first := int(ptr.Deref(typed.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
+				first := int(controller.FirstOrdinal(typed))
 				return below(max(int(w.numbers), first+most))(suffix) || !bounded && number(suffix)
 			}
 			x.makes = []family{pods}

@@ -71,12 +71,7 @@ func (c *canary) weightBefore(step int) int32 {
 // bounds follows resolveFenceposts in utils/replicaset/replicaset.go.
 func (c *canary) bounds() (surge, unavailable int32) {
 	quarter := intstr.FromString("25%")
-	surge = controller.Share(cmp.Or(c.MaxSurge, &quarter), c.replicas, true)
-	unavailable = controller.Share(cmp.Or(c.MaxUnavailable, &quarter), c.replicas, false)
-	if surge == 0 && unavailable == 0 {
-		unavailable = 1
-	}
-	return surge, min(unavailable, c.replicas)
+	return controller.SurgeAndUnavailable(cmp.Or(c.MaxSurge, &quarter), cmp.Or(c.MaxUnavailable, &quarter), c.replicas)
 }
 
 // enoughAvailable follows ReplicaProgressThresholdMet in utils/replicaset/canary.go.

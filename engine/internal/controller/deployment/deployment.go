@@ -56,12 +56,7 @@ func read(m *controller.Manager, id cluster.WorkloadID) deployment {
 		d.latest = w.Children[i]
 	}
 	if bounds := d.spec.Strategy.RollingUpdate; bounds != nil && d.spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType {
-		d.surge = controller.Share(bounds.MaxSurge, d.replicas, true)
-		d.unavailable = controller.Share(bounds.MaxUnavailable, d.replicas, false)
-		if d.surge == 0 && d.unavailable == 0 {
-			d.unavailable = 1
-		}
-		d.unavailable = min(d.unavailable, d.replicas)
+		d.surge, d.unavailable = controller.SurgeAndUnavailable(bounds.MaxSurge, bounds.MaxUnavailable, d.replicas)
 	}
 	return d
 }

@@ -31,7 +31,7 @@ func Refusal(st *cluster.State, p *cluster.Pod) string {
 	}
 	b, status := budgets[0], st.BudgetStatus(budgets[0])
 	switch {
-	case status.Allowed > 0 || evictsForFree(b, status, p):
+	case status.Allowed > 0 || SparesBudget(b, status, p):
 		return ""
 	case status.Error != "":
 		return fmt.Sprintf("The disruption budget %s does not allow evicting pods currently because it failed sync: %s", b.Name, status.Error)
@@ -40,8 +40,8 @@ func Refusal(st *cluster.State, p *cluster.Pod) string {
 	}
 }
 
-// evictsForFree reports whether a pod is not ready, and may go without using up its budget.
-func evictsForFree(b *cluster.Budget, status cluster.BudgetStatus, p *cluster.Pod) bool {
+// SparesBudget reports whether a pod is not ready, and may go without using up its budget.
+func SparesBudget(b *cluster.Budget, status cluster.BudgetStatus, p *cluster.Pod) bool {
 	return !p.Ready && (ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow || status.Healthy >= status.Desired && status.Desired > 0)
 }
 
@@ -68,7 +68,7 @@ func Evict(host loop.Host, pods []cluster.PodID, reason string, ch choice.Choose
 			if _, known := statuses[b]; !known {
 				statuses[b] = st.BudgetStatus(b)
 			}
-			if evictsForFree(b, statuses[b], p) {
+			if SparesBudget(b, statuses[b], p) {
 				free = append(free, pod)
 			} else if statuses[b].Allowed > 0 {
 				guarded[b] = append(guarded[b], pod)

@@ -3,7 +3,7 @@ package kubelet
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -60,4 +60,4 @@ func OutOf(t *cluster.Template, n *cluster.Node) string {
 	return ""
 }
 
-func extended(name corev1.ResourceName) bool { return slices.Contains([]byte(name), '/') }
+func extended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }

@@ -54,9 +54,9 @@ func adoptPods(m *controller.Manager, id cluster.WorkloadID) {
 	}
 }
 
-// replicaRank follows ActivePodsWithRanks in pkg/controller/controller_utils.go:
-// unplaced, not ready, lower deletion cost, more
-// related pods on the node, ready for less long or else younger. Ages count in powers of two.
+// replicaRank follows ActivePodsWithRanks in pkg/controller/controller_utils.go: unplaced, not ready,
+// lower deletion cost, more related pods on the node, ready for less long or else younger.
+// Ages count in powers of two.
 func replicaRank(m *controller.Manager, id cluster.WorkloadID) func(*cluster.Pod) controller.Rank {
 	// Unplaced pods count at index 0.
 	related := make([]int32, len(m.State.Nodes)+1)

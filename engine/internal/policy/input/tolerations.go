@@ -7,7 +7,6 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
-	corehelpers "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -42,9 +41,7 @@ func (w *workload) toleratedTaints() (all []toleratedTaint) {
 
 // repels reports whether a node has a taint that keeps the pod away.
 func repels(node *cluster.NodeSpec, pod *corev1.Pod) bool {
-	keepsAway := func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }
-	_, found := corehelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Object.Spec.Taints, pod.Spec.Tolerations, keepsAway, false)
-	return found
+	return !node.ToleratedBy(pod.Spec.Tolerations, corev1.TaintEffectNoSchedule) || !node.ToleratedBy(pod.Spec.Tolerations, corev1.TaintEffectNoExecute)
 }
 
 // fitsUntainted reports whether the pod's selectors and extended resources allow a node with no taint.

@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -117,7 +116,7 @@ func takeOver(w *sim.World, custom api.Key, e *expansion.Expansion) {
 // A pod's volume goes to the claim template of the same name.
 func inheritClaims(st *cluster.State, set *appsv1.StatefulSet, pods []*corev1.Pod) {
 	for _, template := range set.Spec.VolumeClaimTemplates {
-		ordinal := ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
+		ordinal := controller.FirstOrdinal(set)
 		for _, pod := range pods {
 			for _, volume := range pod.Spec.Volumes {
 				if volume.Name == template.Name && volume.PersistentVolumeClaim != nil {
