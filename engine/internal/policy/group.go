@@ -19,7 +19,7 @@ const (
 // makes one of those that differ only in their object. Past a few per rule, the rest become one.
 func Group(all []Violation) []Violation {
 	var grouped []Violation
-	for _, ofRule := range partition(firstSightings(all), func(v Violation) ruleAtLevel { return ruleAtLevel{v.Rule, v.Deny} }) {
+	for _, ofRule := range partition(withoutRepeats(all), func(v Violation) ruleAtLevel { return ruleAtLevel{v.Rule, v.Deny} }) {
 		alike := partition(ofRule, func(v Violation) [2]string { return [2]string{v.Step, v.Message} })
 		shown := len(alike)
 		if shown > findingsPerRule {
@@ -40,14 +40,14 @@ type ruleAtLevel struct {
 	deny bool
 }
 
-func firstSightings(all []Violation) []Violation {
-	type sighting struct {
+func withoutRepeats(all []Violation) []Violation {
+	type finding struct {
 		ruleAtLevel
 		object, message string
 	}
-	seen := make(map[sighting]bool, len(all))
+	seen := make(map[finding]bool, len(all))
 	return slices.DeleteFunc(slices.Clone(all), func(v Violation) bool {
-		key := sighting{ruleAtLevel{v.Rule, v.Deny}, v.Object, v.Message}
+		key := finding{ruleAtLevel{v.Rule, v.Deny}, v.Object, v.Message}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

@@ -21,7 +21,7 @@ func nodesOf(sc *scenario.Scenario) *inventory {
 		addNodes(v, f.Items)
 		addNodePools(v, sc, f.Items)
 		for _, edit := range f.LabelEdits {
-			changes := settings(edit.Set)
+			changes := labelsSet(edit.Set)
 			for _, key := range edit.Remove {
 				changes = append(changes, labelChange{key: key, removed: true})
 			}
@@ -75,7 +75,7 @@ func addNodePools(v *inventory, sc *scenario.Scenario, items []scenario.Item) {
 		for _, f := range sc.Footprints() {
 			for _, p := range f.Patches {
 				if p.Target.Names(item.Object.Kind, item.Object.Name) {
-					x.later = append(x.later, settings(karpenter.PatchedLabels(p.JSON, anyValue))...)
+					x.later = append(x.later, labelsSet(karpenter.PatchedLabels(p.JSON, anyValue))...)
 				}
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
-func settings(set map[string]string) []labelChange {
+func labelsSet(set map[string]string) []labelChange {
 	var changes []labelChange
 	for _, key := range slices.Sorted(maps.Keys(set)) {
 		changes = append(changes, labelChange{key: key, value: set[key]})

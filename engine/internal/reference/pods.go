@@ -19,10 +19,10 @@ import (
 
 // The labels that the controllers put on pods.
 var (
-	deploymentLabels  = unknown(appsv1.DefaultDeploymentUniqueLabelKey)
-	daemonSetLabels   = unknown(appsv1.ControllerRevisionHashLabelKey, "pod-template-generation")
-	statefulSetLabels = append(unknown(appsv1.ControllerRevisionHashLabelKey), labelChange{key: appsv1.PodIndexLabel, value: anyValue, fits: number})
-	jobLabels         = unknown(batchv1.ControllerUidLabel, "controller-uid", batchv1.JobCompletionIndexAnnotation)
+	deploymentLabels  = withAnyValue(appsv1.DefaultDeploymentUniqueLabelKey)
+	daemonSetLabels   = withAnyValue(appsv1.ControllerRevisionHashLabelKey, "pod-template-generation")
+	statefulSetLabels = append(withAnyValue(appsv1.ControllerRevisionHashLabelKey), labelChange{key: appsv1.PodIndexLabel, value: anyValue, fits: number})
+	jobLabels         = withAnyValue(batchv1.ControllerUidLabel, "controller-uid", batchv1.JobCompletionIndexAnnotation)
 )
 
 // rolloutLabels are those that Argo's controller adds, if an object is a Rollout.
@@ -31,24 +31,24 @@ func rolloutLabels(o *api.Object) []labelChange {
 	if rollout == nil {
 		return nil
 	}
-	changes := unknown(argo.HashLabel)
+	changes := withAnyValue(argo.HashLabel)
 	latest, stable := rollout.Spec.Strategy.Metadata()
 	for _, metadata := range []*argo.Metadata{latest, stable} {
-		changes = append(changes, settings(ptr.Deref(metadata, argo.Metadata{}).Labels)...)
+		changes = append(changes, labelsSet(ptr.Deref(metadata, argo.Metadata{}).Labels)...)
 	}
 	return changes
 }
 
 // boundLabels are those that binding copies from a node to its pod.
 func boundLabels(nodes func() *inventory) []labelChange {
-	changes := unknown(corev1.LabelTopologyZone, corev1.LabelTopologyRegion)
+	changes := withAnyValue(corev1.LabelTopologyZone, corev1.LabelTopologyRegion)
 	for i, c := range changes {
 		changes[i].fits = func(value string) bool { return nodes().vocabulary().has(c.key, value) }
 	}
 	return changes
 }
 
-func unknown(keys ...string) []labelChange {
+func withAnyValue(keys ...string) []labelChange {
 	var changes []labelChange
 	for _, key := range keys {
 		changes = append(changes, labelChange{key: key, value: anyValue})

@@ -99,22 +99,22 @@ type podTrace struct {
 	others map[string]bool
 }
 
-func (q *podTrace) isAbout(p *cluster.Pod) bool {
-	if p.Name == q.pod || p.FullName() == q.pod {
+func (t *podTrace) isAbout(p *cluster.Pod) bool {
+	if p.Name == t.pod || p.FullName() == t.pod {
 		return true
 	}
-	q.others[p.Name] = true
+	t.others[p.Name] = true
 	return false
 }
 
-func (q *podTrace) attempted(a attempt) {
-	if !q.isAbout(a.subject()) {
+func (t *podTrace) attempted(a attempt) {
+	if !t.isAbout(a.subject()) {
 		return
 	}
 	e := explanationOf(a.subject(), a.scheduler.Explain(a.state, a.pod))
 	if a.subject().Nominated != cluster.NoNode {
 		// The attempt that ends a preemption removes nobody, but it is that preemption's end.
-		e.Victims = q.found[e.Pod].Victims
+		e.Victims = t.found[e.Pod].Victims
 	}
 	for _, victim := range a.outcome.Victims {
 		e.Victims = append(e.Victims, a.state.Pods[victim].FullName())
@@ -123,48 +123,48 @@ func (q *podTrace) attempted(a attempt) {
 	if a.outcome.Node != cluster.NoNode {
 		e.Node, e.Message = a.state.Nodes[a.outcome.Node].Name, ""
 	}
-	q.found[e.Pod] = e
+	t.found[e.Pod] = e
 }
 
 // ended brings the pods that are still pending up to date, and adds those that the scheduler never saw.
-func (q *podTrace) ended(w *sim.World) {
+func (t *podTrace) ended(w *sim.World) {
 	for id, p := range w.State.AllPods() {
-		if !q.isAbout(p) {
+		if !t.isAbout(p) {
 			continue
 		}
-		last := q.found[p.FullName()]
+		last := t.found[p.FullName()]
 		if p.Pending() {
 			e := explanationOf(p, w.Scheduler.Explain(w.State, id))
 			if last.Node == "" {
 				e.Victims = last.Victims
 			}
-			q.found[e.Pod] = e
+			t.found[e.Pod] = e
 		} else if node := w.State.Nodes[p.Node].Name; last.Node != node {
 			e := Explanation{Pod: p.FullName(), Node: node, Message: "the pod has a nodeName, so it skipped the scheduler"}
 			if p.Origin != nil {
 				e.Message = "the pod is where the snapshot shows it, and was not scheduled in this run"
 			}
-			q.found[e.Pod] = e
+			t.found[e.Pod] = e
 		}
 	}
 }
 
-func (q *podTrace) answer(w *sim.World) (Explanation, diag.List) {
-	names := slices.Sorted(maps.Keys(q.found))
+func (t *podTrace) answer(w *sim.World) (Explanation, diag.List) {
+	names := slices.Sorted(maps.Keys(t.found))
 	switch len(names) {
 	case 0:
-		return Explanation{}, q.missing(w.State)
+		return Explanation{}, t.missing(w.State)
 	case 1:
-		return q.found[names[0]], nil
+		return t.found[names[0]], nil
 	default:
-		return Explanation{}, badQuery("several pods are named %q: %s", q.pod, strings.Join(names, ", "))
+		return Explanation{}, badQuery("several pods are named %q: %s", t.pod, strings.Join(names, ", "))
 	}
 }
 
-func (q *podTrace) missing(st *cluster.State) diag.List {
-	name := q.pod[strings.LastIndexByte(q.pod, '/')+1:]
-	if q.others[name] {
-		return badQuery("there is no pod %q, but %q is in another namespace", q.pod, name)
+func (t *podTrace) missing(st *cluster.State) diag.List {
+	name := t.pod[strings.LastIndexByte(t.pod, '/')+1:]
+	if t.others[name] {
+		return badQuery("there is no pod %q, but %q is in another namespace", t.pod, name)
 	}
 	for id, w := range st.AllWorkloads() {
 		if w.Name != name {
@@ -175,13 +175,13 @@ func (q *podTrace) missing(st *cluster.State) diag.List {
 			pods = append(pods, p.FullName())
 		}
 		if len(pods) > 0 {
-			return badQuery("there is no pod %q; %s has pods such as %s", q.pod, w.Ref(), slices.Min(pods))
+			return badQuery("there is no pod %q; %s has pods such as %s", t.pod, w.Ref(), slices.Min(pods))
 		}
 		if refusal := st.Refusal(id); refusal != "" {
 			return badQuery("%s never reached the scheduler: %s", w.Ref(), refusal)
 		}
 	}
-	return badQuery("there is no pod %q in this run%s", q.pod, diag.Suggest(name, slices.Collect(maps.Keys(q.others))))
+	return badQuery("there is no pod %q in this run%s", t.pod, diag.Suggest(name, slices.Collect(maps.Keys(t.others))))
 }
 
 func explanationOf(p *cluster.Pod, e scheduler.Explanation) Explanation {

@@ -155,8 +155,8 @@ func (w *World) WhyMissing(id cluster.WorkloadID) (why []string) {
 	st.SortPods(down)
 	told := map[string]bool{}
 	for _, pod := range down[:min(len(down), 4*mostReasons)] {
-		if trouble := w.trouble(pod); !told[trouble] && len(why) < mostReasons {
-			told[trouble], why = true, append(why, st.Pods[pod].Name+" "+trouble)
+		if reason := w.whyNotRunning(pod); !told[reason] && len(why) < mostReasons {
+			told[reason], why = true, append(why, st.Pods[pod].Name+" "+reason)
 		}
 	}
 	if refusal := st.Refusal(id); refusal != "" {
@@ -165,7 +165,7 @@ func (w *World) WhyMissing(id cluster.WorkloadID) (why []string) {
 	return why
 }
 
-func (w *World) trouble(pod cluster.PodID) string {
+func (w *World) whyNotRunning(pod cluster.PodID) string {
 	switch p := &w.State.Pods[pod]; {
 	case p.Pending():
 		return "is Pending: " + w.Scheduler.Message(w.State, pod)
@@ -197,7 +197,7 @@ func (w *World) stuckDrain() Blockage {
 			continue
 		}
 		if told[top] = true; p.Terminating {
-			b.Why = append(b.Why, p.FullName()+" "+w.trouble(pod))
+			b.Why = append(b.Why, p.FullName()+" "+w.whyNotRunning(pod))
 		} else {
 			b.Why = append(b.Why, fmt.Sprintf("cannot evict %s, as it would violate the pod's disruption budget: %s", p.FullName(), eviction.Refusal(st, p)))
 			b.Why = append(b.Why, w.WhyMissing(top)...)

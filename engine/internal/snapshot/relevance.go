@@ -24,8 +24,8 @@ func bearsOnScheduling(o *api.Object) bool {
 	return !builtIn && !o.IsSchedulerConfiguration() || o.Kind == "ServiceAccount" || o.Kind == definitionKind || slices.Contains(namedGroups, o.Group)
 }
 
-// isSpent reports a pod that has finished, and a Service that selects no pods.
-func isSpent(o *api.Object) bool {
+// isInactive reports a pod that has finished, and a Service that selects no pods.
+func isInactive(o *api.Object) bool {
 	switch typed := o.Typed.(type) {
 	case *corev1.Pod:
 		return typed.Status.Phase == corev1.PodSucceeded || typed.Status.Phase == corev1.PodFailed

@@ -25,7 +25,7 @@ import (
 
 const header = "# A snapshot of a cluster, written by `sched-test snapshot`.\n"
 
-// identity is a api.Key in one string of its own, which sorts by kind, namespace and name.
+// identity is an api.Key in one string of its own, which sorts by kind, namespace and name.
 type identity string
 
 func identify(kind, namespace, name string) identity {
@@ -68,7 +68,7 @@ func (s *Snapshot) add(o *api.Object) error {
 		s.leftOut[kind] = true
 		return nil
 	}
-	if isSpent(o) {
+	if isInactive(o) {
 		return nil
 	}
 	if node, is := o.Typed.(*corev1.Node); is && s.serverVersion != "" {

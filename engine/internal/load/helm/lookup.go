@@ -30,7 +30,7 @@ func (j *rendering) lookup(apiVersion, kind, namespace, name string) (map[string
 		}
 	}
 	if found == nil {
-		j.lookedUpInVain = true
+		j.lookupMissed = true
 		return map[string]any{}, nil
 	}
 	return map[string]any{"items": found}, nil

@@ -34,8 +34,8 @@ type rendering struct {
 	previous         *revision
 	digest           uint64
 
-	// lookedUpInVain says that a template looked for an object that is not known.
-	lookedUpInVain bool
+	// lookupMissed says that a template looked for an object that is not known.
+	lookupMissed bool
 	// askedAPIs has the custom APIs that the template which failed asks about.
 	askedAPIs []string
 	missing   []chartstore.Ref
@@ -85,7 +85,7 @@ func (j *rendering) run(r *disk.Reader) (*revision, []chartstore.Ref) {
 func (j *rendering) renderDespiteGaps(ctx context.Context, number int) (map[string]string, error) {
 	upgrade := j.isUpgrade()
 	texts, failure := j.render(ctx, number, upgrade)
-	if failure != nil && upgrade && j.previous == nil && j.lookedUpInVain {
+	if failure != nil && upgrade && j.previous == nil && j.lookupMissed {
 		// Many charts refuse an upgrade unless they find their Secret.
 		upgrade = false
 		texts, failure = j.render(ctx, number, upgrade)

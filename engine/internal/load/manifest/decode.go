@@ -92,7 +92,7 @@ func (d *decoder) decode(doc document.Document, o Options, shortForm bool) (*api
 		f.fill(reflect.ValueOf(partial).Elem(), doc.Node, anyKey)
 		object.Typed = partial
 	}
-	if settleKey(object, o.Namespace); object.Name == "" && !object.IsSchedulerConfiguration() && len(f.errs) == 0 {
+	if completeKey(object, o.Namespace); object.Name == "" && !object.IsSchedulerConfiguration() && len(f.errs) == 0 {
 		f.errorf(object.Locate("metadata"), "metadata.name is missing")
 	}
 	if len(f.errs) > 0 {
@@ -110,7 +110,7 @@ func dropNulls(doc *document.Node, gvk schema.GroupVersionKind) bool {
 	return doc.Get("spec", "template", "spec", "containers") != nil && doc.Get("spec", "template").DropNulls()
 }
 
-func settleKey(o *api.Object, namespace string) {
+func completeKey(o *api.Object, namespace string) {
 	if prefix := o.Typed.GetGenerateName(); o.Name == "" && prefix != "" {
 		o.Name = fmt.Sprintf("%s%05x", prefix, crc32.ChecksumIEEE(o.Raw)>>12)
 		o.Typed.SetName(o.Name)

@@ -132,7 +132,7 @@ func (l *loader) readOnCluster(file scenarioFile, sources *document.Node, versio
 	var cluster, written Scenario
 	l.readSources(&cluster, sources, manifest.Options{Live: true})
 	l.readVersion(&written, file.doc.Get("kubernetes"))
-	cluster.settleVersion(cmp.Or(version, written.writtenVersion))
+	cluster.chooseVersion(cmp.Or(version, written.writtenVersion))
 	l.remember(cluster.Start)
 	l.Renderers().Helm.Cluster.Kubernetes = cluster.Kubernetes
 	own := l.readOwn(file)

@@ -44,7 +44,7 @@ var plainNode = &corev1.Node{
 }
 
 // Node makes a ready node of the group, in the zone that index deals it. What the group does not
-// say comes from like, if that is not nil. A cordon and the taints of passing conditions do so only
+// say comes from like, if that is not nil. A cordon and the taints of transient conditions do so only
 // if like is the same node, which is being updated.
 func (g *NodeGroup) Node(name string, index int, like *corev1.Node) *corev1.Node {
 	if like == nil {
@@ -60,7 +60,7 @@ func (g *NodeGroup) Node(name string, index int, like *corev1.Node) *corev1.Node
 	}
 	for _, taint := range like.Spec.Taints {
 		stale := taint.Key == corev1.TaintNodeUnschedulable && !spec.Unschedulable
-		if isPassing(taint) && updated && !stale || !isPassing(taint) && g.Taints == nil {
+		if isTransient(taint) && updated && !stale || !isTransient(taint) && g.Taints == nil {
 			spec.Taints = append(spec.Taints, taint)
 		}
 	}
@@ -125,8 +125,8 @@ func (g *NodeGroup) labels(name string, index int, like map[string]string) map[s
 	return labels
 }
 
-// isPassing reports whether a controller set a taint for the state that one node is in.
-func isPassing(t corev1.Taint) bool {
+// isTransient reports whether a controller set a taint for the state that one node is in.
+func isTransient(t corev1.Taint) bool {
 	switch t.Key {
 	case corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable, corev1.TaintNodeMemoryPressure,
 		corev1.TaintNodeDiskPressure, corev1.TaintNodeNetworkUnavailable, corev1.TaintNodePIDPressure, corev1.TaintNodeOutOfService,

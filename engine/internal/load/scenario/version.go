@@ -11,19 +11,19 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
-// withVersion reads a cluster and settles its version. If a chart was rendered for another one, since
+// withVersion reads a cluster and chooses its version. If a chart was rendered for another one, since
 // the files that tell it came later, all is read again.
 func (l *loader) withVersion(read func(*kubeversion.Version) *Scenario, path string) *Scenario {
 	errCount := len(l.Errs)
 	first := l.begin(l.Kubernetes, path)
 	s := read(l.Kubernetes)
-	s.settleVersion(l.Kubernetes)
+	s.chooseVersion(l.Kubernetes)
 	last := l.Renderers().Helm
 	if last.HasReadCharts() && (last.Cluster.Kubernetes != s.Kubernetes || first.Helm.Cluster.Kubernetes != s.Kubernetes && hasLiveChart(s)) {
 		l.Errs = l.Errs[:errCount]
 		l.begin(&s.Kubernetes, path)
 		s = read(&s.Kubernetes)
-		s.settleVersion(l.Kubernetes)
+		s.chooseVersion(l.Kubernetes)
 	}
 	return s
 }
@@ -45,8 +45,8 @@ func (l *loader) readVersion(s *Scenario, written *document.Node) {
 	s.writtenVersion = &version
 }
 
-// settleVersion takes the first of: the override, the key, what a snapshot noted, the kubelets' version, the default.
-func (s *Scenario) settleVersion(override *kubeversion.Version) {
+// chooseVersion takes the first of: the override, the key, what a snapshot noted, the kubelets' version, the default.
+func (s *Scenario) chooseVersion(override *kubeversion.Version) {
 	if chosen := cmp.Or(override, s.writtenVersion); chosen != nil {
 		s.Kubernetes = *chosen
 		return

@@ -52,7 +52,7 @@ func (r *Reader) glob(p disk.Path, o manifest.Options) (entries []manifest.Entry
 	case len(matches) == 0:
 		r.Errs.Addf(p.Pos, "no file matches %s", p.Path)
 	default:
-		for _, alternative := range idleAlternatives(pattern, matches) {
+		for _, alternative := range unmatchedAlternatives(pattern, matches) {
 			r.Errs.Addf(p.Pos, "no file matches the alternative %q in %s", alternative, p.Path)
 		}
 	}
@@ -61,18 +61,18 @@ func (r *Reader) glob(p disk.Path, o manifest.Options) (entries []manifest.Entry
 
 var alternatives = regexp.MustCompile(`\{[^{}\[\\]*\}`)
 
-// idleAlternatives lists what a pattern's {a,b} name in vain, since a misspelt one would leave a
-// manifest out. Extensions are exempt: *.{yaml,yml} is written without looking.
-func idleAlternatives(pattern string, matches []string) (idle []string) {
+// unmatchedAlternatives lists the parts of a pattern's {a,b} that match no file, since a misspelt one
+// would leave a manifest out. Extensions are exempt: *.{yaml,yml} is written without looking.
+func unmatchedAlternatives(pattern string, matches []string) (unmatched []string) {
 	for _, span := range alternatives.FindAllStringIndex(pattern, -1) {
 		before, after := pattern[:span[0]], pattern[span[1]:]
 		for alternative := range strings.SplitSeq(pattern[span[0]+1:span[1]-1], ",") {
 			narrowed := before + alternative + after
 			isExtension := document.IsYAML(narrowed) && len(strings.TrimPrefix(alternative, "*")+after) <= len(filepath.Ext(narrowed))
 			if !isExtension && !slices.ContainsFunc(matches, func(path string) bool { return doublestar.MatchUnvalidated(narrowed, path) }) {
-				idle = append(idle, alternative)
+				unmatched = append(unmatched, alternative)
 			}
 		}
 	}
-	return idle
+	return unmatched
 }

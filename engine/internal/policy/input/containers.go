@@ -145,11 +145,11 @@ func (w *workload) unitPrices() *unitPrices {
 			return nil
 		}
 		// Whole numbers, in millionths of the usual unit, add up alike in any order.
-		cpu += price * fine / 2 / cluster.Price(n.Allocatable.CPU)
-		memory += price * fine / 2 / cluster.Price(inUnits(corev1.ResourceMemory, n.Allocatable.Memory))
-		sum = &unitPrices{cpu.PerMonth() / fine, memory.PerMonth() / fine}
+		cpu += price * priceScale / 2 / cluster.Price(n.Allocatable.CPU)
+		memory += price * priceScale / 2 / cluster.Price(inUnits(corev1.ResourceMemory, n.Allocatable.Memory))
+		sum = &unitPrices{cpu.PerMonth() / priceScale, memory.PerMonth() / priceScale}
 	}
 	return sum
 }
 
-const fine = 1_000_000
+const priceScale = 1_000_000

@@ -49,9 +49,6 @@ func defined(value any) any {
 // Value is a part of the input: a record, a Rego term, or a Go value that Rego sees as its JSON.
 type Value struct{ content any }
 
-// Defined is false where the input has nothing.
-func (v Value) Defined() bool { return v.content != nil }
-
 // At is the part at a path. It works out nothing beside that path.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {

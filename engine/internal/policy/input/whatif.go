@@ -25,10 +25,10 @@ type Probe struct {
 	Urgent bool
 	Cost   int
 
-	// foregone marks one that cannot fail, as far as the pod's own constraints tell.
-	foregone bool
-	run      func() whatif.Answer
-	outcome  *outcome
+	// cannotFail marks one that cannot fail, as far as the pod's own constraints tell.
+	cannotFail bool
+	run        func() whatif.Answer
+	outcome    *outcome
 }
 
 type outcome struct {
@@ -86,7 +86,7 @@ func ask[M member](p *probes, probe **Probe, plan func(M) *Probe) *outcome {
 	switch asked := *probe; {
 	case asked == nil:
 		return nil
-	case asked.foregone && !p.decisive:
+	case asked.cannotFail && !p.decisive:
 		return outcomeOf(whatif.Answer{})
 	case asked.outcome == nil && p.wanted == nil:
 		p.wanted = asked
@@ -101,14 +101,14 @@ func (s *Step) probeCost(replicas int) int {
 // evictionProbe tries one pod: one that its own node would no longer take, if there is any.
 func (w *workload) evictionProbe() *Probe {
 	s := w.step
-	pod, misplaced := w.leastWelcome()
+	pod, misplaced := w.podToEvict()
 	if pod == cluster.NoPod {
 		return nil
 	}
 	return &Probe{
 		Urgent: misplaced, Cost: s.probeCost(0),
-		foregone: !misplaced && s.program.Scenario.Scheduler == nil && !dependsOnOthers(&w.admitted().Spec),
-		run:      func() whatif.Answer { return whatif.Eviction(s.world, pod) },
+		cannotFail: !misplaced && s.program.Scenario.Scheduler == nil && !dependsOnOthers(&w.admitted().Spec),
+		run:        func() whatif.Answer { return whatif.Eviction(s.world, pod) },
 	}
 }
 
@@ -145,7 +145,7 @@ func (w *workload) maxReplicasProbe() *Probe {
 
 func (w *workload) maxJobs() int { return int(keda.MaxJobs(w.Object)) }
 
-func (w *workload) leastWelcome() (worst cluster.PodID, misplaced bool) {
+func (w *workload) podToEvict() (worst cluster.PodID, misplaced bool) {
 	st := w.step.st
 	worst = cluster.NoPod
 	required := sync.OnceValue(func() nodeaffinity.RequiredNodeAffinity { return nodeaffinity.GetRequiredNodeAffinity(w.admitted()) })
@@ -154,13 +154,13 @@ func (w *workload) leastWelcome() (worst cluster.PodID, misplaced bool) {
 			continue
 		}
 		// No node changes between the arrival of the first pod and the end of the start.
-		unwelcome := false
+		refused := false
 		if n := &st.Nodes[p.Node]; w.step.world.Step > 0 || p.Origin != nil {
 			matches, _ := required().Match(n.Object)
-			unwelcome = !matches || repels(n.NodeSpec, p.Template.Pod) || overfull(n)
+			refused = !matches || repels(n.NodeSpec, p.Template.Pod) || overfull(n)
 		}
-		if worst == cluster.NoPod || unwelcome && !misplaced || unwelcome == misplaced && p.Name < st.Pods[worst].Name {
-			worst, misplaced = id, unwelcome
+		if worst == cluster.NoPod || refused && !misplaced || refused == misplaced && p.Name < st.Pods[worst].Name {
+			worst, misplaced = id, refused
 		}
 	}
 	return worst, misplaced

@@ -32,7 +32,7 @@ func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key
 			keys = append(keys, st.Workloads[id].Key)
 		}
 	} else {
-		keys = slices.DeleteFunc(everything(w, term), func(key api.Key) bool { return !names(key) })
+		keys = slices.DeleteFunc(objectsOfKind(w, term), func(key api.Key) bool { return !names(key) })
 	}
 	if len(keys) == 0 && term.IsKind("Namespace") && term.Kind != "" && !strings.Contains(string(term.Name), "*") {
 		keys = append(keys, cluster.KeyOf(cluster.Namespaces, "", string(term.Name)))
@@ -45,8 +45,8 @@ func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key
 	return keys
 }
 
-// everything lists all objects of a term's kind.
-func everything(w *sim.World, term selector.Term) (keys []api.Key) {
+// objectsOfKind lists all objects of a term's kind.
+func objectsOfKind(w *sim.World, term selector.Term) (keys []api.Key) {
 	st := w.State
 	for _, workload := range st.AllWorkloads() {
 		if term.IsKind(workload.Kind) && (!workload.Traits().Bare || workload.Active == 0 && !workload.Status.Done) {
