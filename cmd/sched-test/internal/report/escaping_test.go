@@ -111,3 +111,12 @@ func TestReplayCommandIsQuotedForAShell(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestReplayCommandReadsTheSameSources(t *testing.T) {
+	r := reportOf(t)
+	r.Options.Repositories, r.Options.Destination = []string{"https://example.com/apps=../apps"}, "prod"
+	got := r.replayCommand(engine.Result{File: "a.yaml"}, "t0-1")
+	if want := "sched-test run a.yaml --repo https://example.com/apps=../apps --destination prod --replay t0-1"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

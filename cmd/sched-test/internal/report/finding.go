@@ -102,6 +102,12 @@ func (r *Report) replayCommand(result engine.Result, token string) string {
 	for _, policy := range r.Options.Policies {
 		command += " --policy " + ShellWord(policy)
 	}
+	for _, repository := range r.Options.Repositories {
+		command += " --repo " + ShellWord(repository)
+	}
+	if r.Options.Destination != "" {
+		command += " --destination " + ShellWord(r.Options.Destination)
+	}
 	return command + " " + flag
 }
 
