@@ -14,7 +14,7 @@ func newCapacityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "capacity --cluster SOURCE MANIFEST...",
 		Short: "Show how many more replicas of each workload fit",
-		Long: `Apply manifests to a cluster, then show how many more replicas of each workload would be placed
+		Long: `Simulate applying manifests, then show how many more replicas of each workload would be placed
 with no preemption, and what stops the next. Each workload is counted as if it alone grew.`,
 		Example: "  sched-test capacity --cluster cluster.yaml deploy/",
 		RunE: func(cmd *cobra.Command, manifests []string) error {

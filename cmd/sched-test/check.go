@@ -18,8 +18,8 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check --cluster SOURCE MANIFEST...",
 		Short: "Check that manifests roll out and run on a cluster, with no scenario",
-		Long: `Apply manifests to a cluster. It fails if pods would stay Pending or be refused, if a rollout
-would get stuck, or if a rule denies.
+		Long: `Simulate applying manifests to a cluster. It fails if pods would stay Pending or be refused,
+if a rollout would get stuck, or if a rule denies.
 
 A SOURCE or a MANIFEST is a file, a folder, a glob, a chart, a kustomization, or - for standard input.
 With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
@@ -63,7 +63,7 @@ With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 	addListFlag(cmd, &change.BaseValues, "base-values", "FILE", "Helm values for --base, in place of --values")
 	addListFlag(cmd, &change.BaseCluster, "base-cluster", "SOURCE", "the cluster before the change")
 	addChoiceFlag(cmd, &failOn, "fail-on", "LEVEL", "deny, or warn to fail on warnings too", "deny", "warn")
-	addFlag(cmd, "survive", "WHAT", "the loss of any one node, zone or value of a node label KEY, of the nodes with KEY=VALUE, or any node's drain; may repeat", func(what string) error {
+	addFlag(cmd, "survive", "WHAT", "lose each node, zone or label KEY's value in turn, lose the nodes with KEY=VALUE, or drain each node; may repeat", func(what string) error {
 		if !slices.Contains(change.Survive, what) {
 			change.Survive = append(change.Survive, what)
 		}

@@ -24,7 +24,7 @@ var (
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FOLDER]",
-		Short: "Write a GitHub workflow for this repository",
+		Short: "Write a GitHub workflow for this repository, or a first scenario",
 		Long: `Find the entry points of Flux or Argo CD, or else the charts, overlays and manifests, and write a
 GitHub workflow that checks them. Where there are none, write a first scenario and a workflow that runs it.
 A file that exists is left as it is.`,

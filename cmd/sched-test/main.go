@@ -50,9 +50,9 @@ func newRootCommand() *cobra.Command {
 		Use:   "sched-test",
 		Short: "Test Kubernetes scheduling before a merge, with no cluster",
 		Long: `sched-test simulates the scheduler and controllers of Kubernetes on your manifests,
-and checks that what you expect holds for every way that ties could be broken.
+and checks that what you expect holds for every tie-break and every race.
 
-Start with "sched-test init", then "sched-test run".
+Start with "sched-test init", which says what to run next.
 
 Exit status: 0 all held, 1 something did not hold, 2 the input or the call is wrong.`,
 		Version:       buildVersion(),

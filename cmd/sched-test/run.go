@@ -27,7 +27,8 @@ func newRunCommand() *cobra.Command {
 		Short: "Run scenarios",
 		Long: `Run the scenarios in the given files and folders, by default ./scenarios.
 
-A pass is "proved" if it holds for every tie-break, and "sampled" if the search's budget ended first.`,
+A pass is "proved" if it holds for every tie-break and every race, "ties proved" if only races
+are left open, and "sampled" if the search's budget ended before the ties were covered.`,
 		Example: `  sched-test run
   sched-test run scenarios/zones.yaml --ties prove
   sched-test run --update
