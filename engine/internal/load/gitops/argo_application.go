@@ -86,7 +86,7 @@ func (s argoSource) render() []*document.Node {
 		s.consultFolder()
 		s.skip(s.Get("plugin").KeyPos(), strings.TrimSpace("it is rendered by the plugin "+document.Shorten(s.Get("plugin", "name").Str()))+", which is never run", prerenderRemedy)
 		return nil
-	case s.Get("directory") != nil:
+	case s.choosesDirectory():
 		return s.readDirectory()
 	case s.Get("helm") != nil || s.Get("kustomize") == nil && helm.IsChart(s.folder.Path) && kustomize.FileIn(s.folder.Path) == "":
 		return s.renderChart(false)
@@ -94,6 +94,19 @@ func (s argoSource) render() []*document.Node {
 		return s.buildKustomization()
 	}
 	return s.readDirectory()
+}
+
+// choosesDirectory reports whether the source is read as plain files, whatever its folder holds.
+// NormalizeApplicationSpec in Argo CD's util/argo drops options that set nothing, but not under sources.
+func (s argoSource) choosesDirectory() bool {
+	options := s.Get("directory")
+	if options == nil || options.Kind == document.Null {
+		return false
+	}
+	s.checkFields(options, "exclude include jsonnet recurse")
+	return len(s.spec.Get("sources").Each()) > 0 || options.Get("recurse").IsTrue() ||
+		options.Get("include").Str()+options.Get("exclude").Str() != "" ||
+		slices.ContainsFunc(options.Get("jsonnet").Fields(), func(list *document.Node) bool { return len(list.Items) > 0 })
 }
 
 // pinnedRevision matches a commit, and what is surely a tag or a range of tags. Argo CD asks the server.
@@ -173,7 +186,6 @@ func (e *Expander) revision() string {
 // readDirectory follows findManifests in repository.go.
 func (s argoSource) readDirectory() (docs []*document.Node) {
 	options := s.Get("directory")
-	s.checkFields(options, "exclude include jsonnet recurse")
 	include, exclude := s.matcher(options.Get("include"), true), s.matcher(options.Get("exclude"), false)
 	var jsonnet []string
 	err := disk.Walk(s.folder.Path, func(file string, isFolder bool) bool {

@@ -17,6 +17,10 @@ func TestApplications(t *testing.T) {
 			want: []string{"Deployment shop/web by Argo CD argocd/a"}, wantNot: []string{"deep", "skipped"}},
 		{name: "a directory with globs", files: entry + application("a") + "  source: {repoURL: 'URL', path: apps, directory: {recurse: true, include: '*.yaml', exclude: '{web.yaml,old/*}'}}\n" + apps +
 			"-- apps/deep/x.yaml --\n" + named("deep") + "-- apps/old/x.yaml --\n" + named("old"), want: []string{"shop/deep"}, wantNot: []string{"shop/web", "shop/old"}},
+		{name: "directory options that set nothing", files: entry + application("a") + "  source: {repoURL: 'URL', path: prod, directory: {recurse: false, jsonnet: {}}}\n" + apps +
+			"-- apps/kustomization.yaml --\nresources: [web.yaml]\n-- prod/kustomization.yaml --\n{resources: [../apps], nameSuffix: -prod}\n", want: []string{"shop/web-prod"}},
+		{name: "directory options beside a kustomization", files: entry + application("a") + "  source: {repoURL: 'URL', path: apps, directory: {recurse: true}}\n" + apps +
+			"-- apps/kustomization.yaml --\n{resources: [web.yaml], nameSuffix: -prod}\n", want: []string{"shop/web by"}},
 		{name: "a chart", files: entry + application("a") + `  source:
     repoURL: URL
     path: charts/web
