@@ -68,7 +68,7 @@ func (d *deployer) findChart(release *helm.Release) (found bool) {
 	}
 	key := fluxKey(fluxSourceGroup, ref, d.object.Namespace)
 	if key.Kind == "ExternalArtifact" {
-		d.skip(ref.KeyPos(), "its chart is an ExternalArtifact, which is made in the cluster", "add the rendered chart to the manifests")
+		d.skipExternalChart(ref)
 		return false
 	}
 	spec := d.sourceSpec(ref, key)
@@ -111,13 +111,21 @@ func (d *deployer) findChartInSource(release *helm.Release, spec *document.Node,
 		return true
 	}
 	source, found := d.artifactOf(ref, namespace)
+	if source.files != nil {
+		d.skipExternalChart(ref)
+		return false
+	}
 	release.Chart = disk.Path{Pos: name.Pos(), Path: inside(source.root, name.Text)}
 	for _, file := range files {
 		if path := inside(source.root, file.Text); !optional || disk.Exists(path) {
 			release.Defaults = append(release.Defaults, helm.File(disk.Path{Pos: file.Pos(), Path: path}))
 		}
 	}
-	return found && source.files == nil
+	return found
+}
+
+func (d *deployer) skipExternalChart(ref *document.Node) {
+	d.skip(ref.KeyPos(), "its chart is an ExternalArtifact, which is made in the cluster", "add the rendered chart to the manifests")
 }
 
 // postRender follows BuildPostRenderers in helm-controller's internal/postrender.

@@ -57,6 +57,12 @@ func TestKustomizations(t *testing.T) {
 			wantNot: []string{"Deployment default/web"}},
 		{name: "a default that the cluster may override", files: entry + kustomization("apps", "apps") + "  postBuild: {substituteFrom: [{kind: ConfigMap, name: live}]}\n" + variable("cpu: '${CPU:=1}'}}"),
 			want: []string{"not checked: apps/web.yaml:8:", "only its default was checked", `"cpu":1`}},
+		{name: "such a default after another variable", files: entry + kustomization("apps", "apps") + "  postBuild: {substitute: {WHOLE: '1'}, substituteFrom: [{kind: ConfigMap, name: live}]}\n" +
+			variable("cpu: '${WHOLE}.${TENTHS:=5}'}}"), want: []string{"not checked: apps/web.yaml:8:", "the variable TENTHS"}},
+		{name: "a chart in an artifact of copied folders", files: entry + strings.Replace(helmRelease("web"), "GitRepository, name: flux-system", "ExternalArtifact, name: charts", 1) + "---\n" +
+			object("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator", "g", "flux-system") + `  sources: [{alias: repo, kind: GitRepository, name: flux-system}]
+  artifacts: [{name: charts, copy: [{from: "@repo/charts/**", to: "@artifact/charts/"}]}]
+` + webChart, want: []string{"not checked: entry.yaml:5:", "its chart is an ExternalArtifact"}},
 		{name: "a remote base hides nothing else", files: entry + kustomization("apps", "apps") + apps + "-- apps/kustomization.yaml --\nresources:\n- web.yaml\n- " + filetest.ForbiddenServer(t) + "/x.yaml\ngenerators: [ksops.yaml]\n" +
 			"-- apps/ksops.yaml --\n{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: s}}\n",
 			want: []string{"not checked: apps/kustomization.yaml:3:3", "is remote", "the Kustomize plugin ksops", "Deployment default/web"}},

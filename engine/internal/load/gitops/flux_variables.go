@@ -154,9 +154,11 @@ func (d *deployer) skipDefaults(doc *document.Node, v variables) {
 	}
 	for chain := range doc.Scalars() {
 		scalar := chain[len(chain)-1]
-		if use := variableUse.FindStringSubmatch(scalar.Text); use != nil && use[2] != "" && v.values[use[1]] == nil && hasKey(chain, isSchedulingKey) {
-			d.skip(scalar.Pos(), fmt.Sprintf("%s sets %s of %s; only its default was checked", v.describe(use[1]), fieldPath(chain), describeDoc(doc)), unknownRemedy)
-			return
+		for _, use := range variableUse.FindAllStringSubmatch(scalar.Text, -1) {
+			if use[2] != "" && v.values[use[1]] == nil && hasKey(chain, isSchedulingKey) {
+				d.skip(scalar.Pos(), fmt.Sprintf("%s sets %s of %s; only its default was checked", v.describe(use[1]), fieldPath(chain), describeDoc(doc)), unknownRemedy)
+				return
+			}
 		}
 	}
 }
