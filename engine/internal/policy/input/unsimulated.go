@@ -88,7 +88,7 @@ func (r *resourceFacts) unsimulated() features {
 				found.addf("metadata.annotations["+key+"]", "the annotation %s", key)
 			}
 		}
-		if injectsSidecar(typed.Labels) || injectsSidecar(typed.Annotations) {
+		if injectsSidecar(typed.Labels) || injectsSidecar(typed.Annotations) || namesIstioRevision(typed.Labels) {
 			found.addf("metadata", sidecarInjection)
 		}
 	}
@@ -99,6 +99,12 @@ const sidecarInjection = "the injection of a service mesh's sidecar"
 
 func injectsSidecar(metadata map[string]string) bool {
 	return metadata["istio-injection"] == "enabled" || metadata["sidecar.istio.io/inject"] == "true" || metadata["linkerd.io/inject"] == "enabled"
+}
+
+// namesIstioRevision follows the namespaceSelector of Istio's webhook rev.namespace.sidecar-injector.istio.io.
+func namesIstioRevision(namespaceLabels map[string]string) bool {
+	_, overridden := namespaceLabels["istio-injection"]
+	return namespaceLabels["istio.io/rev"] != "" && !overridden
 }
 
 // groupKeys are the labels and annotations that put a pod or a Job in a gang or a queue.

@@ -4,6 +4,7 @@
 # unsimulated start: database/db: Database is not simulated: it sets replicas, so its controller probably makes pods
 # unsimulated start: mutatingwebhookconfiguration/inject: MutatingWebhookConfiguration is not simulated: it may change or refuse pods or nodes
 # unsimulated start: namespace/mesh: the injection of a service mesh's sidecar is not simulated
+# unsimulated start: namespace/revision: the injection of a service mesh's sidecar is not simulated
 # unsimulated start: nodepool/spot: NodePool is not simulated: it has Karpenter make and remove nodes
 # unsimulated start: resourcequota/q in mesh: its limit on count/deployments.apps is not simulated
 # unsimulated start: runner/ci: Runner is not simulated: it holds a pod template
@@ -23,6 +24,8 @@ manifests:
   - {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: spot}}
   - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, cooldown: 5, triggers: [{type: external}]}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: mesh, labels: {istio-injection: enabled}}}
+  - {apiVersion: v1, kind: Namespace, metadata: {name: revision, labels: {istio.io/rev: stable}}}
+  - {apiVersion: v1, kind: Namespace, metadata: {name: opted-out, labels: {istio.io/rev: stable, istio-injection: disabled}}}
   - {apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: mesh}, spec: {hard: {pods: 5, count/deployments.apps: 1}}}
   - apiVersion: admissionregistration.k8s.io/v1
     kind: MutatingWebhookConfiguration
