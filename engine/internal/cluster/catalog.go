@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -71,6 +72,14 @@ func (s *State) Object(key api.Key) *api.Object {
 		return s.catalog.kinds.entries[key.GroupKind()][i]
 	}
 	return nil
+}
+
+// Typed gives an object of the catalog as its Go type, or nil.
+func Typed[T metav1.Object](s *State, kind schema.GroupKind, namespace, name string) (typed T) {
+	if o := s.Object(KeyOf(kind, namespace, name)); o != nil {
+		typed = o.Typed.(T)
+	}
+	return typed
 }
 
 // Objects lists a kind by namespace and name. The list lasts until that kind next changes.

@@ -17,6 +17,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/loop"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // Manager is the loop that runs workloads. It keeps the one work queue that all Controllers share.
@@ -141,19 +142,7 @@ func (m *Manager) Wake(id cluster.WorkloadID) {
 // Deployment never acts on counts that its ReplicaSets have yet to bring about.
 func (m *Manager) syncsLater(a, b cluster.WorkloadID) int {
 	topA, topB := m.State.Top(a), m.State.Top(b)
-	return cmp.Or(cmp.Compare(topB, topA), TrueFirst(a == topA, b == topB), cmp.Compare(b, a))
-}
-
-// TrueFirst compares two flags, for sorting.
-func TrueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
+	return cmp.Or(cmp.Compare(topB, topA), natural.TrueLast(a != topA, b != topB), cmp.Compare(b, a))
 }
 
 // Queued lists the workloads that wait for a sync, the next one last. It lasts until the next change.

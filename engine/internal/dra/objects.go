@@ -29,11 +29,9 @@ func Readable(o *api.Object) bool {
 	return !o.Stored() || o.Raw == nil || bytes.Contains(o.Raw, []byte(`"spec"`))
 }
 
-func hasStandIn(o *api.Object) bool { return api.Ignores(o.Typed.GetAnnotations(), "unsimulated") }
-
 // simulated gives the typed object, unless it is nil, unreadable or has a stand-in.
 func simulated[T metav1.Object](o *api.Object) (typed T, ok bool) {
-	if o == nil || !Readable(o) || hasStandIn(o) {
+	if o == nil || !Readable(o) || o.HasStandIn() {
 		return typed, false
 	}
 	return o.Typed.(T), true
@@ -52,7 +50,7 @@ func all[T metav1.Object](st *cluster.State, kind schema.GroupKind) (list []T) {
 // not simulated: most likely the devices were left out, and are not missing from the real cluster.
 func Described(st *cluster.State) bool {
 	both := slices.Concat(st.Objects(cluster.DeviceClasses), st.Objects(cluster.ResourceSlices))
-	both = slices.DeleteFunc(both, hasStandIn)
+	both = slices.DeleteFunc(both, (*api.Object).HasStandIn)
 	return len(both) > 0 && !slices.ContainsFunc(both, func(o *api.Object) bool { return !Readable(o) })
 }
 

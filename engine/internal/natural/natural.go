@@ -1,4 +1,4 @@
-// Package natural orders names as people do.
+// Package natural has the orders that package cmp lacks.
 package natural
 
 import (
@@ -13,4 +13,15 @@ func Compare(a, b string) int {
 		cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)),
 		cmp.Compare(len(a), len(b)),
 		cmp.Compare(a, b))
+}
+
+// TrueLast puts false before true.
+func TrueLast(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }

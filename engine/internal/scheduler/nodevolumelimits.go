@@ -199,7 +199,7 @@ func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
 	if !pl.limited {
 		return success
 	}
-	csiNode := find[*storagev1.CSINode](pl.f.s.st, cluster.CSINodes, "", n.node.Name)
+	csiNode := cluster.Typed[*storagev1.CSINode](pl.f.s.st, cluster.CSINodes, "", n.node.Name)
 	counted := false
 	for _, a := range pl.attaching {
 		installed := driverOn(csiNode, a.driver)
@@ -216,7 +216,7 @@ func (pl *nodeVolumeLimits) Filter(n *nodeInfo) code {
 }
 
 func (pl *nodeVolumeLimits) mustBeInstalled(name string) bool {
-	driver := find[*storagev1.CSIDriver](pl.f.s.st, cluster.CSIDrivers, "", name)
+	driver := cluster.Typed[*storagev1.CSIDriver](pl.f.s.st, cluster.CSIDrivers, "", name)
 	return pl.f.s.has(kubeversion.VolumeLimitScaling) && driver != nil && ptr.Deref(driver.Spec.PreventPodSchedulingIfMissing, false)
 }
 

@@ -100,7 +100,7 @@ func newWaitingClaim(st *cluster.State, claim *corev1.PersistentVolumeClaim) *wa
 		}
 	}
 	size, sized := claim.Spec.Resources.Requests[corev1.ResourceStorage]
-	driver := find[*storagev1.CSIDriver](st, cluster.CSIDrivers, "", w.class.Provisioner)
+	driver := cluster.Typed[*storagev1.CSIDriver](st, cluster.CSIDrivers, "", w.class.Provisioner)
 	if w.tracked = sized && driver != nil && ptr.Deref(driver.Spec.StorageCapacity, false); !w.tracked {
 		return w
 	}

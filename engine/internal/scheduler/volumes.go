@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
@@ -50,26 +49,18 @@ func claimsOf(st *cluster.State, pod *cluster.Pod) (uses []claimUse) {
 		default:
 			continue
 		}
-		use.claim = find[*corev1.PersistentVolumeClaim](st, cluster.Claims, pod.Template.Namespace, use.name)
+		use.claim = cluster.Typed[*corev1.PersistentVolumeClaim](st, cluster.Claims, pod.Template.Namespace, use.name)
 		uses = append(uses, use)
 	}
 	return uses
 }
 
-// find gives an object of the catalog, or nil.
-func find[T metav1.Object](st *cluster.State, kind schema.GroupKind, namespace, name string) (typed T) {
-	if o := st.Object(cluster.KeyOf(kind, namespace, name)); o != nil {
-		typed = o.Typed.(T)
-	}
-	return typed
-}
-
 func volumeNamed(st *cluster.State, name string) *corev1.PersistentVolume {
-	return find[*corev1.PersistentVolume](st, cluster.Volumes, "", name)
+	return cluster.Typed[*corev1.PersistentVolume](st, cluster.Volumes, "", name)
 }
 
 func classOf(st *cluster.State, claim *corev1.PersistentVolumeClaim) *storagev1.StorageClass {
-	return find[*storagev1.StorageClass](st, cluster.StorageClasses, "", volume.GetPersistentVolumeClaimClass(claim))
+	return cluster.Typed[*storagev1.StorageClass](st, cluster.StorageClasses, "", volume.GetPersistentVolumeClaimClass(claim))
 }
 
 func waitsForConsumer(class *storagev1.StorageClass) bool {

@@ -42,7 +42,7 @@ func (w *world) localVolume(name, size, node string) {
 }
 
 func (w *world) volumeOf(claim string) string {
-	return find[*corev1.PersistentVolumeClaim](w.st, cluster.Claims, "default", claim).Spec.VolumeName
+	return cluster.Typed[*corev1.PersistentVolumeClaim](w.st, cluster.Claims, "default", claim).Spec.VolumeName
 }
 
 func TestAProvisionedVolumeStaysInTheZoneOfItsFirstPod(t *testing.T) {

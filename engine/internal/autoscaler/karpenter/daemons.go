@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // overheads is the room that DaemonSets take: buildDaemonOverheadGroups in scheduler.go.
@@ -42,7 +43,7 @@ func (c *cache) daemonPods(st *cluster.State) (specs []*podSpec) {
 		}
 		var newest *cluster.Pod
 		for _, p := range st.PodsOf(id) {
-			if newest == nil || cmp.Or(cmp.Compare(p.Created, newest.Created), trueLast(p.Revision == w.Revision, newest.Revision == w.Revision), cmp.Compare(p.Name, newest.Name)) > 0 {
+			if newest == nil || cmp.Or(cmp.Compare(p.Created, newest.Created), natural.TrueLast(p.Revision == w.Revision, newest.Revision == w.Revision), cmp.Compare(p.Name, newest.Name)) > 0 {
 				newest = p
 			}
 		}
@@ -55,16 +56,6 @@ func (c *cache) daemonPods(st *cluster.State) (specs []*podSpec) {
 		}
 	}
 	return specs
-}
-
-func trueLast(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // podFor is PodForDaemonSet in pkg/utils/daemonset.

@@ -17,6 +17,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
 	"github.com/schedtest/sched-test/engine/internal/limits"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // bootingNode is a node that has been launched.
@@ -42,7 +43,7 @@ func (o option) String() string {
 func (c *claim) cheapest() (options []option) {
 	where := placementOf(c.requirements)
 	rank := func(a, b offering) int {
-		return cmp.Or(trueLast(a.capacityType != spot, b.capacityType != spot), cmp.Compare(a.price, b.price))
+		return cmp.Or(natural.TrueLast(a.capacityType != spot, b.capacityType != spot), cmp.Compare(a.price, b.price))
 	}
 	for _, t := range c.types {
 		for _, o := range t.offerings {

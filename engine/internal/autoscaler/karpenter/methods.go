@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // disruption is one pass of the disruption controller: pkg/controllers/disruption/controller.go.
@@ -86,7 +87,7 @@ func (d *disruption) emptiness(ch choice.Chooser) command {
 func (d *disruption) drift(ch choice.Chooser) command {
 	allowed := d.allowed(drifted)
 	rank := func(a, b *candidate) int {
-		return cmp.Or(trueLast(len(a.pods) > 0, len(b.pods) > 0), cmp.Compare(a.claim.DriftedSince, b.claim.DriftedSince))
+		return cmp.Or(natural.TrueLast(len(a.pods) > 0, len(b.pods) > 0), cmp.Compare(a.claim.DriftedSince, b.claim.DriftedSince))
 	}
 	left := filter(d.all, func(c *candidate) bool {
 		return c.mayDrift() && allowed[c.pool] > 0 && (d.canonical || !d.hopeless(drifted, c))

@@ -108,7 +108,7 @@ var configuresKubelet = regexp.MustCompile(`(?i)max-?pods|node-?labels|taints|(k
 // parseNodeClass gives nil for one that is not simulated at all, such as one for Windows or with CEL expressions.
 func parseNodeClass(o *api.Object) *nodeClass {
 	var document nodeClassDocument
-	if o.Version != "v1" || hasStandIn(o) || json.Unmarshal(o.Raw, &document) != nil || document.Spec == nil {
+	if o.Version != "v1" || o.HasStandIn() || json.Unmarshal(o.Raw, &document) != nil || document.Spec == nil {
 		return nil
 	}
 	spec, kubelet := document.Spec, &document.Spec.Kubelet

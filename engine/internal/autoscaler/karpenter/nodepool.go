@@ -99,7 +99,7 @@ type nodePool struct {
 // parseNodePool gives nil, and no errors, for one that is not simulated at all: of an older API,
 // with a stand-in, or from a snapshot that holds only its name.
 func parseNodePool(o *api.Object) (*nodePool, diag.List) {
-	if o.Version != "v1" || hasStandIn(o) {
+	if o.Version != "v1" || o.HasStandIn() {
 		return nil, nil
 	}
 	var document struct {
@@ -127,11 +127,6 @@ func parseNodePool(o *api.Object) (*nodePool, diag.List) {
 		return nil, nil
 	}
 	return nil, r.errs
-}
-
-func hasStandIn(o *api.Object) bool {
-	rules := strings.Split(o.Typed.GetAnnotations()["sched-test/ignore"], ",")
-	return slices.ContainsFunc(rules, func(rule string) bool { return strings.TrimSpace(rule) == "unsimulated" })
 }
 
 var wrongType = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \S*?\.(spec\S*) of type (\S+)`)

@@ -5,8 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -24,13 +22,6 @@ type storage struct {
 // attachment is a claim that counts towards a driver's limit on a node.
 type attachment struct{ driver, claim string }
 
-func typed[T metav1.Object](st *cluster.State, kind schema.GroupKind, namespace, name string) (object T) {
-	if o := st.Object(cluster.KeyOf(kind, namespace, name)); o != nil {
-		object = o.Typed.(T)
-	}
-	return object
-}
-
 func storageOf(st *cluster.State, p *cluster.Pod) (s storage) {
 	volumes := p.Template.Pod.Spec.Volumes
 	for i := range volumes {
@@ -45,7 +36,7 @@ func storageOf(st *cluster.State, p *cluster.Pod) (s storage) {
 }
 
 func (s *storage) addClaim(st *cluster.State, namespace, name string) {
-	claim := typed[*corev1.PersistentVolumeClaim](st, cluster.Claims, namespace, name)
+	claim := cluster.Typed[*corev1.PersistentVolumeClaim](st, cluster.Claims, namespace, name)
 	if claim == nil || claim.DeletionTimestamp != nil || claim.Status.Phase == corev1.ClaimLost {
 		s.unusable = "its claim " + name + " is missing, lost or being deleted"
 		return
@@ -53,7 +44,7 @@ func (s *storage) addClaim(st *cluster.State, namespace, name string) {
 	var alternatives []requirements
 	var driver string
 	if claim.Spec.VolumeName != "" {
-		volume := typed[*corev1.PersistentVolume](st, cluster.Volumes, "", claim.Spec.VolumeName)
+		volume := cluster.Typed[*corev1.PersistentVolume](st, cluster.Volumes, "", claim.Spec.VolumeName)
 		if volume == nil {
 			s.unusable = "the volume of its claim " + name + " is missing"
 			return
@@ -65,7 +56,7 @@ func (s *storage) addClaim(st *cluster.State, namespace, name string) {
 			driver = ebsDriver
 		}
 	} else {
-		class := typed[*storagev1.StorageClass](st, cluster.StorageClasses, "", ptr.Deref(claim.Spec.StorageClassName, ""))
+		class := cluster.Typed[*storagev1.StorageClass](st, cluster.StorageClasses, "", ptr.Deref(claim.Spec.StorageClassName, ""))
 		if class == nil || ptr.Deref(class.VolumeBindingMode, "") != storagev1.VolumeBindingWaitForFirstConsumer {
 			s.unusable = "its claim " + name + " is unbound, and does not wait for its first pod"
 		}
@@ -137,7 +128,7 @@ func (s *storage) require(more []requirements) {
 
 // attachLimits gives the limit of each driver on a node that has any.
 func attachLimits(st *cluster.State, node string) (limits map[string]int) {
-	if csiNode := typed[*storagev1.CSINode](st, cluster.CSINodes, "", node); csiNode != nil {
+	if csiNode := cluster.Typed[*storagev1.CSINode](st, cluster.CSINodes, "", node); csiNode != nil {
 		limits = map[string]int{}
 		for _, driver := range csiNode.Spec.Drivers {
 			if driver.Allocatable != nil {

@@ -48,15 +48,12 @@ type term struct {
 	identity string
 }
 
+// selectorOf is nil where none is written.
 func selectorOf(written *metav1.LabelSelector) labels.Selector {
 	if written == nil {
 		return nil
 	}
-	selector, err := metav1.LabelSelectorAsSelector(written)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return selector
+	return cluster.ParseSelector(written)
 }
 
 func spreadTerm(c *corev1.TopologySpreadConstraint, t *cluster.Template, nodes []requirements, tolerations []corev1.Toleration) *term {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/instancetype"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // view is the cluster as Karpenter sees it at one instant: pkg/controllers/state. All the
@@ -99,7 +100,7 @@ func (l *Loop) view() *view {
 		v.active = append(v.active, v.describeNode(cluster.NoNode, b.node))
 	}
 	slices.SortFunc(v.active, func(a, b *nodeInfo) int {
-		return cmp.Or(trueLast(a.booting(), b.booting()), cmp.Compare(a.spec.Name, b.spec.Name))
+		return cmp.Or(natural.TrueLast(a.booting(), b.booting()), cmp.Compare(a.spec.Name, b.spec.Name))
 	})
 	for id, p := range st.AllPods() {
 		if !l.provisionable(id, p) {

@@ -86,7 +86,7 @@ type scalingStrategy struct {
 
 // isSimulated is false for other kinds, for an object with a stand-in, and for one that `workloads` names.
 func isSimulated(o *api.Object) bool {
-	if o.Group != ScaledObjects.Group || api.Ignores(o.Typed.GetAnnotations(), "unsimulated") {
+	if o.Group != ScaledObjects.Group || o.HasStandIn() {
 		return false
 	}
 	_, unread := o.Typed.(*metav1.PartialObjectMetadata)

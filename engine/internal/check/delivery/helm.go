@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 const helmHook = "helm.sh/hook"
@@ -35,7 +36,7 @@ func (s *sequence) addHelmHooks(r *release, event string) (batch []*api.Object) 
 	})
 	// Helm has sorted them by kind before, and that order has Pods and Jobs after what they need.
 	slices.SortStableFunc(hooks, func(a, b *api.Object) int {
-		return cmp.Or(cmp.Compare(helmWeight(a), helmWeight(b)), cmp.Compare(a.Name, b.Name), compareBool(runsToCompletion(a), runsToCompletion(b)))
+		return cmp.Or(cmp.Compare(helmWeight(a), helmWeight(b)), cmp.Compare(a.Name, b.Name), natural.TrueLast(runsToCompletion(a), runsToCompletion(b)))
 	})
 	var deleted []api.Key
 	for _, o := range hooks {
@@ -69,15 +70,4 @@ func helmWeight(o *api.Object) int {
 		return 0
 	}
 	return weight
-}
-
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // Controller implements controller.Controller.
@@ -129,7 +130,7 @@ func (d *daemonSet) deleteUnwanted() {
 // keepOlder keeps, of two pods on one node, the placed one, and then the older.
 func (d *daemonSet) keepOlder(a, b cluster.PodID) (keep, drop cluster.PodID) {
 	p, q := &d.State.Pods[a], &d.State.Pods[b]
-	if cmp.Or(controller.TrueFirst(!p.Pending(), !q.Pending()), cmp.Compare(p.Created, q.Created), cmp.Compare(p.Revision, q.Revision)) <= 0 {
+	if cmp.Or(natural.TrueLast(p.Pending(), q.Pending()), cmp.Compare(p.Created, q.Created), cmp.Compare(p.Revision, q.Revision)) <= 0 {
 		return a, b
 	}
 	return b, a

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
@@ -120,17 +119,11 @@ func (x *expansion) enqueue(objects []*api.Object, parent *deployer) {
 	for _, o := range objects {
 		if kind := kindOf(o.Key); kind == nil {
 			checkKind(o, &x.Errs)
-		} else if !isIgnored(o) {
+		} else if !o.HasStandIn() {
 			o.Followed = true
 			x.pending = append(x.pending, x.newDeployer(o, kind, parent))
 		}
 	}
-}
-
-// isIgnored reports whether the owner of an object has written a stand-in for it.
-func isIgnored(o *api.Object) bool {
-	rules := strings.FieldsFunc(o.Typed.GetAnnotations()["sched-test/ignore"], func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	return slices.Contains(rules, "unsimulated")
 }
 
 // followAll works in rounds. Each follows, on every core, the deployers that are most ready.

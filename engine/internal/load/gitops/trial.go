@@ -23,7 +23,7 @@ func (x *expansion) digestOfTrial(d *deployer) string {
 			inputs = append(inputs, trial.Inputs...)
 			for _, o := range trial.objects {
 				kind := kindOf(o.Key)
-				if kind == nil || isIgnored(o) || len(seen) >= limits.Deployers || len(trial.chain()) >= limits.SourceDepth {
+				if kind == nil || o.HasStandIn() || len(seen) >= limits.Deployers || len(trial.chain()) >= limits.SourceDepth {
 					continue
 				}
 				if child := x.newDeployer(o, kind, trial); !seen[child.id()] {

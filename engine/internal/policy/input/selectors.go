@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 )
 
@@ -61,7 +61,7 @@ type unmatchedSelector struct {
 func (w *workload) unmatchedSelectors() (all []unmatchedSelector) {
 	s := w.step
 	for _, t := range podTerms(w.written()) {
-		selector, err := metav1.LabelSelectorAsSelector(t.LabelSelector)
+		selector := cluster.ParseSelector(t.LabelSelector)
 		namespaces := t.Namespaces
 		if len(namespaces) == 0 {
 			namespaces = []string{w.Namespace}
@@ -69,7 +69,7 @@ func (w *workload) unmatchedSelectors() (all []unmatchedSelector) {
 		within := func(namespace string) bool {
 			return t.NamespaceSelector != nil || slices.Contains(namespaces, namespace)
 		}
-		if err != nil || within(w.Namespace) && selector.Matches(labels.Set(w.admitted().Labels)) {
+		if within(w.Namespace) && selector.Matches(labels.Set(w.admitted().Labels)) {
 			continue
 		}
 		if s.unmatched == nil {

@@ -95,8 +95,7 @@ func (a attempt) repelledBy(p *cluster.Pod) bool {
 }
 
 func selects(term corev1.PodAffinityTerm, p *cluster.Pod) bool {
-	selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-	return err == nil && selector.Matches(p.Template.Labels)
+	return cluster.ParseSelector(term.LabelSelector).Matches(p.Template.Labels)
 }
 
 func (a attempt) sharesDomain(p *cluster.Pod, key string) bool {

@@ -7,8 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
@@ -29,14 +27,6 @@ func claimNames(p *cluster.Pod) (names []string) {
 	return names
 }
 
-// object gives one of the catalog, or nil.
-func object[T metav1.Object](st *cluster.State, kind schema.GroupKind, namespace, name string) (typed T) {
-	if o := st.Object(cluster.KeyOf(kind, namespace, name)); o != nil {
-		typed = o.Typed.(T)
-	}
-	return typed
-}
-
 func namesOf(objects []*api.Object) (names []string) {
 	for _, o := range objects {
 		names = append(names, o.Name)
@@ -45,7 +35,7 @@ func namesOf(objects []*api.Object) (names []string) {
 }
 
 func (a attempt) claim(name string) *corev1.PersistentVolumeClaim {
-	return object[*corev1.PersistentVolumeClaim](a.w.State, cluster.Claims, a.pod.Template.Namespace, name)
+	return cluster.Typed[*corev1.PersistentVolumeClaim](a.w.State, cluster.Claims, a.pod.Template.Namespace, name)
 }
 
 // volumes finds the first claim that the reason can be about.
@@ -72,7 +62,7 @@ func (a attempt) volumes(reason string) []obstacle {
 }
 
 func (a attempt) boundVolume(claim *corev1.PersistentVolumeClaim) []obstacle {
-	pv := object[*corev1.PersistentVolume](a.w.State, cluster.Volumes, "", claim.Spec.VolumeName)
+	pv := cluster.Typed[*corev1.PersistentVolume](a.w.State, cluster.Volumes, "", claim.Spec.VolumeName)
 	if pv == nil {
 		return one(costHopeless, "add the PersistentVolume %s, which the claim %s names, or delete the claim", claim.Spec.VolumeName, claim.Name)
 	}
@@ -101,7 +91,7 @@ func (a attempt) boundVolume(claim *corev1.PersistentVolumeClaim) []obstacle {
 
 func (a attempt) unboundClaim(claim *corev1.PersistentVolumeClaim, reason string) []obstacle {
 	st, name, size := a.w.State, volume.GetPersistentVolumeClaimClass(claim), claim.Spec.Resources.Requests.Storage()
-	class := object[*storagev1.StorageClass](st, cluster.StorageClasses, "", name)
+	class := cluster.Typed[*storagev1.StorageClass](st, cluster.StorageClasses, "", name)
 	waits := class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 	switch {
 	case name == "":
@@ -144,7 +134,7 @@ func (a attempt) sharedVolume(reason string) []obstacle {
 
 func (a attempt) attachLimit(reason string) []obstacle {
 	var limits []string
-	if csiNode := object[*storagev1.CSINode](a.w.State, cluster.CSINodes, "", a.node.Name); csiNode != nil {
+	if csiNode := cluster.Typed[*storagev1.CSINode](a.w.State, cluster.CSINodes, "", a.node.Name); csiNode != nil {
 		for _, driver := range csiNode.Spec.Drivers {
 			if driver.Allocatable != nil && driver.Allocatable.Count != nil {
 				limits = append(limits, fmt.Sprintf("%d for %s", *driver.Allocatable.Count, driver.Name))
