@@ -188,3 +188,17 @@ func PodTemplate(typed metav1.Object) *corev1.PodTemplateSpec {
 	}
 	return nil
 }
+
+// PodSpecPath is the field that holds the pod spec in a workload's manifest.
+func PodSpecPath(o *api.Object) string {
+	switch o.Typed.(type) {
+	case *corev1.Pod:
+		return "spec"
+	case *batchv1.CronJob:
+		if IsScaledJob(o) {
+			return "spec.jobTargetRef.template.spec"
+		}
+		return "spec.jobTemplate.spec.template.spec"
+	}
+	return "spec.template.spec"
+}

@@ -83,17 +83,9 @@ const hpaPeriod = 15 * time.Second
 // stableFor is how long nothing may happen before a pod is said to stay Pending: one period of
 // the HPA, or what it takes a pool to notice the pod and boot a node.
 func stableFor(sc *scenario.Scenario) time.Duration {
-	longest := hpaPeriod
-	consider := func(items []scenario.Item) {
-		for _, item := range items {
-			if bootTime, addsNodes := sim.BootTime(item); addsNodes {
-				longest = max(longest, bootTime+time.Minute)
-			}
-		}
-	}
-	consider(sc.Start)
+	longest := max(hpaPeriod, sim.GrowthTime(sc.Start))
 	for _, f := range sc.Footprints() {
-		consider(f.Items)
+		longest = max(longest, sim.GrowthTime(f.Items))
 	}
 	return longest
 }

@@ -89,6 +89,16 @@ func (s *State) PodsWith(t *Template) iter.Seq2[PodID, *Pod] {
 	return s.walk(byTemplate, first)
 }
 
+// PendingUnder lists the Pending pods of a workload and of its children, in no fixed order.
+func (s *State) PendingUnder(id WorkloadID) (pending []PodID) {
+	for pod, p := range s.PodsUnder(id) {
+		if p.Pending() {
+			pending = append(pending, pod)
+		}
+	}
+	return pending
+}
+
 // PodsUnder yields the pods of a workload and of its children, like PodsOn.
 func (s *State) PodsUnder(id WorkloadID) iter.Seq2[PodID, *Pod] {
 	return func(yield func(PodID, *Pod) bool) {

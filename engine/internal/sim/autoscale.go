@@ -24,17 +24,27 @@ func ValidateAutoscaler(o *api.Object) (errs diag.List) {
 	return errs
 }
 
-// BootTime is how long the nodes take that an item lets an autoscaler add, if it does.
-func BootTime(item scenario.Item) (d time.Duration, addsNodes bool) {
+// bootTime is how long the nodes take that an item lets an autoscaler add, if it does.
+func bootTime(item scenario.Item) (d time.Duration, addsNodes bool) {
 	if item.Nodes != nil && item.Nodes.Autoscale != nil {
 		return item.Nodes.Autoscale.BootTime, true
 	}
 	return karpenter.BootTime, karpenter.IsNodePool(item.Object)
 }
 
+// GrowthTime is what it takes the slowest pool among some items to notice a pod and boot a node.
+func GrowthTime(items []scenario.Item) (longest time.Duration) {
+	for _, item := range items {
+		if boot, addsNodes := bootTime(item); addsNodes {
+			longest = max(longest, boot+time.Minute)
+		}
+	}
+	return longest
+}
+
 // AddsNodes tells whether an item lets an autoscaler add nodes.
 func AddsNodes(item scenario.Item) bool {
-	_, adds := BootTime(item)
+	_, adds := bootTime(item)
 	return adds
 }
 
@@ -43,12 +53,7 @@ func (w *World) ExplainPools() []string { return w.Autoscalers.ExplainNodes() }
 
 // WhyNoNode says why no node is added for the first Pending pod of a workload.
 func (w *World) WhyNoNode(id cluster.WorkloadID) (why []string) {
-	var pending []cluster.PodID
-	for pod, p := range w.State.PodsUnder(id) {
-		if p.Pending() {
-			pending = append(pending, pod)
-		}
-	}
+	pending := w.State.PendingUnder(id)
 	if len(pending) == 0 {
 		return nil
 	}

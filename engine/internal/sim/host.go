@@ -76,7 +76,7 @@ func (h host) Resize(pod cluster.PodID, to *cluster.Template) (refusal string) {
 }
 
 func (h host) AddNode(node *cluster.NodeSpec, like string) {
-	CopyCSINode(h.w.State, like, node.Name)
+	CopyDrivers(h.w.State, like, node.Name)
 	h.UpdateNode(node)
 	startStaticPods(h.w.State, like, h.w.State.NodeNamed(node.Name))
 	h.w.CatchUp()
@@ -119,7 +119,7 @@ func (h host) Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) 
 }
 
 func (h host) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
-	CopyCSINode(clone, like, node.Name)
+	CopyDrivers(clone, like, node.Name)
 	id := clone.PutNode(node)
 	startStaticPods(clone, like, id)
 	daemonset.StartOn(h.w.Controllers, clone, id)

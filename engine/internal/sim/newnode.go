@@ -23,8 +23,8 @@ func Fresh(spec *cluster.NodeSpec) *cluster.NodeSpec {
 	return fresh
 }
 
-// CopyCSINode gives a new node the drivers, attach limits and ResourceSlices of the one that it is like.
-func CopyCSINode(st *cluster.State, from, to string) {
+// CopyDrivers gives a new node the CSINode and the ResourceSlices of the one that it is like.
+func CopyDrivers(st *cluster.State, from, to string) {
 	dra.CopySlices(st, from, to)
 	if o := st.Object(cluster.KeyOf(cluster.CSINodes, "", from)); o != nil {
 		copied := *o.Typed.(*storagev1.CSINode)

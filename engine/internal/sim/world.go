@@ -164,9 +164,6 @@ func (w *World) Over() bool {
 	return w.Broken() || !w.open && w.Step == len(w.Program.Plan)-1
 }
 
-// InStep reports whether a step has begun and not yet settled.
-func (w *World) InStep() bool { return w.open }
-
 // Broken reports whether an error or an endless loop has ended the run.
 func (w *World) Broken() bool { return len(w.Errors) > 0 || w.Loop != nil }
 

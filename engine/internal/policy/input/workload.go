@@ -147,18 +147,7 @@ func (w *workload) admit() *corev1.Pod {
 	return written
 }
 
-// specPath is the field that holds the pod spec in the manifest.
-func (w *workload) specPath() string {
-	switch traits := w.Traits(); {
-	case traits.Bare:
-		return "spec"
-	case admission.IsScaledJob(w.Object):
-		return "spec.jobTargetRef.template.spec"
-	case traits.StartsJobs:
-		return "spec.jobTemplate.spec.template.spec"
-	}
-	return "spec.template.spec"
-}
+func (w *workload) specPath() string { return admission.PodSpecPath(w.Object) }
 
 func (w *workload) field(inSpec string) string { return w.specPath() + "." + inSpec }
 

@@ -80,7 +80,7 @@ func sizeOf(st *cluster.State, pool string) (size int) {
 func onNewNode(w *sim.World, id cluster.PodID, like *cluster.NodeSpec) attempt {
 	c := w.Unwatched()
 	st, fresh := c.State, sim.Successor(c.State, like)
-	sim.CopyCSINode(st, like.Name, fresh.Name)
+	sim.CopyDrivers(st, like.Name, fresh.Name)
 	node := st.PutNode(fresh)
 	daemonset.StartOn(w.Controllers, st, node)
 	p := &st.Pods[id]

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -25,12 +25,7 @@ var fieldsOfPlugins = map[string][]string{
 // where the field in its way was set, which may be far from the workload itself.
 func Position(w *sim.World, id cluster.WorkloadID) diag.Pos {
 	st, workload := w.State, &w.State.Workloads[id]
-	var pending []cluster.PodID
-	for pod, p := range st.PodsUnder(id) {
-		if p.Pending() {
-			pending = append(pending, pod)
-		}
-	}
+	pending := st.PendingUnder(id)
 	if len(pending) == 0 || workload.Source == nil {
 		return workload.Pos
 	}
@@ -38,7 +33,7 @@ func Position(w *sim.World, id cluster.WorkloadID) diag.Pos {
 	if found == nil {
 		return workload.Pos
 	}
-	spec := podSpecField(workload.Object)
+	spec := admission.PodSpecPath(workload.Object)
 	for _, r := range w.Scheduler.Rejections(st, closest.id, closest.nodeID) {
 		fields := fieldsOfPlugins[r.Plugin]
 		if name, isShort := strings.CutPrefix(r.Reason, "Insufficient "); isShort {
@@ -53,16 +48,6 @@ func Position(w *sim.World, id cluster.WorkloadID) diag.Pos {
 		}
 	}
 	return workload.Pos
-}
-
-func podSpecField(o *api.Object) string {
-	switch o.Kind {
-	case "Pod":
-		return "spec"
-	case "CronJob":
-		return "spec.jobTemplate.spec.template.spec"
-	}
-	return "spec.template.spec"
 }
 
 // largestRequest names the request of the container that asks for most, and the limit that it may default to.

@@ -59,8 +59,8 @@ func (a *Apply) prepare(c *compiler) action {
 		Items: make([]scenario.Item, 0, len(a.Items)), Prune: a.Prune, Finish: a.Finish,
 		Together:     a.Together || c.Scenario.ArriveTogether,
 		earlierNodes: map[*api.Object]*corev1.Node{}, earlierPools: map[*scenario.NodeGroup][]*scenario.NodeGroup{},
+		operated: map[*api.Object]bool{},
 	}
-	prepared.operated = map[*api.Object]bool{}
 	for _, item := range a.Items {
 		var made []scenario.Item
 		if item.Object != nil {

@@ -51,7 +51,7 @@ func applyNodes(w *sim.World, g *scenario.NodeGroup, earlier []*scenario.NodeGro
 		switch id := st.NodeNamed(name); {
 		case like != nil:
 			model = like.Object
-			sim.CopyCSINode(w.State, like.Name, name)
+			sim.CopyDrivers(w.State, like.Name, name)
 		case id != cluster.NoNode:
 			model = st.Nodes[id].Object
 		default:

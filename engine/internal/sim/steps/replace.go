@@ -70,7 +70,7 @@ func upgrade(w *sim.World, ch choice.Chooser) (done bool) {
 
 func addSuccessor(w *sim.World, old *cluster.NodeSpec) {
 	fresh := sim.Successor(w.State, old)
-	sim.CopyCSINode(w.State, old.Name, fresh.Name)
+	sim.CopyDrivers(w.State, old.Name, fresh.Name)
 	nodelifecycle.PutNode(w.State, fresh)
 	w.Eventf("added %s to replace %s", fresh.Name, old.Name)
 }

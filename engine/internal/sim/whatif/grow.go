@@ -47,14 +47,9 @@ func (t trial) grow(id cluster.WorkloadID) bool {
 	if !t.Program.AddsNodes {
 		return false
 	}
-	var pending []cluster.PodID
-	for pod, p := range t.State.PodsUnder(id) {
-		if p.Pending() {
-			pending = append(pending, pod)
-		}
-	}
+	pending := t.State.PendingUnder(id)
 	placed := func(pod cluster.PodID) bool { return !t.State.Pods[pod].Pending() }
-	period := t.growthTime()
+	period := sim.GrowthTime(t.Program.Items)
 	for hope := len(pending) > 0; hope && !t.Broken() && t.State.Now < t.deadline; hope = t.Autoscalers.Booting() {
 		for done := false; !done && !t.Broken(); {
 			t.Autoscalers.Follow()
@@ -76,7 +71,7 @@ func Renewed(w *sim.World, nodes []cluster.NodeID) *sim.World {
 	}
 	t.Settle(choice.First{})
 	for left, before := t.pending(), math.MaxInt; left > 0 && (left < before || t.Autoscalers.Booting()); left, before = t.pending(), left {
-		if wait(t.World, t.growthTime()); t.Broken() || t.State.Now >= t.deadline {
+		if wait(t.World, sim.GrowthTime(t.Program.Items)); t.Broken() || t.State.Now >= t.deadline {
 			break
 		}
 	}
@@ -109,16 +104,6 @@ func (t trial) starting(id cluster.WorkloadID) bool {
 		}
 	}
 	return false
-}
-
-// growthTime is what it takes the slowest pool to notice a pod and boot a node.
-func (t trial) growthTime() (longest time.Duration) {
-	for _, item := range t.Program.Items {
-		if bootTime, addsNodes := sim.BootTime(item); addsNodes {
-			longest = max(longest, bootTime+time.Minute)
-		}
-	}
-	return longest
 }
 
 // WhyUnchecked says why the simulation cannot tell whether a workload's Pending pods would get a node, if that is so.

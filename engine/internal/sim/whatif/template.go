@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/controller/cronjob"
@@ -34,7 +35,7 @@ func Alone(w *sim.World, id cluster.WorkloadID, bootTime time.Duration) *sim.Wor
 	st.RemoveWorkload(id)
 	// A scaler could take the one pod away.
 	for _, kind := range st.ObjectKinds() {
-		if kind == cluster.HPAs || kind.Kind == "ScaledObject" {
+		if kind == cluster.HPAs || kind == keda.ScaledObjects {
 			for _, o := range slices.Clone(st.Objects(kind)) {
 				st.RemoveObject(o.Key)
 			}
