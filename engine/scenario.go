@@ -26,11 +26,7 @@ func Explain(ctx context.Context, s *Scenario, query Query, options Options) (Ex
 
 // Rules lists the built-in rules by name.
 func Rules() []Rule {
-	var rules []Rule
-	for _, d := range policy.Builtins() {
-		rules = append(rules, Rule{Name: d.Name, Title: d.Title, Reason: d.Reason, Fix: d.Fix})
-	}
-	return rules
+	return convertEach(policy.Builtins(), func(d policy.Description) Rule { return Rule(d) })
 }
 
 // Schema is the JSON Schema of scenario and Cluster files, for editors.

@@ -13,7 +13,7 @@ import (
 // addInputFlags adds the flags of every command that reads scenarios or manifests.
 func addInputFlags(cmd *cobra.Command, options *engine.Options) {
 	addListFlag(cmd, &options.Policies, "policy", "PATH", "a Rego file or folder to add")
-	addListFlag(cmd, &options.Kubernetes, "kubernetes", "VERSION", "the version to simulate, 1.33 to 1.37; run and check compare several")
+	addListFlag(cmd, &options.Kubernetes, "kubernetes", "VERSION", "the version to simulate, "+kubernetesVersions+"; run and check compare several")
 	addGitOpsFlags(cmd, &options.Repositories, &options.Destination)
 	addConfineFlag(cmd)
 }

@@ -10,6 +10,9 @@ import (
 // version is set by scripts/release. Other builds take it from the module.
 var version string
 
+// kubernetesVersions are those that can be simulated.
+const kubernetesVersions = "1.33 to 1.37"
+
 func buildVersion() string {
 	if version != "" {
 		return version
@@ -21,7 +24,7 @@ func buildVersion() string {
 }
 
 func versionText() string {
-	return "sched-test " + buildVersion() + ", simulating Kubernetes 1.33 to 1.37\n"
+	return "sched-test " + buildVersion() + ", simulating Kubernetes " + kubernetesVersions + "\n"
 }
 
 func newVersionCommand() *cobra.Command {

@@ -9,6 +9,7 @@
 package autoscaler
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -130,6 +131,19 @@ func (Polling) Observe(*cluster.Change) {}
 
 // AdvanceTo implements loop.Loop.
 func (Polling) AdvanceTo(time.Duration) {}
+
+// ByKey indexes what a loop remembers of some objects, for its Follow. It gives nil if those are
+// still the current ones.
+func ByKey[T any](remembered []T, objectOf func(T) *api.Object, current []*api.Object) map[api.Key]T {
+	if slices.EqualFunc(remembered, current, func(r T, o *api.Object) bool { return objectOf(r) == o }) {
+		return nil
+	}
+	known := make(map[api.Key]T, len(remembered))
+	for _, r := range remembered {
+		known[objectOf(r).Key] = r
+	}
+	return known
+}
 
 // RoundUp is the first multiple of period at or after t.
 func RoundUp(t, period time.Duration) time.Duration {

@@ -64,12 +64,9 @@ func (l *Loop) NextTimer() time.Duration {
 func (l *Loop) Follow() {
 	st := l.host.State()
 	objects := st.Objects(cluster.HPAs)
-	if slices.EqualFunc(l.hpas, objects, func(h hpa, o *api.Object) bool { return h.object == o }) {
+	known := autoscaler.ByKey(l.hpas, func(h hpa) *api.Object { return h.object }, objects)
+	if known == nil {
 		return
-	}
-	known := make(map[api.Key]hpa, len(l.hpas))
-	for _, h := range l.hpas {
-		known[h.object.Key] = h
 	}
 	l.hpas = make([]hpa, len(objects))
 	var changed []int

@@ -110,7 +110,7 @@ func (c *cache) config(st *cluster.State, written []*instancetype.Type) *config 
 		if p.nodePool == nil || p.static {
 			continue
 		}
-		if class := st.Object(api.Key{Group: p.classRef.Group, Kind: p.classRef.Kind, Name: p.classRef.Name}); class != nil && class.GroupKind() == cluster.EC2NodeClasses {
+		if class := st.Object(p.classRef.key()); class != nil && class.GroupKind() == cluster.EC2NodeClasses {
 			p.class = c.nodeClass(class)
 		}
 		pools = append(pools, p)

@@ -73,6 +73,8 @@ type nodeClassRef struct {
 	Name  string `json:"name,omitzero"`
 }
 
+func (r nodeClassRef) key() api.Key { return api.Key{Group: r.Group, Kind: r.Kind, Name: r.Name} }
+
 // nodePool is a valid NodePool with its defaults. A duration of "Never" is cluster.Never.
 type nodePool struct {
 	object *api.Object

@@ -40,7 +40,7 @@ func (l *Loop) NodesOf(key api.Key) (nodes []cluster.NodeID) {
 		return nil
 	}
 	for id, n := range l.host.State().AllNodes() {
-		if p := c.poolOf(n.NodeSpec); p != nil && (key == p.object.Key || key == api.Key{Group: p.classRef.Group, Kind: p.classRef.Kind, Name: p.classRef.Name}) {
+		if p := c.poolOf(n.NodeSpec); p != nil && (key == p.object.Key || key == p.classRef.key()) {
 			nodes = append(nodes, id)
 		}
 	}

@@ -1,7 +1,6 @@
 package keda
 
 import (
-	"slices"
 	"strconv"
 	"time"
 
@@ -26,14 +25,11 @@ type scaledObject struct {
 func (l *Loop) Follow() {
 	st := l.host.State()
 	objects := st.Objects(ScaledObjects)
-	if slices.EqualFunc(l.objects, objects, func(s scaledObject, o *api.Object) bool { return s.spec.object == o }) {
+	known := autoscaler.ByKey(l.objects, func(s scaledObject) *api.Object { return s.spec.object }, objects)
+	if known == nil {
 		return
 	}
 	before := l.objects
-	known := make(map[api.Key]scaledObject, len(before))
-	for _, s := range before {
-		known[s.spec.object.Key] = s
-	}
 	l.objects = nil
 	for _, o := range objects {
 		if spec := l.parse(o); spec != nil {

@@ -68,12 +68,9 @@ func (l *Loop) NextTimer() time.Duration {
 func (l *Loop) Follow() {
 	st := l.host.State()
 	objects := st.Objects(cluster.VPAs)
-	if slices.EqualFunc(l.vpas, objects, func(v vpa, o *api.Object) bool { return v.object == o }) {
+	known := autoscaler.ByKey(l.vpas, func(v vpa) *api.Object { return v.object }, objects)
+	if known == nil {
 		return
-	}
-	known := make(map[api.Key]vpa, len(l.vpas))
-	for _, v := range l.vpas {
-		known[v.object.Key] = v
 	}
 	l.vpas = make([]vpa, 0, len(objects))
 	for _, o := range objects {
