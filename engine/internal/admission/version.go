@@ -23,8 +23,7 @@ import (
 
 // notServed passes over how a cluster's files spell a kind that is not simulated.
 func notServed(o *api.Object, version kubeversion.Version) (errs diag.List) {
-	_, unread := o.Typed.(*metav1.PartialObjectMetadata)
-	if kind := o.GroupKind().WithVersion(o.Version); (!o.Live || !unread) && !version.Serves(kind) {
+	if kind := o.GroupKind().WithVersion(o.Version); (!o.Live || !o.Untyped()) && !version.Serves(kind) {
 		errs.Addf(o.Locate("apiVersion"), "%s %s is not served by Kubernetes %s%s", kind.GroupVersion(), o.Kind, version, servedInstead(o, version))
 	}
 	return errs
@@ -67,7 +66,7 @@ func DisabledAPI(o *api.Object, version kubeversion.Version) (warnings diag.List
 	if o.Live || kinds.Stable(o.Version) {
 		return nil
 	}
-	if _, builtIn := kinds.Find(o.Group, o.Kind); builtIn {
+	if kinds.BuiltIn(o.Group, o.Kind) {
 		warnings.Addf(o.Locate("apiVersion"), "Kubernetes %s serves %s/%s only if it is turned on%s", version, o.Group, o.Version, servedInstead(o, version))
 	}
 	return warnings

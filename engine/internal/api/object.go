@@ -68,6 +68,12 @@ type Source interface {
 // version. Such objects share their maps and lists.
 func (o *Object) Stored() bool { return o.Live && !o.Typed.GetCreationTimestamp().Time.IsZero() }
 
+// Untyped reports whether Typed holds only the metadata.
+func (o *Object) Untyped() bool {
+	_, partial := o.Typed.(*metav1.PartialObjectMetadata)
+	return partial
+}
+
 // Controller is the key of the owner that controls the object, if it has one.
 func (o *Object) Controller() (Key, bool) {
 	owner := metav1.GetControllerOfNoCopy(o.Typed)

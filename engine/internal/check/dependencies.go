@@ -120,8 +120,7 @@ func sameRelease(a, b *api.Object) bool {
 // take a deleted object's place.
 func (c *change) mayRecreate(key api.Key) bool {
 	return len(c.after.manifests.Unchecked) > 0 || slices.ContainsFunc(objectsOf(c.after.manifests), func(o *api.Object) bool {
-		_, builtIn := kinds.Find(o.Group, o.Kind)
-		return !builtIn && bytes.Contains(o.Raw, []byte(strconv.Quote(key.Name))) && !c.hadBefore(o)
+		return !kinds.BuiltIn(o.Group, o.Kind) && bytes.Contains(o.Raw, []byte(strconv.Quote(key.Name))) && !c.hadBefore(o)
 	})
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/check/delivery"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -98,10 +96,9 @@ func (c *change) duplicates() (warnings []runner.Warning) {
 		if o == winner || o.SameAs(winner) || c.hadBefore(o) && c.hadBefore(winner) {
 			continue
 		}
-		_, inert := o.Typed.(*metav1.PartialObjectMetadata)
 		for _, warning := range warn(o, ruleDuplicate, fmt.Sprintf("%s defines it otherwise, and only that definition was checked", winner.Pos),
 			"remove or rename one of the two; check charts that are separate releases one at a time, each with its --release") {
-			warning.Unchecked = !inert
+			warning.Unchecked = !o.Untyped()
 			warnings = append(warnings, warning)
 		}
 	}

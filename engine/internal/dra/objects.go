@@ -23,7 +23,7 @@ var InventoryKinds = []schema.GroupKind{cluster.DeviceClasses, cluster.ResourceS
 // Readable is false of an object in a version that has no Go type here, and of one that an older
 // snapshot kept only the name of.
 func Readable(o *api.Object) bool {
-	if _, untyped := o.Typed.(*metav1.PartialObjectMetadata); untyped {
+	if o.Untyped() {
 		return false
 	}
 	return !o.Stored() || o.Raw == nil || bytes.Contains(o.Raw, []byte(`"spec"`))

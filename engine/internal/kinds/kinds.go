@@ -47,6 +47,12 @@ func Find(group, name string) (Kind, bool) {
 	return Kind{}, false
 }
 
+// BuiltIn reports whether Kubernetes itself defines a kind.
+func BuiltIn(group, name string) bool {
+	_, found := Find(group, name)
+	return found
+}
+
 // ClusterScoped reports whether objects of a kind have no namespace. With no definition at hand,
 // a custom kind is judged by its name.
 func ClusterScoped(group, name string) bool {

@@ -91,10 +91,10 @@ func newInventory(noun string) *inventory {
 	return &inventory{noun: noun, byName: map[string][]*entry{}}
 }
 
-func (v *inventory) add(t *entry) *entry {
-	v.entries = append(v.entries, t)
-	v.byName[t.name] = append(v.byName[t.name], t)
-	return t
+func (v *inventory) add(x *entry) *entry {
+	v.entries = append(v.entries, x)
+	v.byName[x.name] = append(v.byName[x.name], x)
+	return x
 }
 
 func (v *inventory) has(t selector.Term, namespace string) bool {

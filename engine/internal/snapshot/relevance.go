@@ -17,11 +17,10 @@ var namedGroups = []string{"admissionregistration.k8s.io", "resource.k8s.io", "s
 
 // bearsOnScheduling gives custom kinds the benefit of the doubt.
 func bearsOnScheduling(o *api.Object) bool {
-	if _, unread := o.Typed.(*metav1.PartialObjectMetadata); !unread {
+	if !o.Untyped() {
 		return true
 	}
-	_, builtIn := kinds.Find(o.Group, o.Kind)
-	return !builtIn && !o.IsSchedulerConfiguration() || o.Kind == "ServiceAccount" || o.Kind == definitionKind || slices.Contains(namedGroups, o.Group)
+	return !kinds.BuiltIn(o.Group, o.Kind) && !o.IsSchedulerConfiguration() || o.Kind == "ServiceAccount" || o.Kind == definitionKind || slices.Contains(namedGroups, o.Group)
 }
 
 // isInactive reports a pod that has finished, and a Service that selects no pods.

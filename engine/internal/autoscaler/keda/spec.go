@@ -12,7 +12,6 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	strictjson "sigs.k8s.io/json"
@@ -89,8 +88,7 @@ func isSimulated(o *api.Object) bool {
 	if o.Group != ScaledObjects.Group || o.HasStandIn() {
 		return false
 	}
-	_, unread := o.Typed.(*metav1.PartialObjectMetadata)
-	return o.GroupKind() == ScaledObjects && unread || admission.IsScaledJob(o)
+	return o.GroupKind() == ScaledObjects && o.Untyped() || admission.IsScaledJob(o)
 }
 
 func unknownFields(o *api.Object) []api.UnknownField {

@@ -112,8 +112,7 @@ func (s *sequence) addInTurn(w Wave, ending []api.Key) {
 }
 
 func mayMakePods(o *api.Object) bool {
-	_, builtIn := kinds.Find(o.Group, o.Kind)
-	return !builtIn || runsToCompletion(o) || admission.PodTemplate(o.Typed) != nil
+	return !kinds.BuiltIn(o.Group, o.Kind) || runsToCompletion(o) || admission.PodTemplate(o.Typed) != nil
 }
 
 // phasesOf follows syncPhases in pkg/sync/sync_phase.go, and Types in pkg/sync/hook/hook.go.

@@ -50,10 +50,8 @@ func (c Cluster) With(objects []*api.Object) Cluster {
 					next.serve(spec.Get("group").Str() + "/" + version.Get("name").Str() + "/" + spec.Get("names", "kind").Str())
 				}
 			}
-		} else if strings.Contains(o.Group, ".") {
-			if _, builtIn := kinds.Find(o.Group, o.Kind); !builtIn {
-				next.serve(o.Group + "/" + o.Version + "/" + o.Kind)
-			}
+		} else if strings.Contains(o.Group, ".") && !kinds.BuiltIn(o.Group, o.Kind) {
+			next.serve(o.Group + "/" + o.Version + "/" + o.Kind)
 		}
 	}
 	return next

@@ -23,6 +23,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/kinds"
+	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 )
 
@@ -98,7 +99,7 @@ func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error)
 		if strings.Contains(gvk.Version, "beta") && (gvk.Group == meant.Group || gvk.Group == "extensions") {
 			verb = "was removed, and is not served"
 		}
-		return "apiVersion", fmt.Errorf("%s %s %s by Kubernetes 1.37; use %s", gvk.GroupVersion(), gvk.Kind, verb, meant.APIVersion(meant.Versions[0]))
+		return "apiVersion", fmt.Errorf("%s %s %s by Kubernetes %s; use %s", gvk.GroupVersion(), gvk.Kind, verb, kubeversion.Default, meant.APIVersion(meant.Versions[0]))
 	}
 	names := []string{vpa}
 	for _, k := range kinds.All() {

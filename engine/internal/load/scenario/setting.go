@@ -23,7 +23,7 @@ func (l *loader) readSetting(s *Scenario, doc *document.Node, o manifest.Options
 	}
 	for _, entry := range doc.Get("workloads").Fields() {
 		kind := schema.ParseGroupKind(entry.Key)
-		if _, builtIn := kinds.Find(kind.Group, kind.Kind); builtIn || !strings.Contains(kind.Group, ".") || strings.ToLower(kind.Kind) == kind.Kind || strings.Contains(entry.Key, "/") {
+		if kinds.BuiltIn(kind.Group, kind.Kind) || !strings.Contains(kind.Group, ".") || strings.ToLower(kind.Kind) == kind.Kind || strings.Contains(entry.Key, "/") {
 			l.Errs.Addf(entry.KeyPos(), "%q is not a custom kind with its API group, such as CloneSet.apps.kruise.io", document.Shorten(entry.Key))
 		}
 		s.setWorkload(kind, entry.Text)

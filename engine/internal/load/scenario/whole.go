@@ -1,6 +1,9 @@
 package scenario
 
-import "github.com/schedtest/sched-test/engine/internal/limits"
+import (
+	"github.com/schedtest/sched-test/engine/internal/api/argo"
+	"github.com/schedtest/sched-test/engine/internal/limits"
+)
 
 // checkWhole finds the errors that show only once a scenario and its cluster are put together.
 func (l *loader) checkWhole(s *Scenario) {
@@ -23,7 +26,7 @@ func (l *loader) checkItems(s *Scenario, items []Item) {
 			}
 		case o.IsSchedulerConfiguration():
 			l.Errs.Addf(o.Pos, "a KubeSchedulerConfiguration cannot be applied to a cluster; name it under the key scheduler")
-		case s.Workloads[o.GroupKind()] != "" || o.Kind == "Rollout" && o.Group == "argoproj.io":
+		case s.Workloads[o.GroupKind()] != "" || o.GroupKind() == argo.Kind:
 			l.Errs = append(l.Errs, o.CheckTemplate()...)
 		}
 	}

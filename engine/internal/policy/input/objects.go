@@ -2,11 +2,11 @@ package input
 
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/kinds"
 	"github.com/schedtest/sched-test/engine/internal/policy/memo"
 	"github.com/schedtest/sched-test/engine/internal/policy/term"
 )
@@ -150,6 +150,5 @@ func (s *Step) object(o *api.Object) *ast.Term {
 
 // typedAsOther reports whether Typed holds only metadata, or the kind that the object acts as.
 func typedAsOther(o *api.Object) bool {
-	_, partial := o.Typed.(*metav1.PartialObjectMetadata)
-	return partial || !isBuiltIn(o.GroupKind()) || o.Kind == "ReplicationController"
+	return o.Untyped() || !kinds.BuiltIn(o.Group, o.Kind) || o.Kind == "ReplicationController"
 }

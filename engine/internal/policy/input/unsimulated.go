@@ -34,17 +34,12 @@ func (f *features) addf(field, format string, args ...any) {
 	*f = append(*f, feature{fmt.Sprintf(format+" is not simulated", args...), field})
 }
 
-func isBuiltIn(kind schema.GroupKind) bool {
-	_, builtIn := kinds.Find(kind.Group, kind.Kind)
-	return builtIn
-}
-
 // isOpaque is false for the kinds that are simulated, and for those of Kubernetes that have no bearing on scheduling.
 func isOpaque(kind schema.GroupKind) bool {
 	if kind == cluster.PriorityClasses || kind == cluster.VPAs {
 		return false
 	}
-	return !isBuiltIn(kind) || kind.Kind == "Binding" || slices.Contains([]string{admissionv1.GroupName, "resource.k8s.io", "scheduling.k8s.io"}, kind.Group)
+	return !kinds.BuiltIn(kind.Group, kind.Kind) || kind.Kind == "Binding" || slices.Contains([]string{admissionv1.GroupName, "resource.k8s.io", "scheduling.k8s.io"}, kind.Group)
 }
 
 func (s *Step) autoscalerFeatures(o *api.Object) (found features) {

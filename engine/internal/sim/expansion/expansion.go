@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
 	"github.com/schedtest/sched-test/engine/internal/controller"
@@ -89,11 +87,7 @@ func (c *Cache) at(o *api.Object, depth int) *Expansion {
 
 // isCustom is false for a kind that acts as a built-in one, and for an object that has a stand-in.
 func isCustom(o *api.Object) bool {
-	if _, unread := o.Typed.(*metav1.PartialObjectMetadata); !unread {
-		return false
-	}
-	_, builtIn := kinds.Find(o.Group, o.Kind)
-	return !builtIn && !o.HasStandIn()
+	return o.Untyped() && !kinds.BuiltIn(o.Group, o.Kind) && !o.HasStandIn()
 }
 
 func (c *Cache) expand(custom *api.Object, depth int) *Expansion {

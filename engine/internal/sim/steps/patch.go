@@ -57,7 +57,7 @@ func (p *patch) run(w *sim.World, target scenario.Patch) {
 	setsStatus := json.Unmarshal(target.JSON, &written) == nil && len(written.Status) > 0
 	for _, key := range keys {
 		// The status of a node is its size and health, and rules may read that of a custom kind.
-		if _, builtIn := kinds.Find(key.Group, key.Kind); setsStatus && !isCore(key, nodeKind) && (builtIn || st.WorkloadAt(key) != cluster.NoWorkload) {
+		if setsStatus && !isCore(key, nodeKind) && (kinds.BuiltIn(key.Group, key.Kind) || st.WorkloadAt(key) != cluster.NoWorkload) {
 			w.Errors.Addf(pos, "a patch cannot set the status of %s %s, which follows from the run; use a step such as fail, scale or complete", key.Kind, key.Name)
 			return
 		}
