@@ -78,7 +78,7 @@ func (p played) want(t *testing.T, rule string, want ...string) {
 		t.Fatal(p.errs)
 	}
 	var got []string
-	for _, v := range firstSightings(p.found) {
+	for _, v := range withoutRepeats(p.found) {
 		if v.Rule == rule {
 			got = append(got, fmt.Sprintf("%s: %s: %s", v.Step, v.Object, v.Message))
 		}

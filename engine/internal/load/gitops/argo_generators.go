@@ -152,6 +152,9 @@ func (s *applicationSet) generateFromGit(git *document.Node) (sets []parameters,
 		s.checkFields(pattern, "exclude path")
 		s.need(pattern, "path")
 	}
+	if len(s.Errs) > 0 {
+		return nil, errReported
+	}
 	paths, err := s.matchingPaths(root, git, ofFolders)
 	s.unmatched = s.unmatched || len(paths) == 0
 	for _, relative := range paths {
