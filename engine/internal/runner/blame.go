@@ -13,54 +13,52 @@ import (
 // blame is a failure that a scheduling attempt, in its step or before, has to answer for.
 type blame struct {
 	*expect.Misplacement
-	failure, step int
-	// attempt counts the attempts of the run from 1. It is 0 if the scheduler placed none of the pods in question.
-	attempt int
+	failure int
+	// pod is the candidate that was placed last, if one was, and bound is where the run's journal has that.
+	pod   string
+	bound int
+}
+
+// newBlame finds the placement in a journal, from some entry on.
+func newBlame(m *expect.Misplacement, failure int, journal []cluster.Change, from int) blame {
+	for i := len(journal) - 1; i >= from; i-- {
+		if c := &journal[i]; c.Kind == cluster.PodBound && slices.Contains(m.Candidates, c.Template.Namespace+"/"+c.Name) {
+			return blame{m, failure, c.Template.Namespace + "/" + c.Name, i}
+		}
+	}
+	return blame{m, failure, "", -1}
 }
 
 // assignBlame adds the filter or the score that caused them to some failures. An explanation visits every
-// node, so one repeat of the run finds the attempts that matter and another explains only those.
+// node, so the run is repeated as far as the attempts that matter, and only those are explained.
 func (r *Runner) assignBlame(ctx context.Context, picks picks, blames []blame, failures []Finding, tellTies bool) {
 	if len(blames) == 0 {
 		return
 	}
-	lastStep := blames[len(blames)-1].step
-	suspecting := map[string][]*blame{}
-	for i := range blames {
-		for _, pod := range blames[i].Candidates {
-			suspecting[pod] = append(suspecting[pod], &blames[i])
-		}
+	suspecting, last := map[string][]int{}, -1
+	for i, b := range blames {
+		suspecting[b.pod], last = append(suspecting[b.pod], i), max(last, b.bound)
 	}
-	r.repeat(ctx, picks, lastStep, func(a attempt) {
-		if a.outcome.Node == cluster.NoNode {
-			return
-		}
-		for _, b := range suspecting[a.subject().FullName()] {
-			if b.Since <= a.world.Step && a.world.Step <= b.step {
-				b.attempt = a.number
+	attempts := make([]*expect.Attempt, len(blames))
+	w, chooser := r.start(ctx, false), picks()
+	w.ShowAttempts(func(st *cluster.State, id cluster.PodID, outcome scheduler.Outcome, s *scheduler.Scheduler) {
+		pod := &st.Pods[id]
+		for _, i := range suspecting[pod.FullName()] {
+			if outcome.Node != cluster.NoNode && len(st.Journal) <= blames[i].bound {
+				attempts[i] = &expect.Attempt{Pod: pod.FullName(), Node: st.Nodes[outcome.Node].Name, Pinned: pod.Pinned != cluster.NoNode, Explanation: s.Explain(st, id)}
 			}
 		}
 	})
-	attempts := map[int]*expect.Attempt{}
-	for _, b := range blames {
-		attempts[b.attempt] = nil
+	for len(w.State.Journal) <= last && !w.Over() {
+		w.Advance(chooser)
 	}
-	r.repeat(ctx, picks, lastStep, func(a attempt) {
-		if _, blamed := attempts[a.number]; blamed {
-			attempts[a.number] = &expect.Attempt{
-				Pod: a.subject().FullName(), Node: a.state.Nodes[a.outcome.Node].Name, Pinned: a.subject().Pinned != cluster.NoNode,
-				Explanation: a.scheduler.Explain(a.state, a.pod),
-			}
-		}
-	})
-	for _, b := range blames {
-		failures[b.failure].Why = slices.Concat(failures[b.failure].Why, b.Why(attempts[b.attempt], tellTies))
+	for i, b := range blames {
+		failures[b.failure].Why = slices.Concat(failures[b.failure].Why, b.Why(attempts[i], tellTies))
 	}
 }
 
 // attempt is one scheduling cycle, before its outcome is applied.
 type attempt struct {
-	number    int
 	world     *sim.World
 	state     *cluster.State
 	scheduler *scheduler.Scheduler
@@ -73,10 +71,8 @@ func (a attempt) subject() *cluster.Pod { return &a.state.Pods[a.pod] }
 // repeat makes a run up to a step, with no checks, and shows each scheduling attempt.
 func (r *Runner) repeat(ctx context.Context, picks picks, lastStep int, each func(attempt)) *sim.World {
 	var w *sim.World
-	attempts := 0
 	w = r.program.Start(sim.Options{Stop: ctx.Done(), OnAttempt: func(st *cluster.State, pod cluster.PodID, outcome scheduler.Outcome, s *scheduler.Scheduler) {
-		attempts++
-		each(attempt{attempts, w, st, s, pod, outcome})
+		each(attempt{w, st, s, pod, outcome})
 	}})
 	chooser := picks()
 	for w.Step < lastStep && !w.Over() {

@@ -41,9 +41,12 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 	warned := map[[2]string]bool{}
 	// domainsAt tells, by a step's name, which domains were picked before the rules saw it.
 	domainsAt := map[string]string{}
+	// began has the length of the journal as each step began.
+	var began []int
 	chooser := picks()
 	w := r.start(ctx, r.records())
 	for !p.finished && (observe != nil || len(p.failures) == 0 && !slices.ContainsFunc(violations, denies)) {
+		began = append(began, len(w.State.Journal))
 		if observe != nil && r.timeline != nil {
 			r.timeline.runStep(w, chooser)
 		} else {
@@ -78,7 +81,7 @@ func (r *Runner) runOnce(ctx context.Context, picks picks, observe Observer) out
 				continue
 			}
 			if f.Misplaced != nil {
-				blames = append(blames, blame{failure: len(p.failures), step: w.Step, Misplacement: f.Misplaced})
+				blames = append(blames, newBlame(f.Misplaced, len(p.failures), w.State.Journal, began[f.Misplaced.Since]))
 			}
 			f.Message += when
 			p.failures = append(p.failures, r.findingOf(f, w.Step))

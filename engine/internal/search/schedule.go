@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -209,6 +210,12 @@ func (e *explorer) record(p path) *recorder {
 		}
 	})
 	ch.recorder = r
-	e.play(ch, unbounded)
+	// Only a race, a deviation or a domain is notable.
+	more := p.racing || slices.ContainsFunc(e.start.Program.Scenario.Steps, scenario.Step.PicksDomain)
+	for ch.world = e.clone(e.start); !ch.world.Over() && e.ctx.Err() == nil && (more || len(ch.deviations) < len(p.deviations)); {
+		if _, broke := e.advance(ch.world, ch); broke {
+			break
+		}
+	}
 	return r
 }

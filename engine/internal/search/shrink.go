@@ -23,6 +23,10 @@ func (e *explorer) shrink(p path) path {
 	}
 	runLimit := int64(unbounded)
 	breaks := func(fewer []deviation) ([]deviation, bool) {
+		if len(fewer) == 0 {
+			// The canonical run has held.
+			return nil, false
+		}
 		ch := path{deviations: fewer}.follower(nil)
 		broke := e.play(ch, runLimit)
 		return ch.deviations, broke

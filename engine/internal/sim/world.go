@@ -121,6 +121,11 @@ func (w *World) Fork(record bool) *World {
 	return c
 }
 
+// ShowAttempts sets Options.OnAttempt.
+func (w *World) ShowAttempts(each func(*cluster.State, cluster.PodID, scheduler.Outcome, *scheduler.Scheduler)) {
+	w.options.OnAttempt = each
+}
+
 // Unwatched is a Clone that nobody follows.
 func (w *World) Unwatched() *World {
 	c := w.Clone()
