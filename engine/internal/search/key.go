@@ -18,6 +18,8 @@ type digest = xxh3.Uint128
 
 func plus(a, b digest) digest { return digest{Hi: a.Hi + b.Hi, Lo: a.Lo + b.Lo} }
 
+func minus(a, b digest) digest { return digest{Hi: a.Hi - b.Hi, Lo: a.Lo - b.Lo} }
+
 // keyer digests a world so that two which differ only by a renaming of symmetric nodes, pods and
 // zones, and so have the same futures, get the same key.
 type keyer struct {
@@ -31,6 +33,9 @@ type keyer struct {
 	classes map[*cluster.NodeSpec]nodeClass
 	objects map[*api.Object]storageDigest
 	buffer  []byte
+	// ignoresNodes leaves out where pods are, but for a DaemonSet's.
+	ignoresNodes bool
+	last         records
 	// nodes and pods are the digests in the world as it was last read, by ID.
 	nodes, pods []digest
 	// zones has the digest of each of zoneNames, and zoneOf each node's index in both.
@@ -71,9 +76,9 @@ func (k *keyer) tagged(d digest, tag uint64) digest {
 }
 
 func (k *keyer) pod(p *cluster.Pod) digest {
-	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3 | bit(p.Preempted)<<4 | uint64(p.Blocked)<<5
+	flags := bit(p.Ready) | bit(p.Terminating)<<1 | bit(p.Listed)<<2 | bit(p.Origin != nil)<<3 | bit(p.Preempted)<<4 | bit(p.Pending())<<5 | uint64(p.Blocked)<<6
 	template := p.Template
-	if !k.symmetry.zones.all {
+	if !k.symmetry.zones.all || k.ignoresNodes {
 		// No step changes a node's zone, so the labels that binding added follow from the node.
 		template = template.Unbound
 	}
@@ -90,6 +95,23 @@ func (k *keyer) pod(p *cluster.Pod) digest {
 	return k.sum()
 }
 
+// workload leaves out the rest of the spec, which depends on the step alone.
+func (k *keyer) workload(id int, w *cluster.Workload) digest {
+	k.numbers(uint64(id))
+	s := &w.Status
+	k.texts(w.Name, w.Refusal)
+	k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since), uint64(s.Succeeded),
+		uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
+	k.numbers(uint64(s.CurrentReplicas)<<32|uint64(s.Runs), uint64(s.Step)<<2|bit(s.Stable)<<1|bit(s.Aborted), uint64(s.Until))
+	if s.Current != nil {
+		k.numbers(uint64(s.Current.Revision))
+	}
+	for _, child := range w.Children {
+		k.numbers(uint64(child))
+	}
+	return k.sum()
+}
+
 // The roles in which something is added to a node's digest.
 const (
 	pinnedThere = iota + 1
@@ -100,12 +122,8 @@ const (
 // read digests every pod and node. The options of d, if any, are marked as such.
 func (k *keyer) read(d *decision) {
 	w, st := k.world, k.world.State
-	k.nodes = append(k.nodes[:0], make([]digest, len(st.Nodes))...)
-	k.pods = append(k.pods[:0], make([]digest, len(st.Pods))...)
-	k.rest = digest{}
-	for id, p := range st.AllPods() {
-		k.pods[id] = k.pod(p)
-	}
+	k.followPods(st)
+	k.nodes, k.pods, k.rest = append(k.nodes[:0], k.last.onNode[:len(st.Nodes)]...), append(k.pods[:0], k.last.podDigests...), k.last.anywhere
 	// Equal neighbours in the queue have the same place in it, so that they stay symmetric.
 	var previous digest
 	place := uint64(0)
@@ -125,15 +143,17 @@ func (k *keyer) read(d *decision) {
 	}
 	if d != nil {
 		for _, id := range d.pods {
-			k.pods[id] = k.tagged(k.pods[id], amongOptions)
+			was := k.pods[id]
+			if k.pods[id] = k.tagged(was, amongOptions); !st.Pods[id].Pending() {
+				sum := k.sumFor(&st.Pods[id], k.nodes, &k.rest)
+				*sum = plus(minus(*sum, was), k.pods[id])
+			}
 		}
 	}
-	for id, p := range st.AllPods() {
+	for _, id := range k.last.offNode {
+		p := &st.Pods[id]
 		if p.Node != cluster.NoNode {
-			k.nodes[p.Node] = plus(k.nodes[p.Node], k.pods[id])
-			if p.Pinned != cluster.NoNode && p.Pinned != p.Node {
-				k.link(p.Node, p.Pinned, k.pods[id])
-			}
+			k.link(p.Node, p.Pinned, k.pods[id])
 			continue
 		}
 		k.rest = plus(k.rest, k.pods[id])
@@ -191,6 +211,9 @@ func (k *keyer) placed(id cluster.NodeID) digest { return plus(k.nodes[id], k.zo
 // placedPod is a pod's digest together with those of the nodes that it is tied to.
 func (k *keyer) placedPod(id cluster.PodID) digest {
 	p, d := &k.world.State.Pods[id], k.pods[id]
+	if k.ignoresNodes && p.Pinned == cluster.NoNode {
+		return d
+	}
 	for role, node := range []cluster.NodeID{p.Home(), p.Nominated} {
 		if node != cluster.NoNode {
 			d = plus(k.tagged(d, uint64(role)), k.placed(node))
@@ -206,22 +229,8 @@ func (k *keyer) state(d *decision) digest {
 	for _, n := range k.zones {
 		nodes = plus(nodes, n)
 	}
-	k.numbers(nodes.Hi, nodes.Lo, k.rest.Hi, k.rest.Lo)
-	for i := range k.world.State.Workloads {
-		// The rest of a spec depends on the step alone.
-		w := &k.world.State.Workloads[i]
-		s := &w.Status
-		k.texts(w.Name, w.Refusal)
-		k.numbers(uint64(w.Revision), uint64(w.Replicas)<<32|uint64(uint32(w.Parent)), uint64(s.Desired)<<32|uint64(s.Max), uint64(s.Since), uint64(s.Succeeded),
-			uint64(s.Failed)<<4|bit(w.Gone)<<3|bit(s.Done)<<2|bit(s.Rolling)<<1|bit(s.Rejected))
-		k.numbers(uint64(s.CurrentReplicas)<<32|uint64(s.Runs), uint64(s.Step)<<2|bit(s.Stable)<<1|bit(s.Aborted), uint64(s.Until))
-		if s.Current != nil {
-			k.numbers(uint64(s.Current.Revision))
-		}
-		for _, child := range w.Children {
-			k.numbers(uint64(child))
-		}
-	}
+	k.followWorkloads(k.world.State)
+	k.numbers(nodes.Hi, nodes.Lo, k.rest.Hi, k.rest.Lo, k.last.allWorkloads.Hi, k.last.allWorkloads.Lo)
 	if d != nil {
 		k.texts(d.What)
 		k.numbers(uint64(d.series), uint64(d.Kind), uint64(d.Left))
