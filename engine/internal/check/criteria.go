@@ -55,14 +55,24 @@ func (g *gate) Failures(w *sim.World, _ []expect.Report) (failures []expect.Fail
 	return failures
 }
 
-// AllowsBounds is true: Counts and Discerns tell all that a check reads.
+// AllowsBounds is true: Reads tells all that a check reads.
 func (*gate) AllowsBounds() bool { return true }
 
-// Discerns is false: a check asks whether pods get a node, and never which.
-func (*gate) Discerns(*sim.World, *choice.Varying) bool { return false }
+// Reads is at most the counts: a check asks whether pods get a node, and never which.
+func (g *gate) Reads(w *sim.World, v *choice.Varying) choice.Reading {
+	if g.answersFor(w, v.Top) {
+		return choice.ReadsCounts
+	}
+	return choice.ReadsNothing
+}
 
-// Counts reports whether a workload can fail the step.
-func (g *gate) Counts(w *sim.World, v *choice.Varying) bool { return g.answersFor(w, v.Top) }
+// Names reports whether a pod is of the manifests.
+func (g *gate) Names(w *sim.World, pod *cluster.Pod) bool {
+	return g.owns(w.State, w.State.Top(pod.Owner))
+}
+
+// Harm is nil: no node is worse for a check than another.
+func (*gate) Harm(*sim.World, *cluster.Pod, []cluster.NodeID) []int { return nil }
 
 // Excuse names no rule: a check expects no denial.
 func (*gate) Excuse(*sim.World, []expect.Report) []string { return nil }

@@ -13,6 +13,24 @@ type Varying struct {
 	Pods []cluster.Pod
 	// Nodes yields all on which the like of one of Pods runs in any run.
 	Nodes func(*cluster.Pod) iter.Seq[cluster.NodeID]
-	// Evicted means that some run may have evicted one.
-	Evicted bool
+	// Evicts means that some run may evict one in this step.
+	Evicts bool
+	// Apart reports whether no run has two of them in one domain of a topology key.
+	Apart func(key string) bool
 }
+
+// Reading is the most that a verdict can tell of a workload's pods. Each takes in those before it.
+type Reading uint8
+
+// The comments say what the verdict can tell.
+const (
+	ReadsNothing Reading = iota
+	// ReadsCounts: how many run once the step has settled.
+	ReadsCounts
+	// ReadsEvictions: how many were evicted.
+	ReadsEvictions
+	// ReadsOrder: how many ran at each moment.
+	ReadsOrder
+	// ReadsPlacement: which they are, and where.
+	ReadsPlacement
+)

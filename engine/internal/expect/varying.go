@@ -13,7 +13,7 @@ import (
 // boundedKeys are the checks of pods that read nothing but the pods which they select.
 var boundedKeys = []string{"running", "pending", "total", "evicted", "preempted", "minRunning", "maxRunning", "onlyOn", "neverOn", "spread", "near", "apartFrom"}
 
-// AllowsBounds reports whether Counts and Discerns know all that the expectations read.
+// AllowsBounds reports whether Reads knows all that the expectations read.
 func (p *Plan) AllowsBounds() bool {
 	return !slices.ContainsFunc(slices.Concat(p.steps...), func(e *scenario.Expectation) bool {
 		about, ok := e.Check.(*pods)
@@ -25,39 +25,63 @@ func (p *Plan) AllowsBounds() bool {
 	})
 }
 
-// Counts reports whether an expectation of the step that has just settled is about a workload.
-func (p *Plan) Counts(w *sim.World, v *choice.Varying) bool {
-	return slices.ContainsFunc(p.steps[w.Step], func(e *scenario.Expectation) bool { return maySelect(w, e.Pods, e.Namespace, v) })
-}
-
-// Discerns reports whether one can tell two runs apart in which the workload has as many pods running.
-func (p *Plan) Discerns(w *sim.World, v *choice.Varying) bool {
-	return slices.ContainsFunc(p.steps[w.Step], func(e *scenario.Expectation) bool {
+// Reads is the most that an expectation of the step that has just settled can tell of a workload.
+func (p *Plan) Reads(w *sim.World, v *choice.Varying) (most choice.Reading) {
+	for _, e := range p.steps[w.Step] {
 		about, ok := e.Check.(*pods)
-		selected := ok && maySelect(w, e.Pods, e.Namespace, v)
-		return ok && slices.ContainsFunc(about.checks, func(c keyedCheck) bool { return c.discerns(w, v, selected) })
-	})
+		if !ok {
+			continue
+		}
+		selected := maySelect(w, e.Pods, e.Namespace, v)
+		for _, c := range about.checks {
+			if slices.ContainsFunc(c.Selection().Pods, func(others scenario.PodSelector) bool { return maySelect(w, others.Selector, others.Namespace, v) }) {
+				return choice.ReadsPlacement
+			}
+			if selected {
+				most = max(most, c.reads(w, e, v))
+			}
+		}
+	}
+	return most
 }
 
-func (c keyedCheck) discerns(w *sim.World, v *choice.Varying, selected bool) bool {
+func (c keyedCheck) reads(w *sim.World, e *scenario.Expectation, v *choice.Varying) choice.Reading {
+	reading, unless := choice.ReadsCounts, false
 	switch c.key {
 	case "running", "pending", "total", "preempted":
-		return false
 	case "evicted":
-		return selected && v.Evicted
+		if v.Evicts {
+			reading, unless = choice.ReadsEvictions, !selectsAlike(w, e, v)
+		}
+	case "minRunning", "maxRunning":
+		reading, unless = choice.ReadsOrder, !selectsAlike(w, e, v)
 	case "onlyOn", "neverOn":
-		return selected && c.podCheck.(*placement).mayStray(w, v)
+		unless = c.podCheck.(*placement).mayStray(w, v)
+	case "spread":
+		unless = !c.podCheck.(*spread).isAssured(w, e, v)
 	default:
-		return selected || slices.ContainsFunc(c.Selection().Pods, func(others scenario.PodSelector) bool {
-			return maySelect(w, others.Selector, others.Namespace, v)
-		})
+		unless = true
 	}
+	if unless {
+		return choice.ReadsPlacement
+	}
+	return reading
 }
 
 func maySelect(w *sim.World, sel selector.Selector, namespace string, v *choice.Varying) bool {
 	s := w.Scope()
 	return s.Workload(sel, namespace, v.Top) ||
 		slices.ContainsFunc(v.Pods, func(p cluster.Pod) bool { return s.Pod(sel, namespace, p.Name, p.Template, p.Owner) })
+}
+
+func selects(w *sim.World, e *scenario.Expectation, p *cluster.Pod) bool {
+	s := w.Scope()
+	return s.Pod(e.Pods, e.Namespace, p.Name, p.Template, p.Owner) && !s.Pod(e.Except, e.Namespace, p.Name, p.Template, p.Owner)
+}
+
+// selectsAlike reports whether an expectation is about all of a workload's pods, or none.
+func selectsAlike(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
+	return !slices.ContainsFunc(v.Pods, func(p cluster.Pod) bool { return selects(w, e, &p) != selects(w, e, &v.Pods[0]) })
 }
 
 // mayStray reports whether some run could have a pod on a node that does not suit.
@@ -70,4 +94,20 @@ func (p *placement) mayStray(w *sim.World, v *choice.Varying) bool {
 		}
 	}
 	return false
+}
+
+// isAssured reports whether it asks only for what the workload's own anti-affinity enforces.
+func (s *spread) isAssured(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
+	if s.maxSkew != nil || s.minDomains != nil || *s.maxPerDomain == 0 || !v.Apart(s.over.Key()) {
+		return false
+	}
+	if e.Check.(*pods).eachWorkload {
+		return true
+	}
+	for _, p := range w.State.AllPods() {
+		if w.State.Top(p.Owner) != v.Top && selects(w, e, p) {
+			return false
+		}
+	}
+	return true
 }

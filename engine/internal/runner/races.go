@@ -32,11 +32,11 @@ func (r *Runner) raceOptions() search.Options {
 }
 
 // searchRaces tries other orders of moves, in a scenario that no tie-break alone has broken.
-func (r *Runner) searchRaces(ctx context.Context, result *Result) {
+func (r *Runner) searchRaces(ctx context.Context, result *Result, independence *search.Independence) {
 	if r.raceLevel() == RacesOff || len(result.Failures) > 0 {
 		return
 	}
-	verdict := r.explore(ctx, r.raceOptions())
+	verdict := r.explore(ctx, r.raceOptions(), independence)
 	result.Races = Races{Level: r.raceLevel(), Exhaustive: verdict.Exhaustive, States: verdict.States, Runs: verdict.Runs, Found: verdict.Counter != nil}
 	if verdict.Counter == nil {
 		return

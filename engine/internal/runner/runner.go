@@ -29,6 +29,7 @@ type Criteria interface {
 	// AllowsBounds reports whether the Insight is complete.
 	AllowsBounds() bool
 	search.Insight
+	search.Guide
 }
 
 // Hooks adapt a Runner to a scenario that was generated. Each may be left unset.

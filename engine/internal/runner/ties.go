@@ -18,12 +18,12 @@ func (r *Runner) search(ctx context.Context, result *Result) {
 	if proof.Ties {
 		result.Ties.Exhaustive = true
 	} else {
-		r.searchTies(ctx, result, proof.Obstacle)
+		r.searchTies(ctx, result, proof)
 	}
 	if proof.Races {
 		result.Races = Races{Level: r.raceLevel(), Exhaustive: true, States: 1, Runs: 1}
 	} else {
-		r.searchRaces(ctx, result)
+		r.searchRaces(ctx, result, proof.InRaces)
 	}
 }
 
@@ -42,13 +42,13 @@ func (r *Runner) prove(ctx context.Context) search.Proof {
 	return search.Prove(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, r.Criteria, options)
 }
 
-func (r *Runner) searchTies(ctx context.Context, result *Result, obstacle search.Obstacle) {
+func (r *Runner) searchTies(ctx context.Context, result *Result, proof search.Proof) {
 	sc := r.program.Scenario
 	first := r.options.Ties == TiesFirst
 	if first && !slices.ContainsFunc(sc.Steps, scenario.Step.PicksDomain) {
 		return
 	}
-	verdict := r.explore(ctx, r.searchOptions(first))
+	verdict := r.explore(ctx, r.searchOptions(first), proof.InTies)
 	result.Ties = Ties{Exhaustive: verdict.Exhaustive && verdict.Counter == nil && !first, States: verdict.States, Runs: max(verdict.Runs, 1)}
 	switch {
 	case verdict.Counter != nil:
@@ -56,14 +56,15 @@ func (r *Runner) searchTies(ctx context.Context, result *Result, obstacle search
 	case r.options.Ties == TiesProve && !verdict.Exhaustive:
 		result.Failures = append(result.Failures, at(sc.Pos, Finding{
 			Message: fmt.Sprintf("expected a proof, but the search's budget ended after %s, none of which broke the scenario", words.Count(max(verdict.Runs, 1), "whole run")),
-			Why:     []string{"bounds give no proof, since " + string(obstacle)},
+			Why:     []string{"bounds give no proof, since " + string(proof.Obstacle)},
 			Fix:     "raise --budget, use fewer nodes or replicas, or accept a sample with --ties search",
 		}))
 	}
 }
 
 // explore looks for a run that breaks the scenario.
-func (r *Runner) explore(ctx context.Context, options search.Options) search.Verdict {
+func (r *Runner) explore(ctx context.Context, options search.Options, independence *search.Independence) search.Verdict {
+	options.Guide, options.Independence = r.Criteria, independence
 	return search.Explore(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, options)
 }
 

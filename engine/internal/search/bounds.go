@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -13,10 +14,7 @@ import (
 
 // Insight tells what the verdict on the step that has just settled reads of a workload.
 type Insight interface {
-	// Counts reports whether it can matter how many of its pods run.
-	Counts(w *sim.World, v *choice.Varying) bool
-	// Discerns reports whether anything else about its pods can.
-	Discerns(w *sim.World, v *choice.Varying) bool
+	Reads(w *sim.World, v *choice.Varying) choice.Reading
 }
 
 // Proof says for what bounds hold.
@@ -24,6 +22,8 @@ type Proof struct {
 	Ties, Races bool
 	// Obstacle is set unless they hold for the ties.
 	Obstacle Obstacle
+	// InTies and InRaces, if set, narrow the search that has to follow.
+	InTies, InRaces *Independence
 }
 
 // boundsShare is how many budgets the bounds may cost. They try every domain of an `any`, which a
@@ -46,8 +46,12 @@ type prover struct {
 	room    *room
 	// obstacle is the first that was met.
 	obstacle Obstacle
-	// overlooked lets tests spoil the proof, to show that they would notice.
-	overlooked Obstacle
+	// independence gathers what the runs have shown, and needsSearch is set if one of them needs a search.
+	independence *Independence
+	needsSearch  bool
+	// overlooked and overlookedLink let tests spoil the proof, to show that they would notice.
+	overlooked     Obstacle
+	overlookedLink link
 }
 
 // meets notes an obstacle if it is present.
@@ -63,17 +67,21 @@ func (p *prover) prove(races bool) Proof {
 	}
 	// The first race comes no later than the first tie, so a proof from there covers both.
 	var early *sim.World
+	var proof Proof
 	if races {
-		if early = p.findBase(true); p.holdFrom(early) {
-			return Proof{Ties: true, Races: true}
+		early = p.findBase(true)
+		proof = p.holdFrom(early)
+		if proof.Races, proof.InRaces = proof.Ties && proof.InTies == nil, proof.InTies; proof.Ties {
+			return proof
 		}
 	}
 	base := p.findBase(false)
 	if early != nil && early.Step == base.Step && slices.Equal(early.State.Pods, base.State.Pods) {
-		return Proof{Obstacle: p.obstacle}
+		return proof
 	}
-	holds := p.holdFrom(base)
-	return Proof{Ties: holds, Obstacle: p.obstacle}
+	late := p.holdFrom(base)
+	late.InRaces = proof.InRaces
+	return late
 }
 
 // readScenario rules out what can read a placement, or react to one, in ways that the bounds do not know.
@@ -95,23 +103,40 @@ func (p *prover) findBase(racing bool) *sim.World {
 	return end
 }
 
-func (p *prover) holdFrom(base *sim.World) bool {
+// holdFrom gives what holds for the ties after a base.
+func (p *prover) holdFrom(base *sim.World) Proof {
 	p.obstacle, p.work, p.room = "", 0, newRoom(base, &p.work)
-	p.follow(base, newDemand())
-	return p.obstacle == ""
+	p.independence, p.needsSearch = &Independence{dependent: map[api.Key]bool{}}, false
+	switch p.follow(base, newDemand()); {
+	case p.obstacle != "":
+		return Proof{Obstacle: p.obstacle}
+	case p.independence.anyDependent:
+		return Proof{Obstacle: discerned, InTies: p.independence}
+	case p.needsSearch:
+		return Proof{Ties: true, InTies: p.independence}
+	default:
+		return Proof{Ties: true}
+	}
 }
 
 // follow makes the rest of a run, once for each domain that it could pick. It changes neither argument.
 func (p *prover) follow(from *sim.World, d *demand) {
-	for rank, count := 0, 1; rank < count && p.obstacle == "" && !from.Over(); rank++ {
+	if from.Over() {
+		p.needsSearch = p.needsSearch || d.searched
+		p.separate(d, from.State)
+		return
+	}
+	for rank, count := 0, 1; rank < count && p.obstacle == ""; rank++ {
 		before := p.work
 		ch := path{deviations: []deviation{{place{series: domains}, rank}}}.follower(func(d *decision, _ int) { count = d.count() })
 		ch.world = p.clone(from)
 		next := d.clone()
+		next.formerly = append(slices.Clip(d.formerly), from.State)
 		p.work += int64(len(next.batches))
 		if p.runStep(from, ch, next); p.obstacle == "" {
 			p.follow(ch.world, next)
 		}
+		ch.world.State.Discard()
 		// The first domain pays for what the others find worked out, so the second tells their cost.
 		p.meets(overBudget, p.work > p.limit || rank == 1 && p.work+(p.work-before)*int64(count-2) > p.limit)
 	}

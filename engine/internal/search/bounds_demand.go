@@ -33,6 +33,10 @@ type demand struct {
 	lastTaint, longestStay time.Duration
 	// timed is set once a pod has taken time to start or stop, so that runs may differ in length.
 	timed bool
+	// searched is set once a verdict has read more than counts, so that a search has to follow.
+	searched bool
+	// formerly has the state as each step began.
+	formerly []*cluster.State
 
 	// storage has the first version that the run has shown of each claim and volume that it changed.
 	storage map[api.Key]*api.Object
@@ -71,6 +75,11 @@ type varying struct {
 	guarded bool
 	// thinned means that runs may differ in which of the base's pods it still has.
 	thinned bool
+	// makesPods means that it has a batch, and sharesBudget that a drain weighs its pods together with others.
+	makesPods, sharesBudget bool
+	// read is the most that any step's verdict can tell of it. counted is set if this step's can tell anything.
+	read    choice.Reading
+	counted bool
 }
 
 func newDemand() *demand {
@@ -118,7 +127,7 @@ func (d *demand) add(base *cluster.State, pod cluster.Pod, top cluster.WorkloadI
 	b := &d.batches[i]
 	b.count, b.due = b.count+1, true
 	if v := d.vary(base, top); !known || b.isPinned() {
-		v.Pods = append(v.Pods, pod)
+		v.Pods, v.makesPods = append(v.Pods, pod), true
 	}
 	if b.isPinned() {
 		b.pins, d.pinned[pod.Pinned] = append(b.pins, pod.Pinned), append(slices.Clip(d.pinned[pod.Pinned]), pod.Template)

@@ -210,6 +210,7 @@ func (s *stepProof) readBudgets(v *varying, p *cluster.Pod, replacement *cluster
 	for t := range was.Matching(over[0].Namespace, over[0].Selector) {
 		for _, other := range was.PodsWith(t) {
 			s.work++
+			v.sharesBudget = v.sharesBudget || was.Top(other.Owner) != v.Top
 			s.meets(budgetBlocks, !other.Running() || !eviction.Drainable(was, other))
 		}
 	}

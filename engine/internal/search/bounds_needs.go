@@ -15,7 +15,7 @@ import (
 type needs struct {
 	*cluster.Template
 	reach
-	ports []int32
+	ports []corev1.ContainerPort
 	// repels has its required anti-affinity, and its hard spread constraints by hostname: a node with
 	// none of the pods that one of those counts always meets it.
 	repels []repulsion
@@ -32,18 +32,22 @@ type repulsion struct {
 	selector labels.Selector
 	// anyNamespace is set unless it is about the pod's own namespace alone.
 	anyNamespace, isSpread bool
+	// isExact means that it keeps out all the pods that it selects, and not at most those.
+	isExact bool
 }
 
 func needsOf(t *cluster.Template) *needs {
 	spec := &t.Pod.Spec
-	n := &needs{Template: t, reach: reachOf(t)}
+	n := &needs{Template: t, reach: reachOf(t), ports: cluster.HostPorts(t.Pod)}
 	affinity := ptr.Deref(spec.Affinity, corev1.Affinity{})
 	_, labelledOS := t.Labels[corev1.LabelOSStable]
 	n.unknown = spec.ActiveDeadlineSeconds != nil || len(spec.ResourceClaims) > 0 ||
 		labelledOS || spec.OS != nil && spec.NodeSelector[corev1.LabelOSStable] != string(spec.OS.Name) ||
 		len(ptr.Deref(affinity.PodAffinity, corev1.PodAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution) > 0
 	for _, term := range ptr.Deref(affinity.PodAntiAffinity, corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
-		n.repels = append(n.repels, repulsion{key: term.TopologyKey, selector: atLeast(term.LabelSelector), anyNamespace: len(term.Namespaces) > 0 || term.NamespaceSelector != nil})
+		r := repulsion{key: term.TopologyKey, selector: atLeast(term.LabelSelector), anyNamespace: len(term.Namespaces) > 0 || term.NamespaceSelector != nil}
+		r.isExact = !r.anyNamespace && !cluster.ReadsBoundLabels(cluster.ParseSelector(term.LabelSelector))
+		n.repels = append(n.repels, r)
 	}
 	for _, c := range spec.TopologySpreadConstraints {
 		if c.WhenUnsatisfiable == corev1.ScheduleAnyway {
@@ -51,13 +55,6 @@ func needsOf(t *cluster.Template) *needs {
 		}
 		if n.spreads = append(n.spreads, c); c.TopologyKey == corev1.LabelHostname {
 			n.repels = append(n.repels, repulsion{key: c.TopologyKey, selector: atLeast(c.LabelSelector), isSpread: true})
-		}
-	}
-	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
-		for _, port := range c.Ports {
-			if port.HostPort > 0 {
-				n.ports = append(n.ports, port.HostPort)
-			}
 		}
 	}
 	for i := range spec.Volumes {
@@ -77,8 +74,8 @@ func needsNoDisk(v *corev1.Volume) bool {
 
 // atLeast takes in all that a selector does, whichever zone and region binding gives a pod.
 func atLeast(written *metav1.LabelSelector) labels.Selector {
-	selector, err := metav1.LabelSelectorAsSelector(written)
-	if err != nil || cluster.ReadsBoundLabels(selector) {
+	selector := cluster.ParseSelector(written)
+	if cluster.ReadsBoundLabels(selector) {
 		return labels.Everything()
 	}
 	return selector
@@ -109,7 +106,7 @@ func (n *needs) conflicts(other *needs) (onNode bool, wider []string) {
 			note(r)
 		}
 	}
-	return onNode || slices.ContainsFunc(n.ports, func(port int32) bool { return slices.Contains(other.ports, port) }), wider
+	return onNode || cluster.PortsClash(n.ports, other.ports), wider
 }
 
 // attachments stands for the volumes that a node can attach, as one more resource.

@@ -7,6 +7,7 @@ import (
 
 // expand spells out what the scenarios below abbreviate.
 var expand = strings.NewReplacer(
+	"LEFT", "nodeSelector: {pool: left}, tolerations: [{key: k, operator: Exists}]",
 	"HOST", "kubernetes.io/hostname",
 	"ZONE", "topology.kubernetes.io/zone",
 	"REQUIRED", "requiredDuringSchedulingIgnoredDuringExecution",
@@ -175,7 +176,7 @@ expect: {pods: web}`},
 			if !spoilt.Ties || !r.someRunBreaks(r.breaks, spoilt.Races) {
 				t.Errorf("bounds that overlook it give no false proof: %+v", spoilt)
 			}
-			if proof := r.prove(r.breaks, r.plan, ""); proof.Ties && r.someRunBreaks(r.breaks, proof.Races) || proof == spoilt {
+			if proof := r.prove(r.breaks, r.plan, ""); proof.Ties && r.someRunBreaks(r.breaks, proof.Races) || proof.Ties && proof.Races == spoilt.Races {
 				t.Errorf("a false proof: %+v", proof)
 			}
 		})
@@ -206,6 +207,7 @@ manifests: {BUDGET, spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}
 		"hard spreads":          "pods: {name: web, replicas: 6, topologySpreadConstraints: [{SPREAD, topologyKey: ZONE}, {SPREAD, topologyKey: HOST}]}\nsteps: {remove: {any: zone}, expect: {pods: web}}",
 		"anti-affinity by zone": "pods: {name: web, replicas: 3, affinity: {podAntiAffinity: {REQUIRED: [{labelSelector: {matchLabels: {app: web}}, topologyKey: ZONE}]}}}\nexpect: {pods: web}",
 		"a claim":               disk + "pods: {name: web, replicas: 1, strategy: Recreate, MOUNT}\nsteps: [{restart: web}, {drain: {any: node}, expect: {pods: web}}]",
+		"one pod to a node":     "pods: {name: web, replicas: 9, affinity: {podAntiAffinity: {REQUIRED: [{labelSelector: {matchLabels: {app: web}}, topologyKey: HOST}]}}}\nsteps: {drain: {any: node}, expect: {pods: web, spread: {over: node, maxPerDomain: 1}}}",
 		"a quota with room":     "manifests: {apiVersion: v1, kind: ResourceQuota, metadata: {name: quota}, spec: {hard: {pods: 9}}}\npods: {name: web, replicas: 9}\nexpect: {pods: web}",
 		"an autoscaler at rest": "  - {name: spare, count: 1, autoscale: {min: 0, max: 3}}\npods: {name: web, replicas: 9}\nsteps: {wait: 5m, expect: {pods: web}}",
 	} {

@@ -1,11 +1,8 @@
 package search
 
 import (
-	"iter"
 	"slices"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
@@ -69,7 +66,7 @@ func (s *stepProof) observe(changes []cluster.Change) {
 
 // conclude is for when the step has settled.
 func (s *stepProof) conclude() {
-	waits := s.w.Footprint().Duration > 0
+	waits, varied := s.w.Footprint().Duration > 0, len(s.workloads)
 	for i := range s.batches {
 		b := &s.batches[i]
 		b.due, b.pins = b.due && waits, nil
@@ -85,6 +82,15 @@ func (s *stepProof) conclude() {
 	} else {
 		s.readReplacements()
 	}
+	for i := range s.workloads {
+		top := &s.st.Workloads[s.workloads[i].Top]
+		s.timed = s.timed || !top.Gone && (top.MinReady > 0 || top.Argo != nil)
+	}
+	for i := range s.workloads {
+		s.readVerdict(&s.workloads[i], i >= varied)
+	}
+	// Time is shared by all, so no workload is independent of one that takes some.
+	s.meets(discerned, s.searched && (s.timed || len(s.w.Program.Scenario.Timing) > 0))
 	for i := range s.workloads {
 		s.judge(&s.workloads[i])
 	}
@@ -178,21 +184,18 @@ func (s *stepProof) onlyWaitsFollow() bool {
 // matters reports whether a workload has to have as many pods running in every run. Where it does
 // not, its pods still take room from the others.
 func (s *stepProof) matters(v *varying) bool {
-	return s.loss == noLoss || v.guarded || !s.onlyWaitsFollow() || s.insight.Counts(s.w, &v.Varying)
+	return s.loss == noLoss || v.guarded || v.counted || s.searched || !s.onlyWaitsFollow()
 }
 
-// judge requires that the verdict sees no difference between runs in which all the workload's pods find a node.
+// judge requires that a workload has the same counts in all runs in which its pods find a node.
 func (s *stepProof) judge(v *varying) {
-	s.work += int64(len(v.Pods))
-	v.Nodes, v.Evicted = s.nodesOf, s.loss == drain || s.loss == failure
-	s.meets(discerned, s.insight.Discerns(s.w, &v.Varying))
 	workload := &s.st.Workloads[v.Top]
 	if workload.Gone {
 		return
 	}
 	// Halfway, how far a workload is could depend on which pods went first.
 	s.meets(unfinished, workload.Status.Rolling)
-	if s.timed = s.timed || workload.MinReady > 0 || workload.Argo != nil; !s.matters(v) {
+	if !s.matters(v) {
 		return
 	}
 	waitsOut := s.w.Step == 0 || s.w.Program.Scenario.Steps[s.w.Step-1].WaitUntilStable > 0
@@ -201,28 +204,4 @@ func (s *stepProof) judge(v *varying) {
 	s.meets(budgetBlocks, pauses && v.guarded)
 	s.meets(notRemade, v.uncertain)
 	s.meets(stillEvicting, s.loss == failure && !s.evictionsAreOver())
-}
-
-// nodesOf is choice.Varying.Nodes.
-func (s *stepProof) nodesOf(p *cluster.Pod) iter.Seq[cluster.NodeID] {
-	base, r := s.room.base.State, reachOf(p.Template)
-	staysOff := !s.reopened && !p.Template.Mirror() && !s.st.Workloads[p.Owner].OwnerTraits().PerNode &&
-		!r.tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-	runs := func(id cluster.NodeID) bool {
-		n := &s.st.Nodes[id]
-		return !n.Gone && !n.Failed && (!s.emptied[id] || !staysOff)
-	}
-	return func(yield func(cluster.NodeID) bool) {
-		if home := p.Home(); home != cluster.NoNode {
-			_ = runs(home) && yield(home)
-			return
-		}
-		s.work += int64(len(s.st.Nodes))
-		for id, n := range s.st.AllNodes() {
-			// A node may have got its taints after the pod.
-			if runs(id) && r.selects(n.NodeSpec) && (int(id) >= len(base.Nodes) || r.has(base.Nodes[id].NodeSpec)) && !yield(id) {
-				return
-			}
-		}
-	}
 }

@@ -39,8 +39,7 @@ func (r subject) someRunBreaks(breaks func(*sim.World) bool, races bool) bool {
 // everyCount is the Insight of countsDiffer.
 type everyCount struct{}
 
-func (everyCount) Counts(*sim.World, *choice.Varying) bool   { return true }
-func (everyCount) Discerns(*sim.World, *choice.Varying) bool { return false }
+func (everyCount) Reads(*sim.World, *choice.Varying) choice.Reading { return choice.ReadsCounts }
 
 // countsDiffer breaks a run in which some workload has other counts than in the first that lost the same nodes.
 func countsDiffer() func(*sim.World) bool {

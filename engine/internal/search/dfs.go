@@ -36,9 +36,11 @@ type dfs struct {
 	*explorer
 	keyer       *keyer
 	onlyDomains bool
-	open        []branch
-	seen        map[digest]struct{}
-	abandoned   bool
+	// skips, if set, tells the ties at which only the first option is tried.
+	skips     func(*sim.World, *decision) bool
+	open      []branch
+	seen      map[digest]struct{}
+	abandoned bool
 
 	// The rest is about the current run.
 	branch
@@ -55,7 +57,11 @@ type dfs struct {
 
 func (e *explorer) newDFS(onlyDomains bool) *dfs {
 	root := &checkpoint{world: e.start, history: history{path: path{racing: e.racing}}}
-	return &dfs{explorer: e, keyer: e.keyer, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: root}}}
+	k := &dfs{explorer: e, keyer: e.keyer, onlyDomains: onlyDomains, seen: map[digest]struct{}{}, open: []branch{{from: root}}}
+	if e.independence != nil {
+		k.skips = e.independence.covers
+	}
+	return k
 }
 
 // resume goes on until the work reaches limit, and reports whether every run has been made.
@@ -63,6 +69,8 @@ func (k *dfs) resume(limit int64) bool {
 	for len(k.open) > 0 && !k.abandoned && !k.stopped(limit) {
 		k.branch, k.open = k.open[len(k.open)-1], k.open[:len(k.open)-1]
 		k.run(limit)
+		k.picker.world.State.Discard()
+		k.release()
 	}
 	return len(k.open) == 0 && !k.abandoned && !k.found && k.ctx.Err() == nil
 }
@@ -102,13 +110,25 @@ func (k *dfs) run(limit int64) {
 func (k *dfs) checkpoint(atRace bool) {
 	ch := k.picker
 	ch.deviations = slices.Clip(ch.deviations)
-	k.branch = branch{from: &checkpoint{k.clone(ch.world), ch.history, k.from.held + size(ch.world), atRace}}
+	held := k.release()
+	k.branch = branch{from: &checkpoint{k.clone(ch.world), ch.history, held + size(ch.world), atRace}}
 	k.made, k.tied, k.abandoned = 0, false, k.from.held > maxHeld && !k.onlyDomains
+}
+
+// release lets go of the current checkpoint unless a branch is open at it. It gives the size of those that stay.
+func (k *dfs) release() (held int64) {
+	from := k.from
+	if from.world == k.start || len(k.open) > 0 && k.open[len(k.open)-1].from == from {
+		return from.held
+	}
+	held = from.held - size(from.world)
+	from.world.State.Discard()
+	return held
 }
 
 // visit reports whether a state is new.
 func (k *dfs) visit(key digest) bool {
-	k.work += 20 + size(k.keyer.world)
+	k.work += 20 + bulk(k.keyer.world)
 	if _, seen := k.seen[key]; seen {
 		return false
 	}
@@ -124,6 +144,9 @@ func (k *dfs) decide(d *decision) (index, rank int) {
 		rank = k.decideRace(d)
 		return rank, rank
 	}
+	if d.series == ties && k.skips != nil && k.skips(k.picker.world, d) {
+		return d.indexOf(0), 0
+	}
 	k.tied = true
 	if k.made++; k.made <= len(k.ranks) {
 		rank = k.ranks[k.made-1]
@@ -136,7 +159,7 @@ func (k *dfs) decide(d *decision) (index, rank int) {
 		return d.indexOf(0), 0
 	}
 	d.sort()
-	k.work += size(k.keyer.world)
+	k.work += bulk(k.keyer.world)
 	k.fork(k.withoutHarmless(d, k.keyer.representatives(d)))
 	return 0, 0
 }

@@ -44,6 +44,10 @@ type Options struct {
 	// Harmless, if set, is asked as a step picks any one node. It may give a test for the nodes with
 	// which the run is sure to hold, and those are not tried.
 	Harmless func(*sim.World) func(cluster.NodeID) bool
+	// Guide, if set, says which ties to try first.
+	Guide Guide
+	// Independence, if set, says which need not be tried.
+	Independence *Independence
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
 }
@@ -72,8 +76,11 @@ type explorer struct {
 	breaks   func(*sim.World) bool
 	keyer    *keyer
 	harmless func(*sim.World) func(cluster.NodeID) bool
-	racing   bool
-	reducer  reducer
+	guide    Guide
+	// independence may be nil.
+	independence *Independence
+	racing       bool
+	reducer      reducer
 	// work counts visits to nodes and pods.
 	work         int64
 	states, runs int
@@ -119,6 +126,9 @@ func (e *explorer) explore(options Options) Verdict {
 	var budget int64
 	budget, e.minRuns = options.allowance()
 	e.racing, e.reducer.work = options.Races, &e.work
+	if e.guide, e.independence = options.Guide, options.Independence; e.independence.ignoresNodes() {
+		e.keyer.ignoresNodes = true
+	}
 	_, e.start = e.playPrefix(options.Races, options.OnlyDomains)
 	e.work = 0
 	var exhaustive bool
@@ -146,8 +156,10 @@ func (e *explorer) searchTies(budget int64) (exhaustive bool) {
 		return true
 	}
 	e.searchDomains()
-	e.sampleExtremes(budget * 3 / 8)
-	e.sample(budget * 3 / 8)
+	e.searchDirected(budget * 2 / 8)
+	e.sampled = 0
+	e.sampleExtremes(budget * 4 / 8)
+	e.sample(budget * 4 / 8)
 	if all.resume(budget) {
 		return true
 	}
@@ -183,7 +195,8 @@ func (e *explorer) playPrefix(racing, onlyDomains bool) (step, end *sim.World) {
 	}
 	// A transition cannot be taken back, so a first pass finds how many the last step has.
 	step = e.start
-	_, count := play(math.MaxInt)
+	ahead, count := play(math.MaxInt)
+	ahead.State.Discard()
 	end, _ = play(count)
 	return step, end
 }
@@ -196,8 +209,14 @@ func size(w *sim.World) int64 {
 	return int64(len(w.State.Nodes) + len(w.State.Pods) + len(w.State.Workloads))
 }
 
+// bulk is what a pass costs that only copies or compares a world's records, which is quicker than visiting each.
+func bulk(w *sim.World) int64 {
+	const small, perVisit = 256, 4
+	return min(size(w), small) + max(size(w)-small, 0)/perVisit
+}
+
 func (e *explorer) clone(w *sim.World) *sim.World {
-	e.work += 40 + size(w)
+	e.work += 40 + bulk(w)
 	return w.Clone()
 }
 

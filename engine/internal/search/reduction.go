@@ -76,8 +76,9 @@ func (r *reducer) isIndependentSync(m sim.Move) bool {
 	if m.Kind != sim.Sync {
 		return false
 	}
-	*r.work += 40 + size(r.w)
+	*r.work += 40 + bulk(r.w)
 	after := r.w.Preview(m)
+	defer after.Discard()
 	was, is := &r.st.Workloads[m.Workload], &after.Workloads[m.Workload]
 	if is.Status.Rejected || slices.ContainsFunc(after.Journal, func(c cluster.Change) bool { return c.Kind == cluster.PodBound }) {
 		r.bindsDirectly = true

@@ -76,6 +76,7 @@ type subject struct {
 	// races makes the search one of races, with a reduction that spoilOutlook may spoil.
 	races        bool
 	spoilOutlook func(*outlook)
+	independence *Independence
 }
 
 func newSubject(t *testing.T, folder, text string) subject {
@@ -149,7 +150,7 @@ func (r subject) search(spoil func(*keyer), breaks func(outcome) bool) Verdict {
 	e.breaks = func(w *sim.World) bool { return breaks(r.outcome(w)) }
 	spoil(e.keyer)
 	e.reducer.spoil = r.spoilOutlook
-	return e.explore(Options{Races: r.races})
+	return e.explore(Options{Races: r.races, Independence: r.independence})
 }
 
 // disagreement holds the reduced search against the unreduced one: it must see the same outcomes,
@@ -250,6 +251,7 @@ func TestASpoiltKeyIsNoticed(t *testing.T) {
 		"without the names that pods are selected by":  func(k *keyer) { k.symmetry.pods = nameReader{all: k.symmetry.pods.all} },
 		"without the zones that nodes are selected by": func(k *keyer) { clear(k.symmetry.zones.exact) },
 		"without the names that Rego reads":            func(k *keyer) { k.symmetry.nodes.all, k.symmetry.pods.all = false, false },
+		"without the nodes that pods are on":           func(k *keyer) { k.ignoresNodes = true },
 		"without the pods on a node": func(k *keyer) {
 			k.spoilNode = func(n *cluster.Node, _ digest) digest { return k.class(n.NodeSpec).digest }
 		},
