@@ -20,7 +20,7 @@ import (
 // The reasons for which a node cannot serve a pod's claims.
 const (
 	ReasonUnavailable  = "resourceclaim not available on the node"
-	reasonNoDevices    = "cannot allocate all claims"
+	ReasonNoDevices    = "cannot allocate all claims"
 	reasonNoSuchDevice = "cannot fit resource"
 )
 
@@ -124,7 +124,7 @@ func (inv *Inventory) allocate(st *cluster.State, claims []Claim, node cluster.N
 	case err != nil:
 		return Allocation{Err: err}
 	case len(results) != len(wanted):
-		return Allocation{Reason: reasonNoDevices}
+		return Allocation{Reason: ReasonNoDevices}
 	}
 	for _, c := range claims {
 		result := c.Status.Allocation

@@ -74,39 +74,44 @@ func DevicesOf(st *cluster.State, pod *cluster.Pod) (results []resourcev1.Device
 
 // allocatedState has at least the devices in use among a node's slices (allocateddevices.go, foreachAllocatedDevice).
 func (inv *Inventory) allocatedState(st *cluster.State, node cluster.NodeID, list []*resourcev1.ResourceSlice) structured.AllocatedState {
-	state := structured.AllocatedState{
-		AllocatedDevices: sets.New[structured.DeviceID](), AllocatedSharedDeviceIDs: sets.New[structured.SharedDeviceID](),
-		AggregatedCapacity: structured.NewConsumedCapacityCollection(),
-	}
-	add := func(results []deviceResult) {
-		for i := range results {
-			r := &results[i]
-			switch id := structured.MakeDeviceID(r.Driver, r.Pool, r.Device); {
-			case ptr.Deref(r.AdminAccess, false):
-			case r.ShareID == nil || !inv.version.Has(kubeversion.DRAConsumableCapacity):
-				state.AllocatedDevices.Insert(id)
-			default:
-				state.AllocatedSharedDeviceIDs.Insert(structured.MakeSharedDeviceID(id, r.ShareID))
-				if r.ConsumedCapacity != nil {
-					state.AggregatedCapacity.Insert(structured.NewDeviceConsumedCapacity(id, r.ConsumedCapacity))
-				}
-			}
-		}
-	}
+	state := noneAllocated()
 	inv.ClaimsGeneration(st)
 	seen := map[poolID]bool{}
 	for _, slice := range list {
 		if pool := poolOf(slice); !seen[pool] {
 			seen[pool] = true
-			add(inv.inUse.byPool[pool])
+			inv.take(&state, inv.inUse.byPool[pool])
 		}
 	}
 	for _, pod := range inv.rivals(st, node) {
 		if pod.Devices != nil {
-			add(pod.Devices.Results)
+			inv.take(&state, pod.Devices.Results)
 		}
 	}
 	return state
+}
+
+func noneAllocated() structured.AllocatedState {
+	return structured.AllocatedState{
+		AllocatedDevices: sets.New[structured.DeviceID](), AllocatedSharedDeviceIDs: sets.New[structured.SharedDeviceID](),
+		AggregatedCapacity: structured.NewConsumedCapacityCollection(),
+	}
+}
+
+func (inv *Inventory) take(state *structured.AllocatedState, results []deviceResult) {
+	for i := range results {
+		r := &results[i]
+		switch id := structured.MakeDeviceID(r.Driver, r.Pool, r.Device); {
+		case ptr.Deref(r.AdminAccess, false):
+		case r.ShareID == nil || !inv.version.Has(kubeversion.DRAConsumableCapacity):
+			state.AllocatedDevices.Insert(id)
+		default:
+			state.AllocatedSharedDeviceIDs.Insert(structured.MakeSharedDeviceID(id, r.ShareID))
+			if r.ConsumedCapacity != nil {
+				state.AggregatedCapacity.Insert(structured.NewDeviceConsumedCapacity(id, r.ConsumedCapacity))
+			}
+		}
+	}
 }
 
 // rivals are the pods that may hold a device that the node can reach.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
 // Closest is the node that comes closest to serving a pod, of those that a NodePool could launch were it not for its limits.
@@ -73,7 +74,7 @@ func (v *view) closestClaim(p *pod, m *misfit) *claim {
 		if c.requirements.unmet(requirements{r}, v.config.wellKnown) != nil {
 			continue
 		}
-		node := c.requirements.with(r)
+		node := c.requirements.with(corrected(r, c.types))
 		if types := filter(c.types, func(t *poolType) bool {
 			return t.requirements.conflict(node) == nil && slices.ContainsFunc(t.offerings, placementOf(node).allows)
 		}); len(types) > 0 {
@@ -91,6 +92,23 @@ func (v *view) closestClaim(p *pod, m *misfit) *claim {
 		c.types = filter(c.types, func(t *poolType) bool { return lack(t) == least })
 	}
 	return c
+}
+
+// corrected stands for a requirement whose one value no type has, and that is a typo of a value that some type has.
+func corrected(r *requirement, types []*poolType) *requirement {
+	if !r.lists() || len(r.values) > 1 {
+		return r
+	}
+	var values []string
+	for _, t := range types {
+		if own := t.requirements.get(r.key); own.lists() {
+			values = append(values, own.values...)
+		}
+	}
+	if meant := diag.Misspelt(r.values[0], values); meant != "" && !slices.Contains(values, r.values[0]) {
+		return in(r.key, meant)
+	}
+	return r
 }
 
 // Largest is the most of a resource that a type has which some pool could launch. unknown means that

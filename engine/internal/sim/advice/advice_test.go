@@ -40,6 +40,17 @@ func nodePool(spec, template string) string {
 		object("karpenter.sh/v1", "NodePool", spec+", template: {spec: {nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}, "+template+"}}")
 }
 
+// claiming has replicas that each claim devices by a request. The node a has none, and b has two.
+func claiming(replicas, request string) string {
+	return "nodes: [{name: a}, {name: b, devices: {driver: gpu.example.com, count: 2, attributes: {model: t4}}}]\n" +
+		"pods: {name: web, replicas: " + replicas + ", resourceClaims: [{name: card, resourceClaimTemplateName: q}]}\n" +
+		object("resource.k8s.io/v1", "ResourceClaimTemplate", "spec: {devices: {requests: [{name: gpu, "+request+"}]}}")
+}
+
+func ofModel(comparison string) string {
+	return `deviceClassName: gpu.example.com, selectors: [{cel: {expression: 'device.attributes["gpu.example.com"].` + comparison + `'}}]`
+}
+
 func budget(bound string) string {
 	return object("policy/v1", "PodDisruptionBudget", bound+", selector: {matchLabels: {app: web}}")
 }
@@ -156,6 +167,27 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"a claim for one pod": {
 		oneNode + "pods: {name: web, replicas: 2, " + usesData + "}\nmanifests:\n" + class + claim("fast", "ReadWriteOncePod"),
 		"give web-1 a claim of its own, since data is ReadWriteOncePod and web-0 uses it", "replicas: 2", "replicas: 1"},
+	"all devices are taken": {
+		claiming("3", "exactly: {deviceClassName: gpu.example.com}"),
+		"to place web-2 on b, free 1 device of the class gpu.example.com there; or add a node like b", "count: 2", "count: 3"},
+	"more devices than a node has": {
+		claiming("1", "exactly: {deviceClassName: gpu.example.com, count: 4}"),
+		"to place web-0 on b, lower the count of the request card/gpu to 2 (or use nodes with more devices of the class gpu.example.com)", "count: 4", "count: 2"},
+	"no device meets the selector": {
+		claiming("1", "exactly: {"+ofModel(`model == "h100"`)+"}"),
+		"to place web-0 on a, change the request card/gpu, which no device of the class gpu.example.com there meets", "h100", "t4"},
+	"the closest alternative is taken": {
+		claiming("3", "firstAvailable: [{name: big, "+ofModel(`model == "h100"`)+"}, {name: any, deviceClassName: gpu.example.com}]"),
+		"to place web-2 on b, free 1 device of the class gpu.example.com there; or add a node like b", "count: 2", "count: 3"},
+	"a misspelt DeviceClass": {
+		claiming("1", "exactly: {deviceClassName: gpu.example.org}"),
+		`add the DeviceClass gpu.example.org, which the ResourceClaimTemplate q names; did you mean "gpu.example.com"?`, ".org", ".com"},
+	"a missing ResourceClaimTemplate": {
+		strings.Replace(claiming("1", "exactly: {deviceClassName: gpu.example.com}"), "Name: q", "Name: other", 1),
+		"add the ResourceClaimTemplate other to the namespace default", "{name: q}", "{name: other}"},
+	"a misspelt instance type": {
+		"pods: {name: web, nodeSelector: {node.kubernetes.io/instance-type: larg}}\n" + nodePool("weight: 1", "expireAfter: Never"),
+		"to place web on a new node of the NodePool q, change node.kubernetes.io/instance-type=larg in the nodeSelector to node.kubernetes.io/instance-type=large", "larg}", "large}"},
 	"a gate": {
 		oneNode + "pods: {name: web, schedulingGates: [{name: example.com/queue}]}",
 		"remove the scheduling gate example.com/queue, with a patch step if a controller would do so", "{name: example.com/queue}", ""},

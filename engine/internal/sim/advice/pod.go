@@ -53,6 +53,7 @@ var obstacles = map[string]func(attempt, string) []obstacle{
 	"VolumeZone":         attempt.volumes,
 	"PodTopologySpread":  attempt.spread,
 	"InterPodAffinity":   attempt.podAffinity,
+	"DynamicResources":   attempt.devices,
 }
 
 // attempt is a pending pod, tried on one node.
@@ -75,6 +76,9 @@ func ForPod(w *sim.World, id cluster.PodID) string {
 		return fmt.Sprintf("remove the scheduling gate %s, with a patch step if a controller would do so", spec.SchedulingGates[0].Name)
 	case !w.Program.Config.Handles(spec.SchedulerName):
 		return fmt.Sprintf("remove schedulerName: %s, or give the key scheduler a profile of that name", spec.SchedulerName)
+	}
+	if fix := forDeviceReferences(st, p); fix != "" {
+		return fix
 	}
 	closest, fewest := closestNode(w, id)
 	if fewest == nil && st.NodeCount() > 0 {
