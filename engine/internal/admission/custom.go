@@ -3,9 +3,6 @@ package admission
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -112,13 +109,9 @@ func convertCustom(o *api.Object, kind string) (metav1.Object, diag.List) {
 		return nil, errs
 	}
 	var w customWorkload
-	if err := json.Unmarshal(o.Raw, &w); err != nil {
-		pos := o.Pos
-		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			path := strings.ReplaceAll(mistyped.Field, ".pace", "")
-			pos, err = o.Locate(path), fmt.Errorf("%s cannot be this %s", path, mistyped.Value)
-		}
-		return nil, diag.List{diag.Errorf(pos, "%s %q cannot act as a %s: %v", o.Kind, o.Name, kind, err)}
+	if json.Unmarshal(o.Raw, &w) != nil {
+		field, problem := api.Mistyped[customWorkload](o)
+		return nil, diag.List{diag.Errorf(o.Locate(field), "%s %q cannot act as a %s: %s: %s", o.Kind, o.Name, kind, field, problem)}
 	}
 	w.Metadata.Namespace = o.Namespace
 	spec := &w.Spec

@@ -62,7 +62,7 @@ func TestFaultsOfCustomWorkloads(t *testing.T) {
 	for text, want := range map[string]string{
 		object("argoproj.io/v1alpha1", "Rollout", "web", "spec: {}"):                    "it has no spec.template",
 		strings.Replace(rollout(""), "containers:", "nodeAffinity: {}, containers:", 1): "nodeAffinity",
-		rollout("canary: {maxSurge: true}"):                                             "spec.strategy.canary.maxSurge cannot be this bool",
+		rollout("canary: {maxSurge: true}"):                                             "spec.strategy.canary.maxSurge: cannot be true",
 		rollout("canary: {maxSurge: 0, maxUnavailable: 0}"):                             "may not be 0",
 	} {
 		if _, errs := Prepare(read(t, text), nil); !strings.Contains(errs.String(), want) {

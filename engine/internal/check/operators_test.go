@@ -62,6 +62,8 @@ func TestKEDA(t *testing.T) {
 		{name: "a Job fits nowhere", cluster: oneNode, manifests: fmt.Sprintf(job, "requests: {cpu: 9}"), want: runner.Fail},
 		{name: "an unknown scaler", cluster: oneNode, manifests: small + scaledObject("web", "triggers: [{type: external}]"), want: runner.Pass, says: []string{`the scaler "external" is not known`}},
 		{name: "an unknown field", cluster: oneNode, manifests: small + scaledObject("web", "advanced: {maxReplicaCount: 3}, "+onQueue), want: runner.Pass, says: []string{"the unknown field spec.advanced.maxReplicaCount"}},
+		{name: "a queue's utilization", cluster: oneNode, manifests: small + scaledObject("web", "triggers: [{type: kafka, metricType: Utilization}]"), want: runner.Pass, says: []string{"unchecked: ", "must be AverageValue or Value"}},
+		{name: "an unknown strategy", cluster: oneNode, manifests: strings.Replace(fmt.Sprintf(job, ""), "spec: {", "spec: {scalingStrategy: {strategy: exact}, ", 1), want: runner.Pass, says: []string{"unchecked: ", `strategy "exact"`}},
 		{name: "fields with no bearing", cluster: oneNode, want: runner.Pass, omits: "unknown field", manifests: small +
 			scaledObject("web", "fallback: {failureThreshold: 3, replicas: 1, behavior: static}, triggers: [{type: kafka, metadata: {}, authenticationRef: {name: a}}]")},
 		refused("bounds", small+scaledObject("web", "minReplicaCount: 5, maxReplicaCount: 3, "+onQueue), "is above maxReplicaCount 3"),
@@ -73,6 +75,7 @@ func TestKEDA(t *testing.T) {
 		refused("beside an HPA", small+hpaOf("web", 1, 2)+scaledObject("web", onQueue), `the HPA "web" already manages`),
 		refused("a typo", small+scaledObject("web", "maxReplicasCount: 3, "+onQueue), `did you mean "maxReplicaCount"?`),
 		refused("a typo in the Job", fmt.Sprintf(job, "request: {cpu: 1}"), "unknown field spec.jobTargetRef"),
-		refused("a number", small+scaledObject("web", "triggers: [{type: kafka, metadata: {lagThreshold: 5}}]"), "put the number in quotes"),
+		refused("a number", small+scaledObject("web", "triggers: [{type: kafka, metadata: {lagThreshold: 5}}]"), "spec.triggers[0].metadata[lagThreshold]: expected text, found 5; put it in quotes"),
+		refused("a negative count", small+scaledObject("web", "minReplicaCount: -1, "+onQueue), "minReplicaCount cannot be negative"),
 	})
 }

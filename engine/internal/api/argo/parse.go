@@ -2,9 +2,7 @@ package argo
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -25,13 +23,9 @@ func Parse(o *api.Object) (*Rollout, diag.List) {
 		return nil, nil
 	}
 	var r Rollout
-	if err := json.Unmarshal(o.Raw, &r); err != nil {
-		pos := o.Pos
-		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			path := strings.NewReplacer("Spec.", "spec.", "Status.", "status.", ".Common", "").Replace(mistyped.Field)
-			pos, err = o.Locate(path), fmt.Errorf("%s cannot be this %s", path, mistyped.Value)
-		}
-		return nil, diag.List{diag.Errorf(pos, "Rollout %q is invalid: %v", o.Name, err)}
+	if json.Unmarshal(o.Raw, &r) != nil {
+		field, problem := api.Mistyped[Rollout](o)
+		return nil, diag.List{diag.Errorf(o.Locate(field), "Rollout %q is invalid: %s: %s", o.Name, field, problem)}
 	}
 	if r.Spec.Strategy == (Strategy{}) {
 		return nil, nil

@@ -14,7 +14,7 @@ func TestParseRefuses(t *testing.T) {
 		`{"canary": {}, "blueGreen": {}}`:                         "it has both",
 		`{"canary": {"steps": [{"setWeigth": 10}]}}`:              "steps[0]: a step needs one of setWeight",
 		`{"canary": {"steps": [{"setWeight": 101}]}}`:             "steps[0].setWeight: must be from 0 to 100",
-		`{"canary": {"steps": [{"setWeight": "10%"}]}}`:           "spec.strategy.canary.steps.setWeight cannot be this string",
+		`{"canary": {"steps": [{"setWeight": "10%"}]}}`:           `spec.strategy.canary.steps[0].setWeight: expected a whole number, found "10%"`,
 		`{"canary": {"steps": [{"pause": {"duration": "1d"}}]}}`:  "steps[0].pause.duration: must be",
 		`{"canary": {"maxSurge": "0%", "maxUnavailable": 0}}`:     "canary.maxUnavailable: may not be 0",
 		`{"canary": {"maxSurge": "one"}}`:                         "canary.maxSurge: must be a number",

@@ -36,10 +36,16 @@ func (l *Loop) WhyNoNode(id cluster.PodID) string {
 	if l.config() == nil {
 		return ""
 	}
+	const prefix = "Karpenter launches no node for it: "
 	v := l.view()
+	for _, p := range v.ignored {
+		if p.id == id {
+			return prefix + cmp.Or(p.ignored, p.unusable)
+		}
+	}
 	for _, f := range v.schedule(v.waiting, v.active, false, choice.First{}).failed {
 		if f.id == id {
-			return "Karpenter launches no node for it: " + strings.Join(v.whyFailed(f), "; ")
+			return prefix + strings.Join(v.whyFailed(f), "; ")
 		}
 	}
 	return ""

@@ -38,6 +38,10 @@ const (
 	balanced          = "Balanced"
 )
 
+type nodePoolDocument struct {
+	Spec nodePoolSpec `json:"spec"`
+}
+
 // nodePoolSpec is as written: pkg/apis/v1/nodepool.go.
 type nodePoolSpec struct {
 	Template *struct {
@@ -104,15 +108,14 @@ func parseNodePool(o *api.Object) (*nodePool, diag.List) {
 	if o.Version != "v1" || o.HasStandIn() {
 		return nil, nil
 	}
-	var document struct {
-		Spec nodePoolSpec `json:"spec"`
-	}
+	var document nodePoolDocument
 	r := &poolReader{nodePool: &nodePool{object: o, name: o.Name}}
 	err := strictjson.UnmarshalCaseSensitivePreserveInts(o.Raw, &document)
 	spec := &document.Spec
 	switch {
 	case err != nil:
-		r.refuse("spec", "%s", describeDecodeError(err))
+		field, problem := api.Mistyped[nodePoolDocument](o)
+		r.refuse(field, "%s", problem)
 	case spec.Template == nil:
 		return nil, nil
 	default:
@@ -129,18 +132,6 @@ func parseNodePool(o *api.Object) (*nodePool, diag.List) {
 		return nil, nil
 	}
 	return nil, r.errs
-}
-
-var wrongType = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \S*?\.(spec\S*) of type (\S+)`)
-
-func describeDecodeError(err error) string {
-	if parts := wrongType.FindStringSubmatch(err.Error()); parts != nil {
-		if parts[3] == "string" {
-			return fmt.Sprintf("%s must be text, not a %s: write it in quotes", parts[2], parts[1])
-		}
-		return fmt.Sprintf("%s cannot be of the type %s", parts[2], parts[1])
-	}
-	return strings.TrimPrefix(err.Error(), "json: ")
 }
 
 // poolReader refuses what the NodePool's definition or its validation controller would.

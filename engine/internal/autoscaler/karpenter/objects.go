@@ -119,9 +119,7 @@ type Kept struct {
 
 // Strip keeps nothing of an object that would not be simulated.
 func Strip(o *api.Object) (kept Kept) {
-	var pool struct {
-		Spec nodePoolSpec `json:"spec"`
-	}
+	var pool nodePoolDocument
 	var class nodeClassDocument
 	// These types always marshal, and their output always fits Kept.
 	var content []byte

@@ -190,7 +190,7 @@ func (l *Loop) Unsimulated(_ *cluster.State, o *api.Object) (found []string) {
 		for _, field := range unknownFields(o) {
 			found = append(found, field.String())
 		}
-		found = append(found, unknownAnnotations(o)...)
+		found = slices.Concat(found, unknownAnnotations(o), s.unknownValues())
 		for i := range s.Triggers {
 			if why := s.Triggers[i].unsimulated; why != "" {
 				found = append(found, fmt.Sprintf("spec.triggers[%d] is not simulated: %s", i, why))
@@ -230,7 +230,9 @@ func (l *Loop) activity(s *Spec, target cluster.WorkloadID, why *autoscaler.Expl
 			found = active
 		case known:
 			why.Addf("%s is %s, not above %s", t.metric(), reading, threshold)
-		case t.Type == cronType && t.unsimulated == "":
+		case t.unsimulated != "":
+			why.Addf("its %s trigger is not simulated", t.Type)
+		case t.Type == cronType:
 			why.Addf("a cron trigger needs the scenario's `clock`")
 		default:
 			why.Addf("no `usage` of %s gives %s", l.host.State().Workloads[target].Ref(), t.metric())

@@ -4,6 +4,7 @@ package keda
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -33,6 +34,10 @@ const (
 	defaultPolling     = 30
 	defaultCooldown    = 300
 )
+
+type document struct {
+	Spec Spec `json:"spec"`
+}
 
 // Spec is what is read of a ScaledObject or a ScaledJob.
 type Spec struct {
@@ -96,11 +101,9 @@ func unknownFields(o *api.Object) []api.UnknownField {
 }
 
 func decode(o *api.Object) (spec *Spec, err error) {
-	var document struct {
-		Spec Spec `json:"spec"`
-	}
-	err = strictjson.UnmarshalCaseSensitivePreserveInts(o.Raw, &document)
-	spec = &document.Spec
+	var written document
+	err = strictjson.UnmarshalCaseSensitivePreserveInts(o.Raw, &written)
+	spec = &written.Spec
 	spec.object = o
 	spec.ScaleTargetRef.APIVersion = cmp.Or(spec.ScaleTargetRef.APIVersion, "apps/v1")
 	spec.ScaleTargetRef.Kind = cmp.Or(spec.ScaleTargetRef.Kind, "Deployment")
@@ -147,6 +150,20 @@ func unknownAnnotations(o *api.Object) (found []string) {
 			found = append(found, "the unknown annotation "+key+" is not simulated"+diag.Suggest(name, known))
 		}
 	}
+	return found
+}
+
+// unknownValues names what KEDA's definitions do not list, and so is taken as the default here.
+func (s *Spec) unknownValues() (found []string) {
+	oneOf := func(field, value string, known ...string) {
+		if value != "" && !slices.Contains(known, value) {
+			found = append(found, fmt.Sprintf("%s %q is not simulated; KEDA has %s", field, value, strings.Join(known, ", ")))
+		}
+	}
+	oneOf("spec.scalingStrategy.strategy", s.ScalingStrategy.Strategy, "default", "custom", "accurate", "eager")
+	oneOf("spec.scalingStrategy.multipleScalersCalculation", s.ScalingStrategy.MultipleScalersCalculation, "max", "min", "avg", "sum")
+	// Older versions of KEDA call the strategy immediate "default".
+	oneOf("spec.rollout.strategy", cmp.Or(s.RolloutStrategy, s.Rollout.Strategy), "default", "immediate", "gradual")
 	return found
 }
 

@@ -112,6 +112,8 @@ func (t *trigger) resolve(hasFormula bool) {
 		err = t.resolveResource()
 	case hasFormula:
 		err = errors.New("scalingModifiers has a formula")
+	case t.MetricType != "" && t.MetricType != autoscalingv2.AverageValueMetricType && t.MetricType != autoscalingv2.ValueMetricType:
+		err = errors.New("its metricType must be AverageValue or Value")
 	case t.Type == cronType:
 		err = t.resolveCron()
 	case found:
@@ -145,6 +147,9 @@ func (t *trigger) resolveResource() (err error) {
 
 func (t *trigger) resolveCron() (err error) {
 	zone := t.Metadata["timezone"]
+	if zone == "" {
+		return errors.New("it has no timezone, which KEDA requires")
+	}
 	if t.start, err = cron.Parse(t.Metadata["start"], zone); err != nil {
 		return fmt.Errorf("its start or timezone cannot be read: %w", err)
 	}

@@ -24,6 +24,7 @@ func TestResolve(t *testing.T) {
 		{kind: "redis", metadata: map[string]string{"listLengthFromEnv": "N"}, unsimulated: "from the environment"},
 		{kind: "promethues", unsimulated: `did you mean "prometheus"?`}, //nolint:misspell // the typo is the test
 		{kind: "cpu", metadata: map[string]string{"value": "50"}, unsimulated: "metricType"},
+		{kind: "cron", metadata: map[string]string{"start": "0 8 * * *", "end": "0 9 * * *", "desiredReplicas": "2"}, unsimulated: "no timezone"},
 		{kind: "cron", metadata: map[string]string{"start": "0 8 * * *", "end": "0 9 * * *", "timezone": "Mars/Olympus"}, unsimulated: "timezone"},
 	} {
 		got := trigger{Type: c.kind, Metadata: c.metadata}

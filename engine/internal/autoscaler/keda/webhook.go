@@ -2,9 +2,8 @@ package keda
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,13 +42,15 @@ func (*Loop) Validate(o *api.Object) diag.List {
 	r := refusals{object: o}
 	s, err := decode(o)
 	if err != nil {
-		r.mistyped(err)
+		field, problem := api.Mistyped[document](o)
+		r.addf(field, "%s: %s", field, problem)
 		return r.errs
 	}
 	for _, field := range unknownFields(o) {
 		r.unknown(field)
 	}
 	if len(r.errs) == 0 {
+		r.counts(s)
 		r.triggers(s)
 		if o.GroupKind() == ScaledObjects {
 			r.scaledObject(s)
@@ -58,13 +59,16 @@ func (*Loop) Validate(o *api.Object) diag.List {
 	return r.errs
 }
 
-func (r *refusals) mistyped(err error) {
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.Contains(mistyped.Field, "triggers.metadata") {
-		r.addf("spec.triggers", "the values in a trigger's metadata must be strings; put the %s in quotes", mistyped.Value)
-	} else if ok {
-		r.addf(mistyped.Field, "%s cannot be this %s", mistyped.Field, mistyped.Value)
-	} else {
-		r.addf("spec", "%v", err)
+// counts refuses those below zero. Older definitions of the kinds allow a zero for each.
+func (r *refusals) counts(s *Spec) {
+	counts := map[string]*int32{
+		"pollingInterval": s.PollingInterval, "cooldownPeriod": s.CooldownPeriod, "initialCooldownPeriod": &s.InitialCooldownPeriod,
+		"minReplicaCount": s.MinReplicaCount, "maxReplicaCount": s.MaxReplicaCount,
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if n := counts[name]; n != nil && *n < 0 {
+			r.addf("spec."+name, "%s cannot be negative", name)
+		}
 	}
 }
 

@@ -63,12 +63,13 @@ var homes = func() map[string]string {
 		"under affinity, in the pod's spec": "nodeAffinity podAffinity podAntiAffinity",
 		"in the pod's spec, beside containers": "affinity nodeSelector nodeName tolerations topologySpreadConstraints priorityClassName " +
 			"schedulerName schedulingGates runtimeClassName hostNetwork initContainers",
-		"in the pod's spec":                    "containers volumes",
-		"in a container":                       "resources",
-		"under a container's resources":        "requests limits",
-		"in the workload's spec":               "replicas",
-		"under a selector":                     "matchLabels",
-		"under rollingUpdate, in the strategy": "maxSurge",
+		"in the pod's spec":                       "containers volumes",
+		"in a container":                          "resources",
+		"under a container's resources":           "requests limits",
+		"in the workload's spec":                  "replicas",
+		"under a selector":                        "matchLabels",
+		"under rollingUpdate, in the strategy":    "maxSurge",
+		"under exactly, in a request for devices": "deviceClassName allocationMode",
 	} {
 		for field := range strings.FieldsSeq(fields) {
 			homes[field] = home

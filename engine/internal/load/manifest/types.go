@@ -84,6 +84,9 @@ func checkKind(gvk schema.GroupVersionKind, live bool) (field string, err error)
 	if field, err := checkCustomKind(gvk); err != nil {
 		return field, err
 	}
+	if only := onlyVersions[gvk.Group]; only != "" && gvk.Version != only && !live && slices.Contains(simulatedCustomKinds, gvk.GroupKind()) {
+		return "apiVersion", fmt.Errorf("%s %s is not served; use %s/%s", gvk.GroupVersion(), gvk.Kind, gvk.Group, only)
+	}
 	// A custom kind's group has a dot.
 	builtInGroup := !strings.Contains(gvk.Group, ".") || slices.ContainsFunc(kinds.All(), func(k kinds.Kind) bool { return k.Group == gvk.Group })
 	meant, isSimulated := simulatedKind(gvk.Kind)
@@ -126,6 +129,9 @@ var simulatedCustomKinds = []schema.GroupKind{
 	{Group: "keda.sh", Kind: "ScaledJob"},
 	{Group: "keda.sh", Kind: "ScaledObject"},
 }
+
+// onlyVersions has the groups of those kinds that have had one version.
+var onlyVersions = map[string]string{"argoproj.io": "v1alpha1", "keda.sh": "v1alpha1"}
 
 func checkCustomKind(gvk schema.GroupVersionKind) (field string, err error) {
 	for _, meant := range simulatedCustomKinds {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,7 +43,10 @@ func withTypes(types, more []*instancetype.Type) []*instancetype.Type {
 func (l *loader) describedTypes(p Path) []*instancetype.Type {
 	l.Inputs = append(l.Inputs, p.Path)
 	text, err := disk.ReadText(p.Path)
-	if err != nil {
+	if name := filepath.Base(p.Path); err != nil && instancetype.Known(name) != nil {
+		l.Errs.Addf(p.Pos, "text under instanceTypes names a file; for the type, write {name: %s}", name)
+		return nil
+	} else if err != nil {
 		l.CannotRead(p, err)
 		return nil
 	}
