@@ -41,3 +41,13 @@ func TestDrawingOfALargeClusterKeepsTheNodesThatMatter(t *testing.T) {
 		t.Errorf("drew %d pending pods, and counted %d more", len(d.Pending), d.MorePending)
 	}
 }
+
+func TestAStepIsNotMarkedForTheFailureOfItsNamesake(t *testing.T) {
+	result := failing("day", engine.Finding{Step: "wait 1h"}, engine.Finding{Step: "drain a"})
+	result.Steps = []engine.Step{{Name: "start"}, {Name: "wait 1h"}, {Name: "drain a"}, {Name: "wait 1h"}, {Name: "wait 2h"}}
+	for i, step := range htmlSteps(result, colors{}) {
+		if step.Failed != (i == 2) || step.Open != (i > 0) {
+			t.Errorf("step %d: %+v", i, step)
+		}
+	}
+}

@@ -113,11 +113,16 @@ const fewSteps = 4
 func htmlSteps(result engine.Result, colors colors) []htmlStep {
 	drawings := draw(result.Steps, colors)
 	steps := make([]htmlStep, len(result.Steps))
+	uses := map[string]int{}
+	for _, step := range result.Steps {
+		uses[step.Name]++
+	}
 	for i, step := range result.Steps {
+		// A finding has only the name of its step, so of namesakes all are unfolded and none is marked.
 		failed := slices.ContainsFunc(result.Failures, func(f engine.Finding) bool { return f.Step == step.Name })
 		steps[i] = htmlStep{
 			Name: step.Name, Facts: stepFacts(step), Events: step.Events, drawing: drawings[i],
-			Failed: failed, Open: failed || len(steps) <= fewSteps || i == len(steps)-1,
+			Failed: failed && uses[step.Name] == 1, Open: failed || len(steps) <= fewSteps || i == len(steps)-1,
 		}
 	}
 	return steps

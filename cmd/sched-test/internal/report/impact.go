@@ -2,11 +2,26 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/schedtest/sched-test/engine"
 )
+
+// impactLines has one line, or one for each version of Kubernetes if they differ.
+func (r *Report) impactLines() []string {
+	var lines, named []string
+	for _, result := range r.Results {
+		if line := impactLine(result.Impact); line != "" {
+			lines, named = append(lines, line), append(named, line+" [Kubernetes "+result.Kubernetes+"]")
+		}
+	}
+	if len(lines) == len(r.Results) && len(slices.Compact(lines)) == 1 {
+		return lines[:1]
+	}
+	return named
+}
 
 // impactLine is what a check's change adds to the cluster, or empty.
 func impactLine(impact *engine.Impact) string {

@@ -35,11 +35,11 @@ var statusMarks = map[engine.Status]string{engine.Pass: "✅", engine.Fail: "❌
 
 func (r *Report) markdownBlocks() []string {
 	blocks := []string{fmt.Sprintf("## %s sched-test %s\n\n%s\n", statusMarks[r.Status()], r.Command, r.summary())}
+	for _, line := range r.impactLines() {
+		blocks = append(blocks, "\n"+line+"\n")
+	}
 	results := r.worstFirst()
 	for _, result := range results {
-		if result.Impact != nil {
-			blocks = append(blocks, "\n"+impactLine(result.Impact)+"\n")
-		}
 		if result.Status == engine.Pass && len(result.Notes) == 0 && result.Golden == nil {
 			continue
 		}

@@ -38,3 +38,25 @@ func TestImpactLine(t *testing.T) {
 		}
 	}
 }
+
+func TestImpactsAreToldApartOnlyIfVersionsDiffer(t *testing.T) {
+	on := func(version string, pods int) engine.Result {
+		return engine.Result{Name: "check", Status: engine.Pass, Kubernetes: version, Impact: &engine.Impact{Pods: pods}}
+	}
+	for _, format := range []Format{Text, Markdown} {
+		if got := written(t, reportOf(t, on("1.33", 2), on("1.34", 2)), format); strings.Count(got, "impact:") != 1 || !strings.Contains(got, "nodes +0\n") {
+			t.Errorf("%s:\n%s", format, got)
+		}
+		if got := written(t, reportOf(t, on("1.33", 2), on("1.34", 3)), format); strings.Count(got, "impact:") != 2 || !strings.Contains(got, "nodes +0 [Kubernetes 1.34]\n") {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
+
+func TestACheckOnSeveralVersionsKeepsTheFixesOfWarnings(t *testing.T) {
+	r := reportOf(t, engine.Result{Warnings: []engine.Finding{{Message: "dropped", Fix: "leave it out"}}}, engine.Result{})
+	r.Command = Check
+	if got := written(t, r, Text); !strings.Contains(got, "try: leave it out") {
+		t.Error(got)
+	}
+}

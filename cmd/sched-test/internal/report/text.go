@@ -20,7 +20,7 @@ func (r *Report) writeText(w io.Writer, colored bool) error {
 	for _, result := range r.Results {
 		warnings := seen.drop(r.warningsOf(result))
 		// In a suite, the details of warnings would bury the failures.
-		if len(r.Results) > 1 && !r.Verbose {
+		if len(r.Results) > 1 && !r.Verbose && r.Command != Check {
 			for i, f := range warnings {
 				shortened = shortened || len(f.details()) > 0
 				warnings[i].Step, warnings[i].Why, warnings[i].Fix = "", nil, ""
@@ -54,10 +54,8 @@ func (r *Report) writeText(w io.Writer, colored bool) error {
 			}
 		}
 	}
-	for _, result := range r.Results {
-		if result.Impact != nil {
-			p.line(plain(impactLine(result.Impact)))
-		}
+	for _, line := range r.impactLines() {
+		p.line(plain(line))
 	}
 	p.line(statusSpan(r.Status(), r.summary()))
 	return p.flush(w)
