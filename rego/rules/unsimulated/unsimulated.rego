@@ -4,8 +4,8 @@
 #   It would make pods or nodes, or constrain them, so the real cluster may differ from this run.
 # custom:
 #   fix: >-
-#     stand in for it with `pods`, `nodes`, `workloads` or `mutate`; once it is covered or does not matter,
-#     annotate it with sched-test/ignore: unsimulated
+#     correct it, or stand in for it with `pods`, `nodes`, `workloads` or `mutate`; the annotation
+#     sched-test/ignore: unsimulated silences this, and also turns off an object of Karpenter, KEDA, Argo or DRA
 #   for_each: [scheduler, workload, resource]
 #   needs: [scheduler.unsimulated, workload.unsimulated, resource.unsimulated, resource.opaque]
 #   blind_to_names: true
