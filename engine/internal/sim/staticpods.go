@@ -8,9 +8,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// startStaticPods gives a new node the static pods that a snapshot shows on the one that it is like.
+// StartStaticPods gives a new node the static pods that a snapshot shows on the one that it is like.
 // The cluster autoscaler expects them too: podsExpectedOnFreshNode in simulator/node_info_utils.go.
-func startStaticPods(st *cluster.State, like string, node cluster.NodeID) {
+func StartStaticPods(st *cluster.State, like string, node cluster.NodeID) {
 	name := st.Nodes[node].Name
 	for _, id := range st.StaticPods() {
 		model := st.Workloads[id].WorkloadSpec

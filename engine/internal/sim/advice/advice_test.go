@@ -87,6 +87,12 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"an empty pool has the device, and a taint": {
 		"nodes: [{name: a}, {name: g, autoscale: {max: 2}, taints: 'gpu:NoSchedule', resources: {nvidia.com/gpu: 1}}]\npods: {name: web, limits: {nvidia.com/gpu: 1}}\nsteps: {wait: 5m}",
 		"to place web on a new node of the pool g, add a toleration for gpu:NoSchedule", "name: web", "name: web, tolerations: [{key: gpu}]"},
+	"a static pod takes room on a pool's new node": {
+		"cluster:\n- {apiVersion: v1, kind: Node, metadata: {name: a, labels: {agentpool: p}}, status: {allocatable: {cpu: '2', memory: 8Gi, pods: '110'}}}\n" +
+			"- {apiVersion: v1, kind: Pod, metadata: {name: proxy-a, ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: a, controller: true}]},\n" +
+			"   spec: {nodeName: a, containers: [{name: c, image: c, resources: {requests: {cpu: 500m}}}]}, status: {phase: Running}}\n" +
+			"nodes: {name: p, like: p, autoscale: {max: 2}}\npods: [{name: db, requests: {cpu: 1400m}}, {name: web, requests: {cpu: 1800m}}]\nsteps: {wait: 5m}",
+		"to place web on a new node of the pool p, lower the cpu request from 1800m to 1500m (or free 300m there)", "1800m", "1500m"},
 	"a pool is at its maximum": {
 		"nodes: {name: p, count: 1, cpu: 4, autoscale: {max: 1}}\npods: {name: web, replicas: 2, requests: {cpu: 3}}\nsteps: {wait: 5m}",
 		"to place web-1 on a new node of the pool p, raise the pool's max from 1 to 2", "max: 1", "max: 2"},
