@@ -42,10 +42,7 @@ func priorityClass(st *cluster.State, name string) *schedulingv1.PriorityClass {
 		return &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
 	}
 	if name != "" {
-		if o := st.Object(cluster.KeyOf(cluster.PriorityClasses, "", name)); o != nil {
-			return o.Typed.(*schedulingv1.PriorityClass)
-		}
-		return nil
+		return cluster.Typed[*schedulingv1.PriorityClass](st, cluster.PriorityClasses, "", name)
 	}
 	found := &noClass
 	for _, o := range st.Objects(cluster.PriorityClasses) {

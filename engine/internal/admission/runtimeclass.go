@@ -9,17 +9,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 func runtimeClass(st *cluster.State, spec *corev1.PodSpec) *nodev1.RuntimeClass {
-	if spec.RuntimeClassName != nil {
-		if o := st.Object(cluster.KeyOf(cluster.RuntimeClasses, "", *spec.RuntimeClassName)); o != nil {
-			return o.Typed.(*nodev1.RuntimeClass)
-		}
-	}
-	return nil
+	return cluster.Typed[*nodev1.RuntimeClass](st, cluster.RuntimeClasses, "", ptr.Deref(spec.RuntimeClassName, ""))
 }
 
 func applyRuntimeClass(st *cluster.State, spec *corev1.PodSpec) error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
@@ -43,10 +44,7 @@ func podInScope(quota *corev1.ResourceQuota, pod *corev1.Pod) bool {
 }
 
 func claimInScope(quota *corev1.ResourceQuota, claim *corev1.PersistentVolumeClaim) bool {
-	class := ""
-	if name := claim.Spec.VolumeAttributesClassName; name != nil {
-		class = *name
-	}
+	class := ptr.Deref(claim.Spec.VolumeAttributesClassName, "")
 	return inScope(quota, func(r scopeRequirement) bool {
 		return r.ScopeName == corev1.ResourceQuotaScopeVolumeAttributesClass && classMeets(class, r)
 	})

@@ -150,14 +150,14 @@ func (d *dropper) object(object metav1.Object) {
 	default:
 		d.devices(typed)
 		if template := PodTemplate(typed); template != nil {
-			d.podSpec(&template.Spec, specPath.Child("template", "spec"))
+			d.podSpec(&template.Spec, templatePath.Child("spec"))
 		}
 	}
 }
 
 // statefulSet follows pkg/registry/apps/statefulset/strategy.go, dropStatefulSetDisabledFields.
 func (d *dropper) statefulSet(set *appsv1.StatefulSet) {
-	d.podSpec(&set.Spec.Template.Spec, specPath.Child("template", "spec"))
+	d.podSpec(&set.Spec.Template.Spec, templatePath.Child("spec"))
 	// A maxUnavailable of 1 may be the default, and says what happens anyway.
 	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil && update.MaxUnavailable != nil && update.MaxUnavailable.String() != "1" {
 		dropPointer(d, kubeversion.MaxUnavailableStatefulSet, &update.MaxUnavailable, specPath.Child("updateStrategy", "rollingUpdate", "maxUnavailable"))

@@ -83,8 +83,8 @@ func (s *State) attachable(v *corev1.PersistentVolumeSpec) bool {
 		return v.AWSElasticBlockStore != nil || v.GCEPersistentDisk != nil || v.AzureDisk != nil || v.Cinder != nil ||
 			v.VsphereVolume != nil || v.ISCSI != nil || v.FC != nil
 	}
-	if o := s.Object(KeyOf(CSIDrivers, "", v.CSI.Driver)); o != nil {
-		return ptr.Deref(o.Typed.(*storagev1.CSIDriver).Spec.AttachRequired, true)
+	if driver := Typed[*storagev1.CSIDriver](s, CSIDrivers, "", v.CSI.Driver); driver != nil {
+		return ptr.Deref(driver.Spec.AttachRequired, true)
 	}
 	// Few scenarios have the CSIDriver that a file system's driver installs. A name with a slash
 	// is that of an external provisioner, which no CSI driver can have.

@@ -32,12 +32,8 @@ func decodeArgs[T any](r *argsReader) *T {
 }
 
 // argsOf finds the factory of some type, which holds a plugin's arguments.
-func argsOf[T factory](p *profile) (args T) {
-	for _, factory := range p.factories {
-		if found, is := factory.(T); is {
-			return found
-		}
-	}
+func argsOf[T factory](p *profile) T {
+	args, _ := firstOfType[T](p.factories)
 	return args
 }
 

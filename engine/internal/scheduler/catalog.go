@@ -43,10 +43,8 @@ func catalogIndexOf[T any, P interface {
 	*T
 	catalogIndex
 }](s *Scheduler) P {
-	for _, index := range s.catalog.indexes {
-		if found, is := index.(P); is {
-			return found
-		}
+	if index, found := firstOfType[P](s.catalog.indexes); found {
+		return index
 	}
 	index := P(new(T))
 	index.build(s.st)

@@ -41,10 +41,8 @@ func nodeIndexOf[T any, P interface {
 	*T
 	nodeIndex
 }](t *nodeTable) P {
-	for _, index := range t.indexes {
-		if found, is := index.(P); is {
-			return found
-		}
+	if index, found := firstOfType[P](t.indexes); found {
+		return index
 	}
 	index := P(new(T))
 	for id, spec := range t.specs {

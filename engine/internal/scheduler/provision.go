@@ -10,8 +10,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// adriftAnnotation marks a volume that no pod has used yet. It holds the node label that will tie it down.
-const adriftAnnotation = "sched-test/awaits-first-pod"
+// awaitsFirstPod marks a volume that no pod has used yet. It holds the node label that will tie it down.
+const awaitsFirstPod = "sched-test/awaits-first-pod"
 
 // provision makes a volume for a claim, usable wherever the class allows until it is anchored.
 func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
@@ -32,9 +32,9 @@ func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *st
 		pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}
 	}
 	if cluster.Local(class) {
-		pv.Annotations[adriftAnnotation] = corev1.LabelHostname
+		pv.Annotations[awaitsFirstPod] = corev1.LabelHostname
 	} else if cluster.Zonal(class) {
-		pv.Annotations[adriftAnnotation] = corev1.LabelTopologyZone
+		pv.Annotations[awaitsFirstPod] = corev1.LabelTopologyZone
 	}
 	var terms []corev1.NodeSelectorTerm
 	for _, allowed := range class.AllowedTopologies {
@@ -52,12 +52,12 @@ func provision(st *cluster.State, claim *corev1.PersistentVolumeClaim, class *st
 
 // anchor ties a provisioned volume to the zone or the node of its first pod.
 func anchor(st *cluster.State, pv *corev1.PersistentVolume, node *corev1.Node) {
-	if pv == nil || !metav1.HasAnnotation(pv.ObjectMeta, adriftAnnotation) {
+	if pv == nil || !metav1.HasAnnotation(pv.ObjectMeta, awaitsFirstPod) {
 		return
 	}
 	pv = pv.DeepCopy()
-	key := pv.Annotations[adriftAnnotation]
-	delete(pv.Annotations, adriftAnnotation)
+	key := pv.Annotations[awaitsFirstPod]
+	delete(pv.Annotations, awaitsFirstPod)
 	if domain, has := node.Labels[key]; has {
 		if pv.Spec.NodeAffinity == nil {
 			pv.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: make([]corev1.NodeSelectorTerm, 1)}}

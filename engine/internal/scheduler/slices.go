@@ -17,3 +17,13 @@ func zeroed[T any](list []T, length int) []T {
 func extended[T any](list []T, length int) []T {
 	return append(list, make([]T, max(0, length-len(list)))...)[:length]
 }
+
+// firstOfType finds the first item whose dynamic type is T.
+func firstOfType[T, Item any](list []Item) (first T, found bool) {
+	for _, item := range list {
+		if first, found = any(item).(T); found {
+			break
+		}
+	}
+	return first, found
+}

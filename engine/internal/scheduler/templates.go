@@ -53,10 +53,8 @@ func templateIndexOf[T any, P interface {
 	*T
 	templateIndex
 }](x *templateTable) P {
-	for _, index := range x.indexes {
-		if found, is := index.(P); is {
-			return found
-		}
+	if index, found := firstOfType[P](x.indexes); found {
+		return index
 	}
 	index := P(new(T))
 	for _, t := range x.all {
