@@ -106,15 +106,23 @@ func AdmitExisting(st *cluster.State, pod *corev1.Pod) *corev1.Pod {
 	return pod
 }
 
+// defaultTolerations is shared by all pods that have no others.
+var defaultTolerations = []corev1.Toleration{
+	{Key: corev1.TaintNodeNotReady, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+	{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+}
+
 func addDefaultTolerations(spec *corev1.PodSpec) {
-	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+	if len(spec.Tolerations) == 0 {
+		spec.Tolerations = defaultTolerations
+		return
+	}
+	for _, added := range defaultTolerations {
 		covered := slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool {
-			return (t.Key == key || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
+			return (t.Key == added.Key || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
 		})
 		if !covered {
-			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
-				Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300)),
-			})
+			spec.Tolerations = append(spec.Tolerations, added)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (g *gate) takeNotes(w *sim.World) {
 	case rolledOut:
 		g.notes = slices.Concat(clip(preemptions(w), "pods are preempted"), heldRollouts(w), g.idleWorkloads(w), alreadyPending(st))
 		if g.baseline != nil {
-			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(layoutOf(g.baseline.rolledOut.State), layoutOf(st)), "workloads move"))
+			g.notes = slices.Concat(g.notes, g.failingBefore(w), clip(moves(g.baseline.rolledOut.State, st), "workloads move"))
 		}
 	case atMax:
 		for _, line := range clip(preemptions(w), "pods are preempted") {

@@ -35,7 +35,7 @@ type Pod struct {
 	Ready, Terminating bool `state:"keyed"`
 	// Blocked is what keeps it from starting on its node.
 	Blocked Blocker `state:"keyed"`
-	// Listed marks a pod that a drain has still to evict. It is set directly.
+	// Listed marks a pod that a drain has still to evict. It is set directly, by World.List.
 	Listed bool `state:"keyed"`
 	// Started is when it was bound.
 	Created, Started, ReadySince time.Duration `state:"keyed"`

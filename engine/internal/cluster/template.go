@@ -162,7 +162,13 @@ func (s *State) Intern(pod *corev1.Pod) *Template {
 	status := &pod.Status
 	resized := len(status.ContainerStatuses)+len(status.InitContainerStatuses)+len(status.Conditions) > 0 || status.Resources != nil
 	options := resourcehelper.PodResourcesOptions{UseStatusResources: resized, Reuse: s.shared.requests, InPlacePodLevelResourcesVerticalScalingEnabled: true}
-	requests := resourcehelper.PodRequests(pod, options)
+	var requests corev1.ResourceList
+	if spec := &pod.Spec; len(spec.Containers) == 1 && len(spec.InitContainers)+len(spec.Overhead) == 0 && spec.Resources == nil && !resized {
+		// There is nothing to sum, and summing makes much garbage.
+		requests = spec.Containers[0].Resources.Requests
+	} else {
+		requests = resourcehelper.PodRequests(pod, options)
+	}
 	t.Requests = NewResources(requests)
 	assumed := requests
 	if resized || slices.ContainsFunc(pod.Spec.Containers, lacksRequest) || slices.ContainsFunc(pod.Spec.InitContainers, lacksRequest) {

@@ -47,7 +47,7 @@ type shared struct {
 	controllers []Controller
 	kinds       []cluster.Kind
 	mutations   []admission.Mutation
-	reserved    map[series]bool
+	reserved    names
 	sidecars    map[api.Key]*Sidecars
 	series      map[series]int
 	specs       map[*api.Object]*cluster.WorkloadSpec

@@ -3,6 +3,7 @@ package controller
 import (
 	"strconv"
 
+	"github.com/zeebo/xxh3"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -20,19 +21,37 @@ type series struct {
 	job             bool
 }
 
+// names is a set of series. It keeps only their digests, since a snapshot has many.
+type names map[xxh3.Uint128]struct{}
+
+func (s series) digest() xxh3.Uint128 {
+	seed := xxh3.HashString(s.namespace)
+	if s.job {
+		seed++
+	}
+	return xxh3.HashString128Seed(s.name, seed)
+}
+
+func (n names) add(s series) { n[s.digest()] = struct{}{} }
+
+func (n names) has(s series) bool {
+	_, found := n[s.digest()]
+	return found
+}
+
 // reservedNames are those that users chose, and that no controller may take first.
-func reservedNames(declared []*api.Object) map[series]bool {
-	reserved := make(map[series]bool, len(declared)/2)
+func reservedNames(declared []*api.Object) names {
+	reserved := make(names, len(declared)/2)
 	for _, o := range declared {
 		switch typed := o.Typed.(type) {
 		case *corev1.Pod:
-			reserved[series{o.Namespace, o.Name, false}] = true
+			reserved.add(series{o.Namespace, o.Name, false})
 		case *batchv1.Job:
-			reserved[series{o.Namespace, o.Name, true}] = true
+			reserved.add(series{o.Namespace, o.Name, true})
 		case *appsv1.StatefulSet:
 			// A larger set is refused later.
 			for i := range min(ptr.Deref(typed.Spec.Replicas, 1), limits.StatefulSetReplicas) {
-				reserved[series{o.Namespace, Numbered(o.Name, FirstOrdinal(typed)+i), false}] = true
+				reserved.add(series{o.Namespace, Numbered(o.Name, FirstOrdinal(typed)+i), false})
 			}
 		}
 	}
@@ -49,7 +68,7 @@ func FirstOrdinal(set *appsv1.StatefulSet) int32 {
 
 // PodNameReserved reports whether a scenario declares a pod of that name.
 func (m *Manager) PodNameReserved(namespace, name string) bool {
-	return m.shared.reserved[series{namespace: namespace, name: name}]
+	return m.shared.reserved.has(series{namespace: namespace, name: name})
 }
 
 // NewJobName takes the next name for a Job of a CronJob.
@@ -69,7 +88,7 @@ func (m *Manager) podSeries(id cluster.WorkloadID) series {
 // nextName is the first free name of a series. It stays free until the counter is moved past its number.
 func (m *Manager) nextName(s series) (name string, number int32) {
 	for number = *m.counter(s); ; number++ {
-		if name = Numbered(s.name, number); !m.shared.reserved[series{s.namespace, name, s.job}] {
+		if name = Numbered(s.name, number); !m.shared.reserved.has(series{s.namespace, name, s.job}) {
 			return name, number
 		}
 	}

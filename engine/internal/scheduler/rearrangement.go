@@ -65,7 +65,7 @@ func (r *Rearrangement) Fits(pod cluster.PodID, node cluster.NodeID) bool {
 	s.follow(r.st)
 	if summary := s.filterSummary(pod); summary.onlyRoom {
 		s.work++
-		free, needs := r.Free(node), r.st.Pods[pod].Template.Needs()
+		free, needs := r.Free(node), summary.template.Needs()
 		return free.Covers(&needs) && !slices.ContainsFunc(summary.columns, func(c *specColumn) bool {
 			c.refresh(s.nodes)
 			return c.rejects(node)
@@ -119,5 +119,9 @@ func (f *framework) summarize(summary *filterSummary) {
 	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && !(filtersByCounts && f.readsBoundLabels) &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
 	summary.onlyRoom = !filtersByCounts && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient
-	summary.columns = f.filterColumns
+	// Most pods have the same ones, and one list stays in the processor's cache.
+	if !slices.Equal(f.s.summaryColumns, f.filterColumns) {
+		f.s.summaryColumns = f.filterColumns
+	}
+	summary.columns = f.s.summaryColumns
 }

@@ -42,6 +42,8 @@ type Scheduler struct {
 	rules       []*ruleCache
 	// summaries is by pod.
 	summaries []filterSummary
+	// summaryColumns are those of the latest summary.
+	summaryColumns []*specColumn
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int

@@ -211,19 +211,23 @@ func (w *World) stuckDrain() Blockage {
 	return b
 }
 
+// List marks a pod for the current drain to evict.
+func (w *World) List(pod cluster.PodID) {
+	w.State.Pods[pod].Listed, w.listed = true, append(w.listed, pod)
+}
+
 // Listed has the pods that the current drain has yet to evict.
-func (w *World) Listed() (pods []cluster.PodID) {
-	for id, p := range w.State.AllPods() {
-		if p.Listed {
-			pods = append(pods, id)
-		}
-	}
+func (w *World) Listed() []cluster.PodID {
+	pods := slices.DeleteFunc(slices.Clone(w.listed), func(id cluster.PodID) bool { return !w.State.Pods[id].Listed })
+	slices.Sort(pods)
+	pods = slices.Compact(pods)
+	w.listed = slices.Clone(pods)
 	return pods
 }
 
 func (w *World) unlist() {
-	for _, p := range w.State.AllPods() {
-		p.Listed = false
+	for _, id := range w.Listed() {
+		w.State.Pods[id].Listed = false
 	}
 	for _, n := range w.State.AllNodes() {
 		n.Upgrade = cluster.NoUpgrade

@@ -75,6 +75,8 @@ type World struct {
 	churn      churn              `state:"keyed"`
 	inherited  []inheritedRollout `state:"keyed"`
 	scheduling bool               `state:"keyed"`
+	// listed has all pods that are Listed, and some that no longer are.
+	listed []cluster.PodID `state:"cache"`
 	// kubelets is one of the Loops.
 	kubelets *kubelet.Loop `state:"derived"`
 	// racing means that a Racer made the last transition. lastMove decides only the order in which
@@ -140,7 +142,7 @@ func (w *World) Clone() *World {
 	c.State, c.observed = w.State.Clone(), 0
 	c.cloneLoops(w.Loops)
 	c.queue = w.queue.clone()
-	c.Errors, c.Events = slices.Clip(w.Errors), slices.Clip(w.Events)
+	c.Errors, c.Events, c.listed = slices.Clip(w.Errors), slices.Clip(w.Events), slices.Clone(w.listed)
 	if w.Watcher != nil {
 		c.Watcher = w.Watcher.Clone()
 	}

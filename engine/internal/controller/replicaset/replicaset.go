@@ -58,12 +58,11 @@ func adoptPods(m *controller.Manager, id cluster.WorkloadID) {
 // lower deletion cost, more related pods on the node, ready for less long or else younger.
 // Ages count in powers of two.
 func replicaRank(m *controller.Manager, id cluster.WorkloadID) func(*cluster.Pod) controller.Rank {
-	// Unplaced pods count at index 0.
-	related := make([]int32, len(m.State.Nodes)+1)
+	related := map[cluster.NodeID]int32{}
 	if parent := m.State.Workloads[id].Parent; parent != cluster.NoWorkload {
 		for _, p := range m.State.PodsUnder(parent) {
 			if !p.Terminating {
-				related[p.Node+1]++
+				related[p.Node]++
 			}
 		}
 	}
@@ -73,7 +72,7 @@ func replicaRank(m *controller.Manager, id cluster.WorkloadID) func(*cluster.Pod
 		if written, has := p.Template.Pod.Annotations[corev1.PodDeletionCost]; has {
 			cost, _ = strconv.ParseInt(written, 10, 32)
 		}
-		r := controller.Rank{controller.Progress(p), cost, -int64(related[p.Node+1]), bucket(p.Created)}
+		r := controller.Rank{controller.Progress(p), cost, -int64(related[p.Node]), bucket(p.Created)}
 		if p.Ready {
 			r[3] = bucket(p.ReadySince)
 		}

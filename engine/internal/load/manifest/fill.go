@@ -88,18 +88,8 @@ func (f *filler) fill(v reflect.Value, n *document.Node, strict strictness) {
 		f.fill(v.Elem(), n, strict)
 	case reflect.Struct:
 		f.fillStruct(v, n, strict)
-	case reflect.Map:
-		f.fillSharedMap(v, n, strict)
-	case reflect.Slice:
-		if n.Kind != document.List && !f.shortForm {
-			f.mismatch(n, "a list")
-			return
-		}
-		items := n.Each()
-		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
-		for i, item := range items {
-			f.fillAt(pathStep{index: i}, v.Index(i), item, strict)
-		}
+	case reflect.Map, reflect.Slice:
+		f.fillShared(v, n, strict)
 	case reflect.String:
 		v.SetString(f.text(n))
 	case reflect.Bool:
@@ -126,6 +116,26 @@ func (f *filler) text(n *document.Node) string {
 		f.errorf(n.Pos(), "expected text, found %s; put it in quotes: %q", n.Describe(), document.Shorten(n.Text))
 	}
 	return n.Text
+}
+
+func (f *filler) fillCollection(v reflect.Value, n *document.Node, strict strictness) {
+	if v.Kind() == reflect.Map {
+		f.fillMap(v, n, strict)
+	} else {
+		f.fillSlice(v, n, strict)
+	}
+}
+
+func (f *filler) fillSlice(v reflect.Value, n *document.Node, strict strictness) {
+	if n.Kind != document.List && !f.shortForm {
+		f.mismatch(n, "a list")
+		return
+	}
+	items := n.Each()
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		f.fillAt(pathStep{index: i}, v.Index(i), item, strict)
+	}
 }
 
 func (f *filler) fillMap(v reflect.Value, n *document.Node, strict strictness) {

@@ -12,34 +12,35 @@ import (
 
 var (
 	podType = reflect.TypeFor[corev1.Pod]()
-	// sharedMaps hold labels, annotations and amounts. Defaults are never added to them in place.
-	sharedMaps = []reflect.Type{reflect.TypeFor[map[string]string](), reflect.TypeFor[corev1.ResourceList]()}
+	// sharedTypes hold labels, annotations, amounts and conditions. Defaults are never added to them in place.
+	sharedTypes = []reflect.Type{reflect.TypeFor[map[string]string](), reflect.TypeFor[corev1.ResourceList](), reflect.TypeFor[[]corev1.PodCondition]()}
 )
 
 // repeats lets the objects of a snapshot share what they have in common, which is most of their size.
 // Values are known by their JSON.
 type repeats struct {
-	maps map[string]reflect.Value
-	pods map[string]*api.Object
-	key  []byte
+	values map[string]reflect.Value
+	pods   map[string]*api.Object
+	key    []byte
 }
 
 func newRepeats() *repeats {
-	return &repeats{maps: map[string]reflect.Value{}, pods: map[string]*api.Object{}}
+	return &repeats{values: map[string]reflect.Value{}, pods: map[string]*api.Object{}}
 }
 
-// fillSharedMap is fillMap, with the map of an earlier object if that had the same.
-func (f *filler) fillSharedMap(v reflect.Value, n *document.Node, strict strictness) {
-	r, kind := f.repeats, slices.Index(sharedMaps, v.Type())
-	if r == nil || kind < 0 {
-		f.fillMap(v, n, strict)
+// fillShared is fillCollection, unless an earlier object had the same value.
+func (f *filler) fillShared(v reflect.Value, n *document.Node, strict strictness) {
+	r, kind := f.repeats, slices.Index(sharedTypes, v.Type())
+	// A snapshot keeps one condition. A dump has several, whose times set each pod apart.
+	if r == nil || kind < 0 || n.Kind == document.List && len(n.Items) > 1 {
+		f.fillCollection(v, n, strict)
 		return
 	}
 	r.key = n.AppendJSON(append(r.key[:0], byte(kind)))
-	if known, found := r.maps[string(r.key)]; found {
+	if known, found := r.values[string(r.key)]; found {
 		v.Set(known)
-	} else if f.fillMap(v, n, strict); len(f.errs) == 0 {
-		r.maps[string(r.key)] = reflect.ValueOf(v.Interface())
+	} else if f.fillCollection(v, n, strict); len(f.errs) == 0 {
+		r.values[string(r.key)] = reflect.ValueOf(v.Interface())
 	}
 }
 

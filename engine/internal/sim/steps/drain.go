@@ -29,8 +29,10 @@ func (a Drain) tasks() []sim.Task { return []sim.Task{a.onEach(beginDrain), evic
 func beginDrain(w *sim.World, id cluster.NodeID) {
 	setUnschedulable(w, id, true)
 	w.Draining = true
-	for _, p := range w.State.PodsOn(id) {
-		p.Listed = eviction.Drainable(w.State, p)
+	for pod, p := range w.State.PodsOn(id) {
+		if p.Listed = false; eviction.Drainable(w.State, p) {
+			w.List(pod)
+		}
 	}
 }
 
