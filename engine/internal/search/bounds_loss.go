@@ -232,7 +232,7 @@ func (s *stepProof) readReplacements() {
 		s.meets(notAlone, !s.emptied[c.Node])
 	}
 	was := s.before.State.Workloads
-	s.meets(notAlone, len(was) != len(s.st.Workloads))
+	s.meets(notAlone, len(was)+s.staticPods != len(s.st.Workloads))
 	s.work += int64(len(was)) / 8
 	for i := range was {
 		s.meets(notAlone, was[i].Replicas != s.st.Workloads[i].Replicas && was[i].Traits().Scalable)

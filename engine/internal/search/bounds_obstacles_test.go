@@ -190,6 +190,14 @@ nodes:
   - {name: pool, count: 24, zones: [a, b, c]}
   - {name: batch, count: 4, zones: [a, b], labels: {for: batch}}
 `
+	const static = `
+cluster:
+  - {apiVersion: v1, kind: Node, metadata: {name: w1, labels: {HOST: w1}}, status: {allocatable: {cpu: 4, memory: 8Gi, pods: 110}}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: proxy-w1, annotations: {kubernetes.io/config.mirror: x}, ownerReferences: [{apiVersion: v1, kind: Node, name: w1, uid: w1, controller: true}]}
+    spec: {nodeName: w1, containers: [{name: c, image: proxy}]}
+`
 	const guarded = `
 pods: [{name: agent, kind: DaemonSet, PORT}, {name: web, replicas: 9, requests: {cpu: 1}}]
 manifests: {BUDGET, spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}}
@@ -199,6 +207,7 @@ manifests: {BUDGET, spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}
 		"a drain":               guarded + "steps: {drain: batch, expect: {pods: web, neverOn: batch}}",
 		"a drain of any node":   guarded + "steps: {drain: {any: node}, expect: {pods: '*'}}",
 		"an upgrade":            guarded + "steps: {replace: batch, expect: {pods: '*'}}",
+		"static pods":           guarded + static + "steps: {replace: [w1, batch], expect: {pods: '*'}}",
 		"a failed zone":         guarded + "steps: [{fail: {any: zone}}, {wait: 1h, expect: {pods: web}}]",
 		"a DaemonSet's rollout": guarded + "steps: {restart: agent, expect: {pods: '*'}}",
 		"a node selector":       "pods: {name: web, replicas: 3, nodeSelector: {for: batch}}\nexpect: {pods: web, onlyOn: batch}",

@@ -21,8 +21,8 @@ type stepProof struct {
 	deleted []deletion
 	// changedNodes may list a node twice.
 	changedNodes []cluster.NodeID
-	// added counts the new nodes.
-	added int
+	// added counts the new nodes, and staticPods those that they start with.
+	added, staticPods int
 }
 
 type creation struct {
@@ -42,7 +42,14 @@ func (s *stepProof) observe(changes []cluster.Change) {
 		switch c := &changes[i]; c.Kind {
 		case cluster.PodCreated:
 			p := s.st.Pods[c.Pod]
-			if s.meets(podsDisplaced, p.Template == nil || p.Name != c.Name); s.obstacle == "" {
+			if s.meets(podsDisplaced, p.Template == nil || p.Name != c.Name); s.obstacle != "" {
+				break
+			}
+			if s.st.Workloads[p.Owner].OwnerTraits().Static {
+				// A successor starts with those of the node that it replaces, in every run.
+				s.staticPods++
+				s.meets(unknownNeeds, !s.w.Footprint().ReplacesNodes)
+			} else {
 				s.created = append(s.created, creation{p, s.st.Now})
 			}
 		case cluster.PodBound, cluster.PodTerminating, cluster.PodReadinessChanged:

@@ -78,7 +78,7 @@ func (h host) Resize(pod cluster.PodID, to *cluster.Template) (refusal string) {
 func (h host) AddNode(node *cluster.NodeSpec, like string) {
 	CopyDrivers(h.w.State, like, node.Name)
 	h.UpdateNode(node)
-	StartStaticPods(h.w.State, like, h.w.State.NodeNamed(node.Name))
+	h.w.StartStaticPods(like, h.w.State.NodeNamed(node.Name))
 	h.w.CatchUp()
 }
 
@@ -121,7 +121,7 @@ func (h host) Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) 
 func (h host) TryNode(clone *cluster.State, node *cluster.NodeSpec, like string) cluster.NodeID {
 	CopyDrivers(clone, like, node.Name)
 	id := clone.PutNode(node)
-	StartStaticPods(clone, like, id)
+	startStaticPods(clone, like, id)
 	daemonset.StartOn(h.w.Controllers, clone, id)
 	return id
 }

@@ -8,9 +8,36 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
+// copiedNode is a new node, and the name of the one that it is like.
+type copiedNode struct {
+	node cluster.NodeID
+	like string
+}
+
 // StartStaticPods gives a new node the static pods that a snapshot shows on the one that it is like.
-// The cluster autoscaler expects them too: podsExpectedOnFreshNode in simulator/node_info_utils.go.
-func StartStaticPods(st *cluster.State, like string, node cluster.NodeID) {
+func (w *World) StartStaticPods(like string, node cluster.NodeID) {
+	if w.copiedNodes != nil {
+		*w.copiedNodes = append(*w.copiedNodes, copiedNode{node, like})
+		return
+	}
+	startStaticPods(w.State, like, node)
+}
+
+// DeferStaticPods holds them back during a task, since a snapshot's pods come in after all nodes.
+func (w *World) DeferStaticPods(task func()) {
+	var copied []copiedNode
+	w.copiedNodes = &copied
+	task()
+	w.copiedNodes = nil
+	for _, c := range copied {
+		if !w.State.Nodes[c.node].Gone {
+			startStaticPods(w.State, c.like, c.node)
+		}
+	}
+}
+
+// startStaticPods agrees with the cluster autoscaler: podsExpectedOnFreshNode in simulator/node_info_utils.go.
+func startStaticPods(st *cluster.State, like string, node cluster.NodeID) {
 	name := st.Nodes[node].Name
 	for _, id := range st.StaticPods() {
 		model := st.Workloads[id].WorkloadSpec

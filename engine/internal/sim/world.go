@@ -77,6 +77,8 @@ type World struct {
 	scheduling bool               `state:"keyed"`
 	// listed has all pods that are Listed, and some that no longer are.
 	listed []cluster.PodID `state:"cache"`
+	// copiedNodes is set only within DeferStaticPods.
+	copiedNodes *[]copiedNode `state:"derived"`
 	// kubelets is one of the Loops.
 	kubelets *kubelet.Loop `state:"derived"`
 	// racing means that a Racer made the last transition. lastMove decides only the order in which

@@ -76,13 +76,13 @@ func sizeOf(st *cluster.State, pool string) (size int) {
 	return size
 }
 
-// onNewNode tries a pod, in a copy of the world, on a new node that is like another and runs its static and DaemonSet pods.
+// onNewNode tries a pod, in a copy of the world, on a new node that is like another and runs its static and DaemonSets' pods.
 func onNewNode(w *sim.World, id cluster.PodID, like *cluster.NodeSpec) attempt {
 	c := w.Unwatched()
 	st, fresh := c.State, sim.Successor(c.State, like)
 	sim.CopyDrivers(st, like.Name, fresh.Name)
 	node := st.PutNode(fresh)
-	sim.StartStaticPods(st, like.Name, node)
+	c.StartStaticPods(like.Name, node)
 	daemonset.StartOn(w.Controllers, st, node)
 	p := &st.Pods[id]
 	return attempt{c, id, p, &p.Template.Pod.Spec, node, &st.Nodes[node]}

@@ -118,13 +118,15 @@ func (a *Apply) tasks() []sim.Task {
 		}
 	}
 	first := once(func(w *sim.World) {
-		for _, item := range setting {
-			a.applySetting(w, item)
-		}
-		for _, o := range claims {
-			apply(w, o)
-		}
-		restore.Snapshot(w.Controllers, live)
+		w.DeferStaticPods(func() {
+			for _, item := range setting {
+				a.applySetting(w, item)
+			}
+			for _, o := range claims {
+				apply(w, o)
+			}
+			restore.Snapshot(w.Controllers, live)
+		})
 		for _, o := range daemons {
 			apply(w, o)
 		}

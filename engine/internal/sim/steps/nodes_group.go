@@ -48,7 +48,8 @@ func applyNodes(w *sim.World, g *scenario.NodeGroup, earlier []*scenario.NodeGro
 	st.Nodes = slices.Grow(st.Nodes, max(added, 0))
 	for i, name := range names {
 		var model *corev1.Node
-		switch id := st.NodeNamed(name); {
+		id := st.NodeNamed(name)
+		switch {
 		case like != nil:
 			model = like.Object
 			sim.CopyDrivers(w.State, like.Name, name)
@@ -57,7 +58,9 @@ func applyNodes(w *sim.World, g *scenario.NodeGroup, earlier []*scenario.NodeGro
 		default:
 			model = declared(i)
 		}
-		putNode(w, newNode(name, i, model))
+		if putNode(w, newNode(name, i, model)); like != nil && id == cluster.NoNode && !w.Broken() {
+			w.StartStaticPods(like.Name, st.NodeNamed(name))
+		}
 	}
 	for _, id := range surplus {
 		st.RemoveNode(id)

@@ -72,5 +72,6 @@ func addSuccessor(w *sim.World, old *cluster.NodeSpec) {
 	fresh := sim.Successor(w.State, old)
 	sim.CopyDrivers(w.State, old.Name, fresh.Name)
 	nodelifecycle.PutNode(w.State, fresh)
+	w.StartStaticPods(old.Name, w.State.NodeNamed(fresh.Name))
 	w.Eventf("added %s to replace %s", fresh.Name, old.Name)
 }
