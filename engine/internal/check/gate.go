@@ -56,7 +56,7 @@ func (c *change) gate(under stress) *gate {
 	}
 	g.edited, g.editedInCluster = edited(previous, objects), c.editedInCluster()
 	g.scenario.Unchecked = slices.DeleteFunc(slices.Clone(c.after.manifests.Unchecked), func(u api.Unchecked) bool {
-		return c.before != nil && slices.ContainsFunc(c.before.manifests.Unchecked, func(was api.Unchecked) bool { return was.Key == u.Key && was.Digest == u.Digest })
+		return c.before != nil && !c.changesCluster() && slices.ContainsFunc(c.before.manifests.Unchecked, func(was api.Unchecked) bool { return was.Key == u.Key && was.Digest == u.Digest })
 	})
 
 	waves := c.after.waves(c.base(), !c.hasBase || c.changesCluster())

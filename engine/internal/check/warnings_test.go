@@ -10,6 +10,7 @@ var failOnWarn = Request{FailOnWarn: true}
 
 func TestWhatWasNotChecked(t *testing.T) {
 	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}\n"
+	const unpulled = "---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: db}, spec: {chart: {spec: {chart: db, sourceRef: {kind: HelmRepository, name: charts}}}}}\n"
 	reordered := "{kind: Broker, spec: {replicas: 3}, apiVersion: queues.example.com/v1, metadata: {name: orders}} # a comment\n"
 	runCases(t, []checkCase{
 		{name: "no base", cluster: oneNode, manifests: small + brokerOf(3), want: runner.Pass, says: []string{"unchecked: broker/orders"}, omits: "vacuous"},
@@ -20,6 +21,8 @@ func TestWhatWasNotChecked(t *testing.T) {
 		{name: "in the cluster", cluster: oneNode + brokerOf(3), manifests: small, want: runner.Pass, omits: "unchecked"},
 		{name: "edited in the cluster", baseCluster: oneNode + brokerOf(3), cluster: oneNode + brokerOf(4), manifests: small, want: runner.Pass, says: []string{"unchecked: broker/orders"}},
 		{name: "left alone in a changed cluster", baseCluster: oneNode + brokerOf(3), cluster: threeZones + brokerOf(3), manifests: small, want: runner.Pass, omits: "unchecked"},
+		{name: "a chart that is not there", cluster: oneNode, base: small + unpulled, manifests: small + unpulled, want: runner.Pass, omits: "unchecked"},
+		{name: "that chart in a changed cluster", baseCluster: threeZones, cluster: oneNode, manifests: small + unpulled, want: runner.Pass, says: []string{"unchecked: helmrelease/db"}},
 		{name: "no workload", cluster: oneNode + small, manifests: settings, want: runner.Pass, says: []string{"vacuous"}},
 		{name: "only a scaler", cluster: oneNode + small, manifests: hpaOf("web", 3, 3), want: runner.Pass, omits: "vacuous"},
 		{name: "only a deletion", cluster: oneNode, base: settings + small, manifests: settings, want: runner.Pass, omits: "vacuous"},
