@@ -162,7 +162,9 @@ func TestTimeThatHasNoEffectIsReported(t *testing.T) {
 	const (
 		template = "template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: app}]"
 		cronJob  = "manifests: {apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {schedule: '@daily', jobTemplate: {spec: {" + template + ", restartPolicy: Never}}}}}}\n"
-		rollout  = "manifests: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {progressDeadlineAbort: true, strategy: {canary: {}}, " + template + "}}}}\n"
+		scaled   = "pods: {name: web, replicas: 1}\nmanifests: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, " +
+			"triggers: [{type: cron, metadata: {timezone: UTC, start: 0 8 * * *, end: 0 18 * * *, desiredReplicas: '2'}}]}}\n"
+		rollout = "manifests: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {progressDeadlineAbort: true, strategy: {canary: {}}, " + template + "}}}}\n"
 	)
 	for _, test := range []struct {
 		text, about string
@@ -173,6 +175,8 @@ func TestTimeThatHasNoEffectIsReported(t *testing.T) {
 		{cronJob + "steps: {wait: 1h}", "no `clock`", true},
 		{cronJob + "steps: {wait: 1h}\nclock: 2026-01-05T00:00:00Z", "no `clock`", false},
 		{cronJob, "no `clock`", false},
+		{scaled + "steps: {wait: 1h}", "no cron trigger is active while it waits: scaledobject/web", true},
+		{scaled + "steps: {wait: 1h}\nclock: 2026-01-05T00:00:00Z", "no `clock`", false},
 		{rollout + "steps: [{restart: rollout/web}, {wait: 601s}]", "the abort at", true},
 		{rollout + "steps: [{wait: 1h}, {restart: rollout/web}, {wait: 600s}]", "the abort at", false},
 	} {

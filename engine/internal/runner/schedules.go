@@ -6,12 +6,14 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/keda"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
-// scheduleNotes tells of the CronJobs that a scenario with no clock leaves idle while it waits.
-func scheduleNotes(p *sim.Program) []string {
+// scheduleNotes tells of the CronJobs and cron triggers that a scenario with no clock leaves idle while it waits.
+func scheduleNotes(p *sim.Program) (notes []string) {
 	waits := false
 	for _, f := range p.Scenario.Footprints() {
 		waits = waits || f.Duration > 0
@@ -19,17 +21,21 @@ func scheduleNotes(p *sim.Program) []string {
 	if !waits || !p.Scenario.Clock.IsZero() {
 		return nil
 	}
-	var idle []string
-	for _, item := range p.Items {
-		if o := item.Object; o != nil && o.Group == batchv1.GroupName {
-			if cronJob, ok := o.Typed.(*batchv1.CronJob); ok && !ptr.Deref(cronJob.Spec.Suspend, false) {
-				idle = append(idle, o.Title())
-			}
+	var cronJobs, scalers []string
+	for _, o := range scenario.Objects(p.Items) {
+		if cronJob, ok := o.Typed.(*batchv1.CronJob); ok && o.Group == batchv1.GroupName && !ptr.Deref(cronJob.Spec.Suspend, false) {
+			cronJobs = append(cronJobs, o.Title())
+		}
+		if spec := keda.Parse(o); spec != nil && spec.HasCronTrigger() {
+			scalers = append(scalers, o.Title())
 		}
 	}
-	if len(idle) == 0 {
-		return nil
+	note := func(missed string, idle []string) {
+		if slices.Sort(idle); len(idle) > 0 {
+			notes = append(notes, "the scenario has no `clock`, so "+missed+" while it waits: "+words.Some(slices.Compact(idle), 3))
+		}
 	}
-	slices.Sort(idle)
-	return []string{"the scenario has no `clock`, so no schedule starts a Job while it waits: " + words.Some(slices.Compact(idle), 3)}
+	note("no schedule starts a Job", cronJobs)
+	note("no cron trigger is active", scalers)
+	return notes
 }

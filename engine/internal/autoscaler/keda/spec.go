@@ -124,6 +124,11 @@ func Parse(o *api.Object) *Spec {
 	return nil
 }
 
+// HasCronTrigger reports whether it needs the scenario's clock.
+func (s *Spec) HasCronTrigger() bool {
+	return slices.ContainsFunc(s.Triggers, func(t trigger) bool { return t.Type == cronType })
+}
+
 func (s *Spec) minReplicas() int32 { return ptr.Deref(s.MinReplicaCount, 0) }
 
 func (s *Spec) maxReplicas() int32 { return ptr.Deref(s.MaxReplicaCount, defaultMaxReplicas) }
