@@ -87,7 +87,7 @@ func (s *Set) Adjust(owner cluster.WorkloadID, t *cluster.Template) *cluster.Tem
 }
 
 // Recommended is what a vertical autoscaler recommends for a workload, if one does.
-func (s *Set) Recommended(_ *cluster.State, workload cluster.WorkloadID) (corev1.ResourceList, bool) {
+func (s *Set) Recommended(workload cluster.WorkloadID) (corev1.ResourceList, bool) {
 	for l := range all[VerticalAutoscaler](s) {
 		if targets, ok := l.Recommended(workload); ok {
 			return targets, true

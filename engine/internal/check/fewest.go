@@ -34,6 +34,8 @@ func (c *change) fewestNodes(ctx context.Context, request Request, options runne
 	}
 	if best.Status != runner.Pass {
 		if best.Status == runner.Fail {
+			// Nobody is going to pay for that size.
+			best.Impact = nil
 			best.Notes = append(best.Notes, fmt.Sprintf("no size of the pool %s passes; this is the check with %d nodes in it", pool.Name, size))
 		}
 		return best

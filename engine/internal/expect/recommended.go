@@ -25,7 +25,7 @@ func (c recommended) evaluate(v *evaluator, g *group) mismatch {
 		}
 	}
 	for _, id := range g.workloads {
-		target, _ := v.world.Autoscalers.Recommended(v.State, id)
+		target, _ := v.world.Autoscalers.Recommended(id)
 		for _, name := range slices.Sorted(maps.Keys(c.amounts)) {
 			want := c.amounts[name]
 			seen, has := target[corev1.ResourceName(name)]

@@ -85,7 +85,7 @@ func (c *checker) exceptsAll(e *scenario.Expectation) {
 			!slices.ContainsFunc(e.Except, x.alwaysMatches)
 	}
 	if !slices.ContainsFunc(c.pods().entries, remains) {
-		c.Warnings.Addf(e.Except[0].Pos, "except leaves out every pod of %s, so this expectation judges none", e.Pods)
+		c.Warnings.Addf(e.Except[0].Pos, "except leaves out every pod of %s, so this expectation judges none; if that is meant, add optional: true", e.Pods)
 	}
 }
 

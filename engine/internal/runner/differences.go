@@ -37,7 +37,7 @@ func differences(before, after *Result) (notes []string) {
 		for _, subject := range slices.Compact(slices.Sorted(slices.Values(subjects))) {
 			if aspect, text := was[subject].compare(is[subject]); text != "" && !told[subject+aspect] {
 				told[subject+aspect] = true
-				differ("after %s, %s %s", step.Name, subject, text)
+				differ("after %q, %s %s", step.Name, subject, text)
 			}
 		}
 	}

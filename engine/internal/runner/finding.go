@@ -56,7 +56,7 @@ func noEffect(f Finding) Finding {
 func noEffectWarnings(warnings diag.List) []Finding {
 	var findings []Finding
 	for _, d := range warnings {
-		findings = append(findings, noEffect(at(d.Pos, Finding{Message: d.Message, Fix: "correct it or leave it out; an expectation that is meant so may say optional: true"})))
+		findings = append(findings, noEffect(at(d.Pos, Finding{Message: d.Message, Fix: "correct it, or leave it out"})))
 	}
 	return findings
 }

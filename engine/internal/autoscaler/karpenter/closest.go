@@ -94,6 +94,9 @@ func (v *view) closestClaim(p *pod, m *misfit) *claim {
 	return c
 }
 
+// architectures has the values of kubernetes.io/arch, by the names that uname and AWS have for them.
+var architectures = map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
+
 // corrected stands for a requirement whose one value no type has, and that is a typo of a value that some type has.
 func corrected(r *requirement, types []*poolType) *requirement {
 	if !r.lists() || len(r.values) > 1 {
@@ -105,7 +108,7 @@ func corrected(r *requirement, types []*poolType) *requirement {
 			values = append(values, own.values...)
 		}
 	}
-	if meant := diag.Misspelt(r.values[0], values); meant != "" && !slices.Contains(values, r.values[0]) {
+	if meant := cmp.Or(architectures[r.values[0]], diag.Misspelt(r.values[0], values)); meant != "" && !slices.Contains(values, r.values[0]) {
 		return in(r.key, meant)
 	}
 	return r

@@ -194,6 +194,9 @@ var cases = map[string]struct{ scenario, advice, was, now string }{
 	"a misspelt instance type": {
 		"pods: {name: web, nodeSelector: {node.kubernetes.io/instance-type: larg}}\n" + nodePool("weight: 1", "expireAfter: Never"),
 		"to place web on a new node of the NodePool q, change node.kubernetes.io/instance-type=larg in the nodeSelector to node.kubernetes.io/instance-type=large", "larg}", "large}"},
+	"an architecture as AWS names it": {
+		"pods: {name: web, nodeSelector: {kubernetes.io/arch: x86_64}}\nsteps: {wait: 5m}\n" + object("karpenter.sh/v1", "NodePool", "template: {spec: {nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}}}"),
+		"to place web on a new node of the NodePool q, change kubernetes.io/arch=x86_64 in the nodeSelector to kubernetes.io/arch=amd64", "x86_64", "amd64"},
 	"a gate": {
 		oneNode + "pods: {name: web, schedulingGates: [{name: example.com/queue}]}",
 		"remove the scheduling gate example.com/queue, with a patch step if a controller would do so", "{name: example.com/queue}", ""},

@@ -76,7 +76,7 @@ func ResizeAnswer(target corev1.ResourceList, evicted int, successor corev1.Reso
 }
 
 func resized(w *sim.World) string {
-	target, _ := w.Autoscalers.Recommended(w.State, 0)
+	target, _ := w.Autoscalers.Recommended(0)
 	evicted, successor := 0, corev1.ResourceRequirements{}
 	for _, p := range w.State.AllPods() {
 		if p.Created > 0 {
