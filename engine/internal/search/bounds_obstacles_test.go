@@ -41,6 +41,10 @@ pods: {name: web}
 expect: {pods: ZONE=z, total: 0}`},
 		"another domain": {runBreaks, two + `
 steps: {remove: {any: node}, expect: {nodes: b, count: 1}}`},
+		"a DaemonSet's pod that would not be made again": {unlikeSurvivors, `
+nodes: [{name: a}, {name: b}, {name: c}]
+pods: {name: agent, kind: DaemonSet}
+steps: [{taint: {c: 'k=v:NoSchedule'}}, {restart: agent, expect: {pods: agent, total: '>=2', minRunning: 2}}]`},
 		"pods with other labels": {unlikeSurvivors, `
 cluster:
   - {apiVersion: v1, kind: Node, metadata: {name: a}, status: {allocatable: {cpu: 4, pods: 9}}}

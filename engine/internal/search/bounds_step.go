@@ -4,6 +4,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -156,13 +159,30 @@ func (s *stepProof) readRollouts() {
 	for _, c := range s.deleted {
 		s.meets(podsDisplaced, c.Cause == cluster.Evicted || c.Cause == cluster.Preempted)
 		v := s.vary(s.room.base.State, s.st.Top(c.Owner))
-		if owner := &s.st.Workloads[c.Owner]; owner.Active > 0 && !owner.Traits().Ordinals && !owner.Traits().PerNode {
+		if owner := &s.st.Workloads[c.Owner]; owner.Traits().PerNode {
+			s.meets(unlikeSurvivors, !owner.Gone && (owner.Active > owner.Replicas || s.wasMisscheduled(c.Change)))
+		} else if owner.Active > 0 && !owner.Traits().Ordinals {
 			b := s.batchWith(c.Template, c.Owner)
 			young := b != nil && hasMetrics && b.createdAt > max(c.at-warmUp, 0)
 			s.meets(unlikeSurvivors, young || s.hasOtherThan(c.Owner, c.Template.Unbound) || !v.thinned && slices.ContainsFunc(v.Pods, isUnsteady))
 			v.thinned = true
 		}
 	}
+}
+
+// wasMisscheduled reports whether a DaemonSet's deleted pod could have stayed on its node, but is not
+// made again. It matters when a rollout comes to such a pod.
+func (s *stepProof) wasMisscheduled(c cluster.Change) bool {
+	if c.Node == cluster.NoNode {
+		return false
+	}
+	for _, p := range s.st.PodsOn(c.Node) {
+		if p.Owner == c.Owner && !p.Terminating {
+			return false
+		}
+	}
+	wanted := &corev1.Pod{Spec: s.st.Workloads[c.Owner].PodTemplate.Spec}
+	return reach{affinity: nodeaffinity.GetRequiredNodeAffinity(wanted)}.selects(s.st.Nodes[c.Node].NodeSpec)
 }
 
 // isUnsteady reports whether a pod has a node, and does not run there or not for long.
