@@ -54,7 +54,9 @@ func (c keyedCheck) reads(w *sim.World, e *scenario.Expectation, v *choice.Varyi
 			reading, unless = choice.ReadsEvictions, !selectsAlike(w, e, v)
 		}
 	case "minRunning", "maxRunning":
-		reading, unless = choice.ReadsOrder, !selectsAlike(w, e, v)
+		if least, ok := c.podCheck.(minRunning); !ok || !least.isAssured(w, e, v) {
+			reading, unless = choice.ReadsOrder, !selectsAlike(w, e, v)
+		}
 	case "onlyOn", "neverOn":
 		unless = c.podCheck.(*placement).mayStray(w, v)
 	case "spread":
@@ -82,6 +84,11 @@ func selects(w *sim.World, e *scenario.Expectation, p *cluster.Pod) bool {
 // selectsAlike reports whether an expectation is about all of a workload's pods, or none.
 func selectsAlike(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
 	return !slices.ContainsFunc(v.Pods, func(p cluster.Pod) bool { return selects(w, e, &p) != selects(w, e, &v.Pods[0]) })
+}
+
+// isAssured reports whether this workload alone keeps enough pods running.
+func (c minRunning) isAssured(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
+	return v.Floor() >= c.bound && !slices.ContainsFunc(v.Pods, func(p cluster.Pod) bool { return !selects(w, e, &p) })
 }
 
 // mayStray reports whether some run could have a pod on a node that does not suit.

@@ -44,6 +44,8 @@ type prover struct {
 	insight Insight
 	limit   int64
 	room    *room
+	// stepOfBase is the world as the step of the latest base began.
+	stepOfBase *sim.World
 	// obstacle is the first that was met.
 	obstacle Obstacle
 	// independence gathers what the runs have shown, and needsSearch is set if one of them needs a search.
@@ -97,7 +99,7 @@ func (p *prover) readScenario(program *sim.Program) {
 // a node by then, it is the world before that step, so that the bounds see the whole of a drain.
 func (p *prover) findBase(racing bool) *sim.World {
 	step, end := p.playPrefix(racing, false)
-	if end.Step > 0 && end.State.NodeVersion != step.State.NodeVersion {
+	if p.stepOfBase = step; end.Step > 0 && end.State.NodeVersion != step.State.NodeVersion {
 		return step
 	}
 	return end

@@ -209,6 +209,8 @@ manifests: {BUDGET, spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}
 	const disk = "\nmanifests: [{CLASS, provisioner: disk.example.com}, {apiVersion: v1, kind: PersistentVolumeClaim, CLAIM}]\n"
 	for name, scenario := range map[string]string{
 		"a drain":               guarded + "steps: {drain: batch, expect: {pods: web, neverOn: batch}}",
+		"a budget's minimum":    guarded + "steps: {drain: {any: node}, expect: {pods: web, minRunning: 8}}",
+		"a rollout's minimum":   guarded + "steps: {restart: web, expect: {pods: web, minRunning: 7}}",
 		"a drain of any node":   guarded + "steps: {drain: {any: node}, expect: {pods: '*'}}",
 		"an upgrade":            guarded + "steps: {replace: batch, expect: {pods: '*'}}",
 		"static pods":           guarded + static + "steps: {replace: [w1, batch], expect: {pods: '*'}}",

@@ -16,6 +16,7 @@ func (s *stepProof) readVerdict(v *varying, isNew bool) {
 	s.work += int64(len(v.Pods))
 	v.Nodes, v.Evicts = s.nodesOf, s.loss == drain || s.loss == failure
 	v.Apart = func(key string) bool { return s.keepsApart(v, key) }
+	v.Floor = func() int { return s.floor(v) }
 	reading := s.insight.Reads(s.w, &v.Varying)
 	if (reading == choice.ReadsEvictions || reading == choice.ReadsOrder) && !s.keepsPace(v, isNew) {
 		reading = choice.ReadsPlacement
@@ -27,10 +28,13 @@ func (s *stepProof) readVerdict(v *varying, isNew bool) {
 	s.searched = s.searched || reading >= choice.ReadsOrder
 }
 
+// takesTime reports whether some pod may be slow to start or stop.
+func (s *stepProof) takesTime() bool { return s.timed || len(s.w.Program.Scenario.Timing) > 0 }
+
 // keepsPace reports whether as many of a workload's pods run at each moment of this step whichever way
 // the ties go, given that all find a node. Races can change that, but not how many are evicted.
 func (s *stepProof) keepsPace(v *varying, isNew bool) bool {
-	if s.timed || len(s.w.Program.Scenario.Timing) > 0 || slices.ContainsFunc(v.Pods, isUnsteady) {
+	if s.takesTime() || slices.ContainsFunc(v.Pods, isUnsteady) {
 		return false
 	}
 	// A lost node has to hold the same pods in every run, and their budget no others.
@@ -73,8 +77,7 @@ func (s *stepProof) keepsApart(v *varying, key string) bool {
 // nodesOf is choice.Varying.Nodes.
 func (s *stepProof) nodesOf(p *cluster.Pod) iter.Seq[cluster.NodeID] {
 	base, r := s.room.base.State, reachOf(p.Template)
-	staysOff := !s.reopened && !p.Template.Mirror() && !s.st.Workloads[p.Owner].OwnerTraits().PerNode &&
-		!r.tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	staysOff := !s.reopened && !p.Template.Mirror() && !s.st.Workloads[p.Owner].OwnerTraits().PerNode && !r.tolerates(cordon)
 	runs := func(id cluster.NodeID) bool {
 		n := &s.st.Nodes[id]
 		return !n.Gone && !n.Failed && (!s.emptied[id] || !staysOff)

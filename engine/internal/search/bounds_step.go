@@ -100,7 +100,7 @@ func (s *stepProof) conclude() {
 		s.readVerdict(&s.workloads[i], i >= varied)
 	}
 	// Time is shared by all, so no workload is independent of one that takes some.
-	s.meets(discerned, s.searched && (s.timed || len(s.w.Program.Scenario.Timing) > 0))
+	s.meets(discerned, s.searched && s.takesTime())
 	for i := range s.workloads {
 		s.judge(&s.workloads[i])
 	}

@@ -247,7 +247,7 @@ func TestIndependentPartsAreNotMultiplied(t *testing.T) {
 expect: {pods: web, spread: {over: zone, maxSkew: 1}}`},
 		"the order of a rollout": {true, `
   - {name: web, replicas: 4}
-steps: {restart: web, expect: {pods: web, minRunning: 3}}`},
+steps: {restart: web, expect: {pods: web, maxRunning: 5}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newSubject(t, t.TempDir(), unlikeCrowd()+c.scenario)
