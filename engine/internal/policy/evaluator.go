@@ -120,9 +120,6 @@ func (ev *Evaluator) Decide(ctx context.Context, w *sim.World) ([]Violation, dia
 	return ev.apply(ctx, w, true)
 }
 
-// Decides reports whether Decide can report anything, other than for an expectation.
-func (ev *Evaluator) Decides() bool { return ev.denies || ev.options.WarningsDecide }
-
 // NamesMatter reports whether the verdict could tell alike nodes or pods apart by their names.
 func (ev *Evaluator) NamesMatter() bool {
 	if ev.program.Config.UsesPlugins() && slices.ContainsFunc(ev.set.plugins, func(p *pluginCode) bool { return !p.blindToNames }) {

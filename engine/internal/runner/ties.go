@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/expect"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/search"
@@ -29,17 +30,29 @@ func (r *Runner) search(ctx context.Context, result *Result) {
 
 // prove tries a proof by bounds, which needs no search.
 func (r *Runner) prove(ctx context.Context) search.Proof {
-	switch {
-	case r.options.Ties == TiesFirst:
+	if r.options.Ties == TiesFirst {
 		return search.Proof{}
-	case r.rules.Decides() || r.warningsMayFail():
-		return search.Proof{Obstacle: "a rule can fail the run"}
+	}
+	both := insight{r.Criteria, r.rules.Reads()}
+	switch {
+	case both.ofRules > choice.ReadsCounts || r.warningsMayFail():
+		return search.Proof{Obstacle: "a rule that can fail the run could read where pods are"}
 	case !r.Criteria.AllowsBounds():
 		return search.Proof{Obstacle: "an expectation reads more than the pods that it selects"}
 	}
 	options := r.searchOptions(false)
 	options.Races = r.raceLevel() != RacesOff
-	return search.Prove(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, r.Criteria, options)
+	return search.Prove(ctx, r.start(ctx, false), func(w *sim.World) bool { return r.breaks(ctx, w) }, both, options)
+}
+
+// insight is what the criteria and the rules read together.
+type insight struct {
+	criteria search.Insight
+	ofRules  choice.Reading
+}
+
+func (in insight) Reads(w *sim.World, v *choice.Varying) choice.Reading {
+	return max(in.criteria.Reads(w, v), in.ofRules)
 }
 
 func (r *Runner) searchTies(ctx context.Context, result *Result, proof search.Proof) {
@@ -70,7 +83,7 @@ func (r *Runner) explore(ctx context.Context, options search.Options, independen
 
 func (r *Runner) searchOptions(onlyDomains bool) search.Options {
 	return search.Options{
-		Budget: r.options.Budget, OnlyDomains: onlyDomains, Harmless: r.Harmless, JudgeWork: r.rules.Work,
+		Budget: r.options.Budget, OnlyDomains: onlyDomains, Harmless: r.Harmless, JudgeWork: r.rules.Work, Progress: r.options.OnProgress,
 		NamesMatter: r.rules.NamesMatter(), LabelsMatter: len(r.policies.Inputs()) > 0,
 	}
 }

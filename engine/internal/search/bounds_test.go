@@ -36,20 +36,21 @@ func (r subject) someRunBreaks(breaks func(*sim.World) bool, races bool) bool {
 		races && Explore(r.t.Context(), r.start(), breaks, Options{Races: true, Budget: 1000}).Counter != nil
 }
 
-// everyCount is the Insight of countsDiffer.
-type everyCount struct{}
-
-func (everyCount) Reads(*sim.World, *choice.Varying) choice.Reading { return choice.ReadsCounts }
+// stageOf is the step, and the nodes that have been lost.
+func stageOf(w *sim.World) string {
+	stage := fmt.Sprint(w.Step, w.Picked)
+	for _, n := range w.State.Nodes {
+		stage += fmt.Sprint(n.Gone, n.Failed, n.Object.Spec.Unschedulable)
+	}
+	return stage
+}
 
 // countsDiffer breaks a run in which some workload has other counts than in the first that lost the same nodes.
 func countsDiffer() func(*sim.World) bool {
 	first := map[string]string{}
 	return func(w *sim.World) bool {
 		st := w.State
-		where, counts := fmt.Sprint(w.Step, w.Picked), map[string][3]uint64{}
-		for _, n := range st.Nodes {
-			where += fmt.Sprint(n.Gone, n.Failed, n.Object.Spec.Unschedulable)
-		}
+		where, counts := stageOf(w), map[string][3]uint64{}
 		for _, p := range st.AllPods() {
 			name := st.Workloads[st.Top(p.Owner)].Name
 			if c := counts[name]; !p.Terminating {
@@ -84,7 +85,7 @@ func TestWhatBoundsProveNoRunBreaks(t *testing.T) {
 						t.Errorf("seed %d is proved by bounds (%+v), but some run breaks it\n%s", seed, proof, text)
 					}
 				}
-				if proof := r.prove(func(*sim.World) bool { return false }, everyCount{}, ""); proof.Ties {
+				if proof := r.prove(func(*sim.World) bool { return false }, fixedReading(choice.ReadsCounts), ""); proof.Ties {
 					if counts++; r.someRunBreaks(countsDiffer(), proof.Races) {
 						t.Errorf("seed %d has the same counts in all runs by bounds (%+v), but they differ\n%s", seed, proof, text)
 					}
