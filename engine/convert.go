@@ -20,6 +20,7 @@ func (o Options) internal() runner.Options {
 		Repositories: o.Repositories,
 		Destination:  o.Destination,
 		Update:       o.Update,
+		OnProgress:   o.OnProgress,
 		OmitSteps:    o.OmitSteps,
 		OnInput:      o.OnInput,
 	}

@@ -51,6 +51,8 @@ type Options struct {
 	OmitSteps bool
 	// OnInput, if set, is told of each file and folder that the result depends on.
 	OnInput func(path string)
+	// OnProgress, if set, is told how far the search has got, in words for a person. It is called often.
+	OnProgress func(status string)
 }
 
 // Query says which scheduling attempt to explain.

@@ -39,8 +39,8 @@ With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 			if explained != "" {
 				return explainCheck(cmd, change, explained, options, &outputs)
 			}
-			stop := showProgress(func() string { return "checking" })
-			results := engine.CheckVersions(cmd.Context(), change, options)
+			followed, stop := showSearchProgress(options, func() string { return "checking" })
+			results := engine.CheckVersions(cmd.Context(), change, followed)
 			stop()
 			if err := cmd.Context().Err(); err != nil {
 				return err

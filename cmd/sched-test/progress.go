@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/schedtest/sched-test/engine"
 )
 
 const (
@@ -20,6 +23,15 @@ func showProgress(status func() string) (stop func()) {
 	}
 	w, _ := console(stderr)
 	return drawProgress(w, status)
+}
+
+// showSearchProgress is showProgress, with what the search last told the options that it gives.
+func showSearchProgress(options engine.Options, status func() string) (_ engine.Options, stop func()) {
+	var latest atomic.Value
+	if latest.Store(""); isTerminal(stderr) {
+		options.OnProgress = func(search string) { latest.Store("; " + search) }
+	}
+	return options, showProgress(func() string { return fmt.Sprint(status(), latest.Load()) })
 }
 
 func drawProgress(w io.Writer, status func() string) (stop func()) {

@@ -72,11 +72,11 @@ func (r *runner) run(ctx context.Context, suite *engine.Suite) error {
 	}
 
 	var done, failed atomic.Int64
-	stop := showProgress(func() string {
+	options, stop := showSearchProgress(r.options, func() string {
 		return fmt.Sprintf("%d of %d done, %d failed", done.Load(), len(scenarios), failed.Load())
 	})
 	results, err := inParallel(ctx, scenarios, func(scenario *engine.Scenario) []engine.Result {
-		results := engine.Run(ctx, scenario, r.options)
+		results := engine.Run(ctx, scenario, options)
 		done.Add(1)
 		if slices.ContainsFunc(results, func(result engine.Result) bool { return result.Status != engine.Pass }) {
 			failed.Add(1)

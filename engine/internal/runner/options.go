@@ -24,6 +24,7 @@ type Options struct {
 	Update       bool
 	OmitSteps    bool
 	OnInput      func(path string)
+	OnProgress   func(status string)
 }
 
 // Settings are the options that bear on reading sources.

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -130,6 +131,9 @@ func (p *prover) follow(from *sim.World, d *demand) {
 	}
 	for rank, count := 0, 1; rank < count && p.obstacle == ""; rank++ {
 		before := p.work
+		if p.progress != nil && count > 1 {
+			p.progress(fmt.Sprintf("proving by bounds, domain %d of %d", rank+1, count))
+		}
 		ch := path{deviations: []deviation{{place{series: domains}, rank}}}.follower(func(d *decision, _ int) { count = d.count() })
 		ch.world = p.clone(from)
 		next := d.clone()

@@ -68,6 +68,7 @@ func (e *explorer) newDFS(onlyDomains bool) *dfs {
 func (k *dfs) resume(limit int64) bool {
 	for len(k.open) > 0 && !k.abandoned && !k.stopped(limit) {
 		k.branch, k.open = k.open[len(k.open)-1], k.open[:len(k.open)-1]
+		k.showProgress()
 		k.run(limit)
 		k.picker.world.State.Discard()
 		k.release()

@@ -6,12 +6,14 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
+	"github.com/schedtest/sched-test/engine/internal/words"
 )
 
 // DefaultBudget ends a search within a few seconds.
@@ -20,8 +22,9 @@ const DefaultBudget = 150_000
 // minRuns is how many whole runs the default budget buys at least, however large the cluster.
 const minRuns = 5
 
-// A quick search has an eighth of the budget, and at least two whole runs.
-const quickShare, quickRuns = 8, 2
+// A quick search has an eighth of the budget, and at least two whole runs if those cost at most 16 times
+// that. The cost of a race grows with the square of the pods that move at once.
+const quickShare, quickRuns, quickOverdraft = 8, 2, 16
 
 // visitsPerUnit is how many visits to a node or a pod make a unit of the budget. It is about what
 // one state of a small cluster costs.
@@ -50,6 +53,8 @@ type Options struct {
 	Independence *Independence
 	// JudgeWork, if set, is a running count of what breaks has cost, in visits to a node.
 	JudgeWork func() int64
+	// Progress, if set, is told in words how far the work has got.
+	Progress func(status string)
 }
 
 // Verdict is what a search found.
@@ -81,11 +86,14 @@ type explorer struct {
 	independence *Independence
 	racing       bool
 	reducer      reducer
-	// work counts visits to nodes and pods.
-	work         int64
+	progress     func(string)
+	// work counts visits to nodes and pods, as budget does.
+	work, budget int64
 	states, runs int
-	// sampled counts the whole runs outside the depth-first search. It reaches minRuns even beyond the budget.
+	// sampled counts the whole runs outside the depth-first search. It reaches minRuns even beyond the
+	// budget, though not beyond overdraft.
 	sampled, minRuns int
+	overdraft        int64
 	// found is set with the path of a run that breaks.
 	found bool
 	path  path
@@ -98,7 +106,7 @@ func Explore(ctx context.Context, start *sim.World, breaks func(*sim.World) bool
 }
 
 func newExplorer(ctx context.Context, start *sim.World, breaks func(*sim.World) bool, options Options) *explorer {
-	e := &explorer{ctx: ctx, start: start, breaks: breaks, harmless: options.Harmless, keyer: newKeyer(start.Program, options)}
+	e := &explorer{ctx: ctx, start: start, breaks: breaks, harmless: options.Harmless, progress: options.Progress, keyer: newKeyer(start.Program, options)}
 	if options.JudgeWork != nil {
 		e.breaks = func(w *sim.World) bool {
 			before := options.JudgeWork()
@@ -123,8 +131,10 @@ func (o Options) allowance() (budget int64, runs int) {
 }
 
 func (e *explorer) explore(options Options) Verdict {
-	var budget int64
-	budget, e.minRuns = options.allowance()
+	e.budget, e.minRuns = options.allowance()
+	if e.overdraft = unbounded; options.Quick {
+		e.overdraft = quickOverdraft * e.budget
+	}
 	e.racing, e.reducer.work = options.Races, &e.work
 	if e.guide, e.independence = options.Guide, options.Independence; e.independence.ignoresNodes() {
 		e.keyer.ignoresNodes = true
@@ -136,9 +146,9 @@ func (e *explorer) explore(options Options) Verdict {
 	case options.OnlyDomains:
 		e.searchDomains()
 	case options.Races:
-		exhaustive = e.searchRaces(budget)
+		exhaustive = e.searchRaces(e.budget)
 	default:
-		exhaustive = e.searchTies(budget)
+		exhaustive = e.searchTies(e.budget)
 	}
 	verdict := Verdict{Runs: e.runs, Exhaustive: exhaustive && !e.found, States: max(e.states, 1)}
 	if e.found {
@@ -205,6 +215,17 @@ const unbounded = 1 << 62
 
 func (e *explorer) stopped(limit int64) bool { return e.found || e.work >= limit || e.ctx.Err() != nil }
 
+func (e *explorer) showProgress() {
+	if e.progress == nil {
+		return
+	}
+	what := "ties"
+	if e.racing {
+		what = "races"
+	}
+	e.progress(fmt.Sprintf("searching %s, %s, %d%% of the budget", what, words.Count(e.runs, "run"), min(e.work/max(e.budget/100, 1), 100)))
+}
+
 func size(w *sim.World) int64 {
 	return int64(len(w.State.Nodes) + len(w.State.Pods) + len(w.State.Workloads))
 }
@@ -230,6 +251,10 @@ func (e *explorer) advance(w *sim.World, ch *picker) (settled, broke bool) {
 	}
 	if w.Racing() {
 		e.work += int64(w.Backlog()) / 8
+		if w.Draining {
+			// Each move asks the budget of every pod that is left to evict.
+			e.work += 8 * int64(len(w.Listed()))
+		}
 	}
 	if scheduled = w.Scheduler.Work() - scheduled; scheduled == 0 {
 		// A controller may have looked at everything, though only briefly.

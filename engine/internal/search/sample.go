@@ -20,7 +20,7 @@ func (e *explorer) sample(limit int64) {
 // limitFor lifts a limit until enough whole runs have been sampled.
 func (e *explorer) limitFor(limit int64) int64 {
 	if e.sampled < e.minRuns {
-		return unbounded
+		return max(limit, e.overdraft)
 	}
 	return limit
 }
@@ -48,7 +48,7 @@ func (e *explorer) sampleExtremes(limit int64) {
 
 // try makes one run, and keeps its path if it breaks the scenario.
 func (e *explorer) try(ch *picker, limit int64) {
-	if e.play(ch, limit) {
+	if e.showProgress(); e.play(ch, limit) {
 		e.found, e.path = true, ch.path
 	}
 	if e.states++; ch.world.Over() {
