@@ -46,11 +46,15 @@ func TestRulesLetPoolsGrowToTheirBounds(t *testing.T) {
 				checkCase{name: name + " beyond " + c.rule, cluster: cluster, manifests: c.beyond, want: runner.Pass, says: []string{c.rule}})
 		}
 	}
+	_, pool, _ := strings.Cut(nodePoolOf(""), "---")
+	onAWS := oneNode + "---" + pool
 	oldAPI := oneNode + "---\n{apiVersion: karpenter.sh/v1beta1, kind: NodePool, metadata: {name: old}}\n"
 	runCases(t, append(cases,
 		checkCase{name: "says the limit", cluster: nodePoolOf("cpu: 8"), manifests: one + hpaOf("web", 1, 50), want: runner.Pass, says: []string{"8 would run", "8 of 8 cpu is taken"}},
 		checkCase{name: "says why a pod is passed over", cluster: nodePoolOf(""), manifests: deployment("web", 1, "1", "nodeSelector: {karpenter.sh/capacity-typ: spot}"), want: runner.Fail, says: []string{"Karpenter does not allow the label"}},
 		checkCase{name: "a type in place of a file", cluster: clusterFile("instanceTypes: [m5.large]"), manifests: one, want: runner.Error, says: []string{"write {name: m5.large}"}},
+		checkCase{name: "a type that the table lacks", cluster: onAWS, manifests: deployment("web", 1, "1", "nodeSelector: {node.kubernetes.io/instance-type: i4i.large}"), want: runner.Pass, says: []string{"unchecked: "}, omits: "unknown-node-label"},
+		checkCase{name: "a family that it lacks", cluster: onAWS, manifests: deployment("web", 1, "1", "nodeSelector: {karpenter.k8s.aws/instance-family: i4i}"), want: runner.Pass, says: []string{"unchecked: "}, omits: "unknown-node-label"},
 		checkCase{name: "no limit", cluster: nodePoolOf(""), manifests: one + hpaOf("web", 1, 500), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a pool that is not simulated", cluster: oldAPI, manifests: one + hpaOf("web", 1, 50), want: runner.Pass, omits: "does not fit"},
 		checkCase{name: "a run gets a new node", cluster: nodePoolOf(""), manifests: cronJobOf("1", ""), want: runner.Pass, omits: "no room"},

@@ -107,14 +107,19 @@ func PossibleLabels(o *api.Object, written []*instancetype.Type) map[string][]st
 		}
 	}
 	add(p.fixedLabels())
-	if written == nil && p.onAWS() {
+	open := written == nil && p.onAWS()
+	if open {
 		written = instancetype.AWS()
-		for _, key := range awsKeys {
-			possible[p.key(key)] = nil
-		}
 	}
 	for _, t := range written {
 		add(t.Labels)
+	}
+	if open {
+		// AWS has more types than the table.
+		possible[corev1.LabelInstanceTypeStable] = nil
+		for _, key := range awsKeys {
+			possible[p.key(key)] = nil
+		}
 	}
 	for _, r := range p.written {
 		if r.lists() {
