@@ -92,6 +92,7 @@ func publicExplanation(e runner.Explanation) Explanation {
 		Node:    e.Node,
 		Message: e.Message,
 		Victims: e.Victims,
+		Why:     e.Why,
 		Nodes:   convertEach(e.Nodes, func(v runner.NodeVerdict) NodeVerdict { return NodeVerdict(v) }),
 	}
 }

@@ -51,6 +51,19 @@ func TestExplain(t *testing.T) {
 	}
 }
 
+func TestExplainSaysWhyKarpenterLaunchesNoNode(t *testing.T) {
+	s := scenarioOf(t, `
+instanceTypes: {name: small, cpu: 2, memory: 8Gi, price: 1}
+manifests: {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: general}, spec: {limits: {cpu: 1}, template: {spec: {nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}}}}}
+pods: {name: web}
+steps: {wait: 5m}
+`)
+	e, problems := engine.Explain(t.Context(), s, engine.Query{Pod: "web"}, engine.Options{})
+	if problems != nil || len(e.Why) != 1 || !strings.Contains(e.Why[0], "limit") {
+		t.Errorf("%+v %s", e, tell(problems))
+	}
+}
+
 func TestExplainRefusesBadQueries(t *testing.T) {
 	s := scenarioOf(t, explained)
 	for want, query := range map[string]engine.Query{

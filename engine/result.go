@@ -185,6 +185,8 @@ type Explanation struct {
 	Message string        `json:"message"`
 	Victims []string      `json:"victims"`
 	Nodes   []NodeVerdict `json:"nodes"`
+	// Why says why Karpenter launches no node for a pod that has none.
+	Why []string `json:"why,omitempty"`
 }
 
 // NodeVerdict is what the scheduler made of one node.

@@ -138,6 +138,7 @@ func (t *podTrace) ended(w *sim.World) {
 			if last.Node == "" {
 				e.Victims = last.Victims
 			}
+			e.Why = w.WhyNoNodeFor(id)
 			t.found[e.Pod] = e
 		} else if node := w.State.Nodes[p.Node].Name; last.Node != node {
 			e := Explanation{Pod: p.FullName(), Node: node, Message: "the pod has a nodeName, so it skipped the scheduler"}

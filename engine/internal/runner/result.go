@@ -115,6 +115,7 @@ type Explanation struct {
 	Message string
 	Victims []string
 	Nodes   []NodeVerdict
+	Why     []string
 }
 type NodeVerdict struct {
 	Name     string

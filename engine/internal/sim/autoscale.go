@@ -52,15 +52,20 @@ func AddsNodes(item scenario.Item) bool {
 func (w *World) ExplainPools() []string { return w.Autoscalers.ExplainNodes() }
 
 // WhyNoNode says why no node is added for the first Pending pod of a workload.
-func (w *World) WhyNoNode(id cluster.WorkloadID) (why []string) {
+func (w *World) WhyNoNode(id cluster.WorkloadID) []string {
 	pending := w.State.PendingUnder(id)
 	if len(pending) == 0 {
 		return nil
 	}
 	w.State.SortPods(pending)
+	return w.WhyNoNodeFor(pending[0])
+}
+
+// WhyNoNodeFor is the same for one Pending pod.
+func (w *World) WhyNoNodeFor(pod cluster.PodID) (why []string) {
 	for _, l := range w.Loops {
 		if explainer, ok := l.(autoscaler.PodExplainer); ok {
-			if line := explainer.WhyNoNode(pending[0]); line != "" {
+			if line := explainer.WhyNoNode(pod); line != "" {
 				why = append(why, line)
 			}
 		}

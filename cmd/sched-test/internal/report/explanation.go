@@ -39,6 +39,9 @@ func (e Explanation) Write(w io.Writer, format Format, colored bool) error {
 	if e.Message != "" {
 		p.line(plain(e.Message))
 	}
+	for _, why := range e.Why {
+		p.line(plain(why))
+	}
 	if len(e.Victims) > 0 {
 		p.line(yellow("It preempts "), plain(strings.Join(e.Victims, ", ")))
 	}
