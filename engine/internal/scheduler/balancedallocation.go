@@ -74,15 +74,18 @@ func (pl *balancedAllocation) highestScore(sizes *sizeRange, loads *loadRange) i
 	}
 	cpu, memory := sizes.cpu.times(pl.requests.CPU), sizes.memory.times(pl.requests.Memory)
 	added, before := interval{cpu.low - memory.high, cpu.high - memory.low}, loads.imbalance
+	mostAfter := floorOfBound(maxScore - float64(leastImbalance(before, added)*(maxScore/2)))
 	if !pl.scoresChange {
-		return floorOfBound(maxScore - float64(leastImbalance(before, added)*(maxScore/2)))
+		return mostAfter
 	}
 	// The gain is greatest at one end of the interval, and rounding twice adds less than 1 to it.
 	gain := math.Abs(before.low) - leastImbalance(point(before.low), added)
 	if other := math.Abs(before.high) - leastImbalance(point(before.high), added); other > gain {
 		gain = other
 	}
-	return maxScore/2 + (maxScore/2+floorOfBound(float64(gain*(maxScore/2))+1))/2
+	// A narrow interval tells how each of the two is rounded.
+	leastBefore := -floorOfBound(float64(max(-before.low, before.high)*(maxScore/2))) + maxScore - 1
+	return maxScore/2 + (maxScore/2+min(floorOfBound(float64(gain*(maxScore/2))+1), mostAfter-leastBefore))/2
 }
 
 // leastImbalance is how near to zero the sum of two imbalances can be.

@@ -14,7 +14,9 @@ type loadIndex struct {
 	read     int
 	trees    []*loadTree
 	byKey    map[string]*loadTree
-	key      []byte
+	// key and sorted are scratch space.
+	key    []byte
+	sorted []sortedNode
 	// entries is by node.
 	entries []indexEntry
 	// apart are the nodes that the last cycle set apart.
@@ -63,7 +65,7 @@ func (f *framework) loadIndex() *loadIndex {
 	return x
 }
 
-// reindexAll goes by name, so that the nodes that fill up first are neighbours in a tree.
+// reindexAll goes by name, so that alike nodes that fill up first are neighbours in a tree.
 func (f *framework) reindexAll(x *loadIndex) {
 	for _, node := range f.s.nodes.order.nodes() {
 		if int(node) < len(x.entries) {
@@ -80,18 +82,18 @@ func (f *framework) reindex(x *loadIndex, node cluster.NodeID) {
 		e.leave()
 		return
 	}
-	respecified := e.tree == nil || e.node.NodeSpec != n.NodeSpec
+	tree := e.tree
+	respecified := tree == nil || e.node.NodeSpec != n.NodeSpec
 	if respecified || len(f.viewers) > 0 {
-		if tree := f.treeOf(x, class, f.s.at(node)); respecified || tree != e.tree {
-			e.leave()
-			*e = indexEntry{tree, tree.add(node, n), *n}
-			return
-		}
+		tree = f.treeOf(x, class, f.s.at(node))
 	}
-	if !sameLoad(&e.node, n) {
-		e.node = *n
-		e.tree.set(e.leaf, loadOf(node, n))
+	if !respecified && tree == e.tree && sameLoad(&e.node, n) {
+		return
 	}
+	if e.leave(); tree.isFull() {
+		tree.sort(x, f.s.nodes.order.ranks())
+	}
+	*e = indexEntry{tree, tree.add(node, n), *n}
 }
 
 func (e *indexEntry) leave() {

@@ -51,6 +51,8 @@ type loadRange struct {
 	// assumed is the sum of the two shares as NodeResourcesFit scores them, and largestShare the larger one.
 	assumed      interval
 	largestShare float64
+	// leastCPU and leastMemory are the lowest of each of those shares.
+	leastCPU, leastMemory float64
 	// standIns is the most by which that sum exceeds the requested shares, each taken to be at most 1.
 	standIns float64
 	// imbalance is the requested share of CPU less that of memory.
@@ -64,6 +66,7 @@ func loadOf(id cluster.NodeID, n *cluster.Node) loadRange {
 	cpu, memory := share(min(n.Requested.CPU, has.CPU), has.CPU), share(min(n.Requested.Memory, has.Memory), has.Memory)
 	assumedCPU, assumedMemory := share(n.AssumedCPU, has.CPU), share(n.AssumedMemory, has.Memory)
 	r.assumed, r.largestShare, r.imbalance = point(assumedCPU+assumedMemory), max(assumedCPU, assumedMemory), point(cpu-memory)
+	r.leastCPU, r.leastMemory = assumedCPU, assumedMemory
 	r.standIns = max(0, assumedCPU-cpu) + max(0, assumedMemory-memory)
 	return r
 }
@@ -72,6 +75,7 @@ func loadOf(id cluster.NodeID, n *cluster.Node) loadRange {
 func (r *loadRange) join(a, b *loadRange) {
 	r.leastFree, r.mostFree = a.leastFree.Min(b.leastFree), a.mostFree.Max(b.mostFree)
 	r.nodes, r.assumed, r.imbalance = a.nodes+b.nodes, a.assumed.join(b.assumed), a.imbalance.join(b.imbalance)
+	r.leastCPU, r.leastMemory = min(a.leastCPU, b.leastCPU), min(a.leastMemory, b.leastMemory)
 	r.largestShare, r.standIns = max(a.largestShare, b.largestShare), max(a.standIns, b.standIns)
 }
 

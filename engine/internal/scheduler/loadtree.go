@@ -1,17 +1,24 @@
 package scheduler
 
-import "github.com/schedtest/sched-test/engine/internal/cluster"
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
 
 // loadTree is a complete binary tree over nodes of one class and about one size, with a loadRange at each vertex.
+// Narrow ranges give tight bounds. So a node whose load changes moves to the next unused leaf, and
+// the leaves are sorted by load when none is left.
 type loadTree struct {
 	// sizes is not set unless sized: the nodes then have both CPU and memory.
 	sizes sizeRange
 	sized bool
 	// vertices has the root at 1, and the children of i at 2i and 2i+1. Its second half are the leaves.
 	vertices []vertex
-	// Leaves are numbered from 0. Of the first used, the vacant ones have lost their node.
-	used   int32
-	vacant []int32
+	// Leaves are numbered from 0. Some of the first used have lost their node.
+	used int32
 }
 
 type vertex struct {
@@ -28,38 +35,44 @@ func (t *loadTree) leaves() int32 { return int32(len(t.vertices) / 2) }
 
 func (t *loadTree) isLeaf(i int32) bool { return i >= t.leaves() }
 
-// add gives the node's leaf.
+func (t *loadTree) isFull() bool { return t.used == t.leaves() }
+
+// add gives the node's leaf. The tree must not be full.
 func (t *loadTree) add(id cluster.NodeID, n *cluster.Node) (leaf int32) {
 	size, sized := sizeOf(n)
 	if t.used == 0 {
 		t.sizes, t.sized = size, sized
 	}
 	t.sizes = sizeRange{t.sizes.cpu.join(size.cpu), t.sizes.memory.join(size.memory)}
-	if last := len(t.vacant) - 1; last >= 0 {
-		leaf, t.vacant = t.vacant[last], t.vacant[:last]
-	} else {
-		if t.used == t.leaves() {
-			t.double()
+	t.set(t.used, loadOf(id, n))
+	t.used++
+	return t.used - 1
+}
+
+// sort puts the nodes in the first leaves, emptiest first and then by name, with room for at least half as many more.
+func (t *loadTree) sort(x *loadIndex, ranks []int32) {
+	x.sorted = x.sorted[:0]
+	for i := t.leaves(); i < t.leaves()+t.used; i++ {
+		if v := &t.vertices[i]; v.nodes > 0 {
+			x.sorted = append(x.sorted, sortedNode{v.assumed.low, ranks[v.first], v.first})
 		}
-		leaf = t.used
-		t.used++
 	}
-	t.set(leaf, loadOf(id, n))
-	return leaf
-}
-
-func (t *loadTree) double() {
-	old, leaves := t.vertices[t.leaves():], max(1, 2*t.leaves())
-	t.vertices = make([]vertex, 2*leaves)
-	for leaf := range old {
-		t.set(int32(leaf), old[leaf].loadRange)
+	slices.SortFunc(x.sorted, func(a, b sortedNode) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.rank, b.rank)) })
+	t.vertices, t.used = zeroed(t.vertices, 2<<bits.Len(uint(len(x.sorted)*3/2))), int32(len(x.sorted))
+	for leaf, n := range x.sorted {
+		e := &x.entries[n.id]
+		e.leaf = int32(leaf)
+		t.set(e.leaf, loadOf(n.id, &e.node))
 	}
 }
 
-func (t *loadTree) remove(leaf int32) {
-	t.set(leaf, loadRange{})
-	t.vacant = append(t.vacant, leaf)
+type sortedNode struct {
+	load float64
+	rank int32
+	id   cluster.NodeID
 }
+
+func (t *loadTree) remove(leaf int32) { t.set(leaf, loadRange{}) }
 
 func (t *loadTree) set(leaf int32, load loadRange) {
 	i := t.leaves() + leaf

@@ -197,7 +197,7 @@ func (pl *nodeResourcesFit) Score(n *nodeInfo) int64 {
 
 func (*nodeResourcesFit) readsOnlyLoads() bool { return true }
 
-// highestScore leaves out the roundings of Score, which are all downward.
+// highestScore may leave out the roundings of Score, which are all downward.
 func (pl *nodeResourcesFit) highestScore(sizes *sizeRange, loads *loadRange) int64 {
 	if !pl.evenlyWeighted || pl.strategy == byShape {
 		return maxScore
@@ -211,5 +211,8 @@ func (pl *nodeResourcesFit) highestScore(sizes *sizeRange, loads *loadRange) int
 	if uncounted > 0 {
 		uncounted = min(uncounted, max(0, loads.largestShare+cpu.high-1)+max(0, loads.largestShare+memory.high-1))
 	}
-	return floorOfBound(float64((2 - loads.assumed.low - cpu.low - memory.low + uncounted) * (maxScore / 2)))
+	together := floorOfBound(float64((2 - loads.assumed.low - cpu.low - memory.low + uncounted) * (maxScore / 2)))
+	// Evenly filled nodes differ by less than a rounding, so this bound makes them all.
+	left := func(share float64) int64 { return max(0, floorOfBound(float64((1-share)*maxScore))) }
+	return min(together, (left(loads.leastCPU+cpu.low)+left(loads.leastMemory+memory.low))/2)
 }
