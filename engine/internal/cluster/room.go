@@ -16,15 +16,18 @@ func (t *Template) Takes() Room {
 	return Room{t.Requests.CPU, t.Requests.Memory, t.Requests.Storage, 1}
 }
 
-// Needs is what must be Free for a pod. A node may be overcommitted in what the pod does not ask for.
-func (t *Template) Needs() Room {
+// Needs is what must be Free for a pod.
+func (t *Template) Needs() Room { return t.Takes().Needed() }
+
+// Needed is what must be Free for a pod that Takes r. A node may be overcommitted in what the pod does not ask for.
+func (r Room) Needed() Room {
 	wanted := func(amount int64) int64 {
 		if amount > 0 {
 			return amount
 		}
 		return math.MinInt64
 	}
-	return Room{wanted(t.Requests.CPU), wanted(t.Requests.Memory), wanted(t.Requests.Storage), 1}
+	return Room{wanted(r.CPU), wanted(r.Memory), wanted(r.Storage), r.Pods}
 }
 
 // Covers reports whether r has at least as much of each resource.
@@ -35,6 +38,11 @@ func (r *Room) Covers(need *Room) bool {
 // Plus is the sum.
 func (r Room) Plus(o Room) Room {
 	return Room{r.CPU + o.CPU, r.Memory + o.Memory, r.Storage + o.Storage, r.Pods + o.Pods}
+}
+
+// Minus is the difference.
+func (r Room) Minus(o Room) Room {
+	return Room{r.CPU - o.CPU, r.Memory - o.Memory, r.Storage - o.Storage, r.Pods - o.Pods}
 }
 
 // Min has the lesser amount of each resource.

@@ -139,7 +139,7 @@ func (f *framework) countPodsWith(t *cluster.Template, contributions []contribut
 		f.counted++
 		node := pod.Node
 		if moved != nil {
-			node = moved.nodeOf(id)
+			node = moved.nodeOf(id, node)
 		}
 		if node != cluster.NoNode {
 			f.count(contributions, node, 1, pod.Terminating)

@@ -1,20 +1,24 @@
 package scheduler
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 // Rearrangement tries some placed pods on other nodes. It gives the answers that Fits would give on a
-// clone where they had been moved, at a fraction of the cost. Its state must not change meanwhile.
+// clone where they had been moved, at a fraction of the cost. Its state must not change meanwhile, and
+// the next call of Rearrange ends it and its clones.
 type Rearrangement struct {
 	s  *Scheduler
 	st *cluster.State
-	// nodes have the requests and the count of the pods that are now on them.
-	nodes []cluster.Node
-	// moves is by pod.
-	moves []move
+	// free and closed are by node, and moves is by pod.
+	free   []cluster.Room
+	closed []bool
+	moves  []move
+	// requested is for the nodes where a pod with other resources than a Room's has come or gone.
+	requested map[cluster.NodeID]cluster.Resources
 }
 
 type move struct {
@@ -28,100 +32,124 @@ func (s *Scheduler) Rearrange(st *cluster.State, pods []cluster.PodID) *Rearrang
 	if len(s.nominated) > 0 || slices.ContainsFunc(pods, func(id cluster.PodID) bool { return !s.filterSummary(id).rearrangeable }) {
 		return nil
 	}
-	return &Rearrangement{s, st, slices.Clone(st.Nodes), make([]move, len(st.Pods))}
+	r := &s.rearrangement
+	*r = Rearrangement{s, st, resized(r.free, len(st.Nodes)), zeroed(r.closed, len(st.Nodes)), zeroed(r.moves, len(st.Pods)), map[cluster.NodeID]cluster.Resources{}}
+	for id, n := range st.AllNodes() {
+		r.free[id] = n.Free()
+	}
+	return r
 }
 
 // Clone makes an independent copy.
 func (r *Rearrangement) Clone() *Rearrangement {
-	return &Rearrangement{r.s, r.st, slices.Clone(r.nodes), slices.Clone(r.moves)}
+	return &Rearrangement{r.s, r.st, slices.Clone(r.free), slices.Clone(r.closed), slices.Clone(r.moves), maps.Clone(r.requested)}
 }
 
-func (r *Rearrangement) nodeOf(pod cluster.PodID) cluster.NodeID {
+// nodeOf is where a pod counts, given the node that the state has it on.
+func (r *Rearrangement) nodeOf(pod cluster.PodID, node cluster.NodeID) cluster.NodeID {
 	if m := r.moves[pod]; m.made {
-		return m.to
+		node = m.to
 	}
-	return r.st.Pods[pod].Node
+	if node == cluster.NoNode || r.closed[node] {
+		return cluster.NoNode
+	}
+	return node
 }
 
 // Free is the room that a node has now.
-func (r *Rearrangement) Free(node cluster.NodeID) cluster.Room { return r.nodes[node].Free() }
+func (r *Rearrangement) Free(node cluster.NodeID) cluster.Room { return r.free[node] }
+
+// SetClosed has the pods on a node count for no other pod, or count again.
+func (r *Rearrangement) SetClosed(node cluster.NodeID, closed bool) { r.closed[node] = closed }
+
+func (r *Rearrangement) summary(pod cluster.PodID) *podSummary {
+	if r.s.st != r.st {
+		r.s.follow(r.st)
+	}
+	return r.s.podSummary(pod)
+}
+
+// Takes is what a pod takes of its node.
+func (r *Rearrangement) Takes(pod cluster.PodID) cluster.Room { return r.summary(pod).takes }
 
 // Move puts any pod on a node, or for NoNode takes it off its own.
 func (r *Rearrangement) Move(pod cluster.PodID, to cluster.NodeID) {
-	count := func(node cluster.NodeID, times int64) {
-		if node != cluster.NoNode {
-			r.nodes[node].Requested.Add(&r.st.Pods[pod].Template.Requests, times)
-			r.nodes[node].PodCount += times
-		}
+	p := r.summary(pod)
+	from := p.node
+	if m := r.moves[pod]; m.made {
+		from = m.to
 	}
-	count(r.nodeOf(pod), -1)
-	count(to, 1)
+	if from != cluster.NoNode {
+		r.free[from] = r.free[from].Plus(p.takes)
+		r.countOther(p, from, -1)
+	}
+	if to != cluster.NoNode {
+		r.free[to] = r.free[to].Minus(p.takes)
+		r.countOther(p, to, 1)
+	}
 	r.moves[pod] = move{true, to}
 }
 
-// Fits is for one of the pods that were given to Rearrange, while it is on no node.
+func (r *Rearrangement) countOther(p *podSummary, node cluster.NodeID, times int64) {
+	if !p.takesOther {
+		return
+	}
+	requested := r.requestedOn(node)
+	requested.Add(&p.template.Requests, times)
+	r.requested[node] = requested
+}
+
+// requestedOn is true only of the resources that are no part of a Room.
+func (r *Rearrangement) requestedOn(node cluster.NodeID) cluster.Resources {
+	if requested, changed := r.requested[node]; changed {
+		return requested
+	}
+	return r.st.Nodes[node].Requested
+}
+
+// Fits is for an open node, and one of the pods that were given to Rearrange, while it is on no open node.
 func (r *Rearrangement) Fits(pod cluster.PodID, node cluster.NodeID) bool {
-	s := r.s
-	s.follow(r.st)
-	if summary := s.filterSummary(pod); summary.onlyRoom {
+	s, needs := r.s, r.summary(pod).takes.Needed()
+	if filters := s.filterSummary(pod); filters.onlyRoom && !r.nearRival(filters.rivals, node) {
 		s.work++
-		free, needs := r.Free(node), summary.template.Needs()
-		return free.Covers(&needs) && !slices.ContainsFunc(summary.columns, func(c *specColumn) bool {
+		return r.free[node].Covers(&needs) && !slices.ContainsFunc(filters.columns, func(c *specColumn) bool {
 			c.refresh(s.nodes)
 			return c.rejects(node)
 		})
 	}
 	f := s.findFramework(&r.st.Pods[pod])
-	s.frameworks.activate(f, cacheLimit(len(r.nodes)))
+	s.frameworks.activate(f, cacheLimit(len(r.free)))
 	f.examineNew()
 	f.refreshColumns()
 	f.recount(r)
 	f.stale = true
+	now, free := r.st.Nodes[node], r.free[node]
+	has := &now.Allocatable
+	now.Requested = cluster.Resources{CPU: has.CPU - free.CPU, Memory: has.Memory - free.Memory, Storage: has.Storage - free.Storage, Other: r.requestedOn(node).Other}
+	now.PodCount = now.MaxPods - free.Pods
 	n := s.at(node)
-	n.node = &r.nodes[node]
+	n.node = &now
 	return f.runFilterPlugins(n) == success
 }
 
-// filterSummary is what a pod's filters read. It spares most pods a visit to their framework, which is large.
-type filterSummary struct {
-	// It holds for a pod with this template and owner.
-	template *cluster.Template
-	owner    cluster.WorkloadID
-
-	rearrangeable bool
-	// onlyRoom means that the filters want the room that the template Needs, and a node that no column rejects.
-	onlyRoom bool
-	columns  []*specColumn
-}
-
-func (s *Scheduler) filterSummary(id cluster.PodID) *filterSummary {
-	pod := &s.st.Pods[id]
-	if pod.Pinned != cluster.NoNode {
-		return &filterSummary{}
-	}
-	if int(id) >= len(s.summaries) {
-		s.summaries = extended(s.summaries, len(s.st.Pods))
-	}
-	summary := &s.summaries[id]
-	if summary.template != pod.Template || summary.owner != pod.Owner {
-		*summary = filterSummary{template: pod.Template, owner: pod.Owner}
-		if f := s.findFramework(pod); f != nil {
-			f.summarize(summary)
+// nearRival reports whether a pod of one of them shares the node's domain.
+func (r *Rearrangement) nearRival(rivals []rival, node cluster.NodeID) bool {
+	for _, rival := range rivals {
+		if rival.topology != &r.s.nodes.perNode {
+			rival.topology.refresh(r.s.nodes)
+		}
+		domains := rival.topology.domains
+		isNear := func(t *cluster.Template) bool {
+			for id, pod := range r.st.PodsWith(t) {
+				if at := r.nodeOf(id, pod.Node); at != cluster.NoNode && domains[at] == domains[node] {
+					return true
+				}
+			}
+			return false
+		}
+		if isNear(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.id], isNear) {
+			return true
 		}
 	}
-	return summary
-}
-
-func (f *framework) summarize(summary *filterSummary) {
-	f.examineNew()
-	filtersByCounts := slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope != scoresOnly })
-	// A node that is removed changes a minimumCount, and a pod that moves gets other bound labels.
-	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && !(filtersByCounts && f.readsBoundLabels) &&
-		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
-	summary.onlyRoom = !filtersByCounts && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient
-	// Most pods have the same ones, and one list stays in the processor's cache.
-	if !slices.Equal(f.s.summaryColumns, f.filterColumns) {
-		f.s.summaryColumns = f.filterColumns
-	}
-	summary.columns = f.s.summaryColumns
+	return false
 }

@@ -21,9 +21,7 @@ func (c *churn) rearrange(answers map[bool]int) {
 		return
 	}
 	r, clone, plain, closed := c.s.Rearrange(c.st, pods), c.st.Clone(), New(c.s.config), c.anyNode()
-	for id := range c.st.PodsOn(closed) {
-		r.Move(id, cluster.NoNode)
-	}
+	r.SetClosed(closed, true)
 	clone.RemoveNode(closed)
 	for _, id := range slices.DeleteFunc(pods, func(id cluster.PodID) bool { return c.st.Pods[id].Node == closed }) {
 		was := clone.Pods[id]

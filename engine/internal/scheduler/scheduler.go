@@ -40,10 +40,9 @@ type Scheduler struct {
 	budgets     budgetIndex
 	victimTrees map[int32]*victimTree
 	rules       []*ruleCache
-	// summaries is by pod.
-	summaries []filterSummary
-	// summaryColumns are those of the latest summary.
-	summaryColumns []*specColumn
+	// summaries is by pod. plainSummary is the latest that wants only room.
+	summaries    []podSummary
+	plainSummary *filterSummary
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
@@ -59,6 +58,8 @@ type Scheduler struct {
 	scores   []int64
 	leaders  leaders
 	key      []byte
+
+	rearrangement Rearrangement
 }
 
 // Outcome is what one cycle decided. Its nodes are NoNode where there is none.
@@ -150,6 +151,7 @@ func (s *Scheduler) follow(st *cluster.State) {
 	} else {
 		changes = st.Journal[s.read:]
 		s.followNominations(changes)
+		s.forgetSummaries(changes)
 	}
 	s.read = len(st.Journal)
 	s.nodes.follow(st, changes)

@@ -21,6 +21,7 @@ const (
 
 // assessment is what scale-down knows of a node without a look at any other.
 type assessment struct {
+	name     string
 	eligible bool
 	// why says why it is not, if that was asked for.
 	why string
@@ -45,6 +46,7 @@ type assessments struct {
 	read          int
 	objectVersion int64
 	byNode        []assessment
+	memory        removalMemory
 }
 
 // assessNodes gives a list by node, which lasts until the next call.
@@ -69,7 +71,8 @@ func (l *Loop) assessNodes(explain bool) []assessment {
 
 // assess follows core/scaledown/eligibility/eligibility.go.
 func assess(st *cluster.State, node cluster.NodeID, explain bool) assessment {
-	n, a := &st.Nodes[node], assessment{lasts: cluster.Never}
+	n := &st.Nodes[node]
+	a := assessment{name: n.Name, lasts: cluster.Never}
 	keep := func(format string, args ...any) assessment {
 		if explain {
 			a.why = fmt.Sprintf(format, args...)

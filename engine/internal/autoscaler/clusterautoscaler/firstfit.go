@@ -18,10 +18,15 @@ type nodeList struct {
 }
 
 // newNodeList takes over some nodes of a state.
-func newNodeList(st *cluster.State, nodes []cluster.NodeID) nodeList {
-	l := nodeList{nodes: nodes, places: make([]int32, len(st.Nodes))}
-	l.build(st)
+func newNodeList(st *cluster.State, nodes []cluster.NodeID) (l nodeList) {
+	l.reset(st, nodes)
 	return l
+}
+
+// reset is newNodeList in the memory of a list that is no longer used, nor are its clones.
+func (l *nodeList) reset(st *cluster.State, nodes []cluster.NodeID) {
+	l.nodes, l.places = nodes, append(l.places[:0], make([]int32, len(st.Nodes))...)
+	l.build(st)
 }
 
 func (l *nodeList) build(st *cluster.State) {
@@ -29,7 +34,7 @@ func (l *nodeList) build(st *cluster.State) {
 	for leaves < len(l.nodes) {
 		leaves *= 2
 	}
-	l.mostFree = make([]cluster.Room, 2*leaves)
+	l.mostFree = append(l.mostFree[:0], make([]cluster.Room, 2*leaves)...)
 	for i, id := range l.nodes {
 		l.places[id], l.mostFree[leaves+i] = int32(i+1), st.Nodes[id].Free()
 	}
@@ -69,9 +74,9 @@ func (l *nodeList) setFree(node cluster.NodeID, free cluster.Room) {
 
 func (l *nodeList) close(node cluster.NodeID) { l.setFree(node, cluster.Room{}) }
 
-// firstFit gives the first node that has room for a pod of a template and that fits accepts, or NoNode.
-func (l *nodeList) firstFit(t *cluster.Template, fits func(cluster.NodeID) bool) cluster.NodeID {
-	needs, leaves := t.Needs(), l.leaves()
+// firstFit gives the first node that has the room that a pod needs and that fits accepts, or NoNode.
+func (l *nodeList) firstFit(needs cluster.Room, fits func(cluster.NodeID) bool) cluster.NodeID {
+	leaves := l.leaves()
 	for i := 1; i > 0; {
 		switch {
 		case !l.mostFree[i].Covers(&needs):
@@ -94,7 +99,7 @@ func (l *nodeList) firstFit(t *cluster.Template, fits func(cluster.NodeID) bool)
 
 // place puts a pending pod of a clone on the first node that it fits, if there is one.
 func (l *nodeList) place(host autoscaler.Host, st *cluster.State, pod cluster.PodID) bool {
-	node := l.firstFit(st.Pods[pod].Template, func(id cluster.NodeID) bool { return !st.Nodes[id].Failed && host.Fits(st, pod, id) })
+	node := l.firstFit(st.Pods[pod].Template.Needs(), func(id cluster.NodeID) bool { return !st.Nodes[id].Failed && host.Fits(st, pod, id) })
 	if node != cluster.NoNode {
 		host.Assume(st, pod, node)
 		l.setFree(node, st.Nodes[node].Free())

@@ -34,7 +34,7 @@ func TestFirstFitTriesTheNodesWithRoomInOrder(t *testing.T) {
 				want = append(want, id)
 			}
 		}
-		list.firstFit(template, func(id cluster.NodeID) bool {
+		list.firstFit(template.Needs(), func(id cluster.NodeID) bool {
 			got = append(got, id)
 			return false
 		})

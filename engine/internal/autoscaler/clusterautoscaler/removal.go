@@ -9,54 +9,70 @@ import (
 
 // A removalSimulator tries closing nodes and moving their pods to others: SimulateNodeRemoval in simulator/cluster.go.
 type removalSimulator interface {
-	// close moves a node's pods until one finds no place, which it names. undo opens the node again,
-	// if it is called before the next is closed.
-	close(node cluster.NodeID) (unplaced string, undo func())
+	// close moves a node's pods until one finds no place, which it names.
+	close(node cluster.NodeID) (unplaced string)
+	// undo opens the node that was closed last.
+	undo()
 	clone() removalSimulator
 }
 
+// removalMemory is what the simulator of one scan leaves to that of the next.
+type removalMemory struct {
+	moving []cluster.PodID
+	// movable and closed are by node.
+	movable [][]cluster.PodID
+	closed  []bool
+	hosts   []rankedNode
+	list    nodeList
+}
+
+type rankedNode struct {
+	id   cluster.NodeID
+	rank float64
+}
+
 // newRemovalSimulator closes the empty nodes, and takes away the expendable pods. It clones the cluster only if it must.
-func (s *planner) newRemovalSimulator(empty, candidates []cluster.NodeID) removalSimulator {
-	var moving, gone []cluster.PodID
-	// movable is by node, and set for the candidates.
-	movable, closed := make([][]cluster.PodID, len(s.st.Nodes)), make([]bool, len(s.st.Nodes))
+func (s *planner) newRemovalSimulator(m *removalMemory, empty, candidates []cluster.NodeID) removalSimulator {
+	nodes := len(s.st.Nodes)
+	m.moving, m.hosts, m.closed = m.moving[:0], m.hosts[:0], append(m.closed[:0], make([]bool, nodes)...)
+	m.movable = append(m.movable, make([][]cluster.PodID, nodes-len(m.movable))...)
+	for id := range m.movable {
+		m.movable[id] = m.movable[id][:0]
+	}
 	for _, id := range candidates {
-		movable[id], moving = s.nodes[id].movable, append(moving, s.nodes[id].movable...)
+		m.movable[id], m.moving = append(m.movable[id], s.nodes[id].movable...), append(m.moving, s.nodes[id].movable...)
 	}
 	for _, id := range empty {
-		closed[id] = true
-		for pod := range s.st.PodsOn(id) {
-			gone = append(gone, pod)
+		m.closed[id] = true
+	}
+	var gone []cluster.PodID
+	for id, n := range s.st.AllNodes() {
+		if m.closed[id] {
+			continue
 		}
-	}
-	type ranked struct {
-		node cluster.NodeID
-		rank float64
-	}
-	hosts := make([]ranked, 0, s.st.NodeCount())
-	for id := range s.st.AllNodes() {
-		if closed[id] {
+		if gone = append(gone, s.nodes[id].expendable...); n.Failed {
 			continue
 		}
 		// Pods try the fullest hosts first, and the candidates last.
 		rank := s.nodes[id].share
-		if movable[id] != nil {
+		if len(m.movable[id]) > 0 {
 			rank -= 3 // a share is at most 2
 		}
-		hosts, gone = append(hosts, ranked{id, rank}), append(gone, s.nodes[id].expendable...)
+		m.hosts = append(m.hosts, rankedNode{id, rank})
 	}
-	slices.SortFunc(hosts, func(a, b ranked) int {
+	slices.SortFunc(m.hosts, func(a, b rankedNode) int {
 		if a.rank == b.rank {
-			return cmp.Compare(a.node, b.node)
+			return cmp.Compare(a.id, b.id)
 		}
 		return cmp.Compare(b.rank, a.rank)
 	})
-	order := make([]cluster.NodeID, len(hosts))
-	for i := range hosts {
-		order[i] = hosts[i].node
+	order := m.list.nodes[:0]
+	for _, host := range m.hosts {
+		order = append(order, host.id)
 	}
-	if r := s.host.Rearrange(s.st, moving); r != nil {
-		return newRearrangedRemovals(s.st, r, order, movable, gone)
+	m.list.reset(s.st, order)
+	if r := s.host.Rearrange(s.st, m.moving); r != nil {
+		return newRearrangedRemovals(s.st, r, m.list, empty, m.movable, gone)
 	}
-	return newClonedRemovals(s.host, order, empty, gone)
+	return newClonedRemovals(s.host, m.list, empty, gone)
 }

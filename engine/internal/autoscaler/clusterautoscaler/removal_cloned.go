@@ -18,21 +18,29 @@ type clonedRemovals struct {
 	// closed nodes have no pods. To remove one costs the scheduler its caches, so that waits for
 	// a pod that would count it as a domain.
 	closed []cluster.NodeID
+	reopen func()
 }
 
-func newClonedRemovals(host autoscaler.Host, hosts, closed []cluster.NodeID, gone []cluster.PodID) *clonedRemovals {
+func newClonedRemovals(host autoscaler.Host, hosts nodeList, closed []cluster.NodeID, gone []cluster.PodID) *clonedRemovals {
 	st := host.State().Clone()
 	for _, pod := range gone {
+		node := st.Pods[pod].Node
 		st.RemovePod(pod, cluster.Deleted)
+		hosts.setFree(node, st.Nodes[node].Free())
 	}
-	return &clonedRemovals{host, st, newNodeList(st, hosts), slices.Clone(closed)}
+	for _, node := range closed {
+		for pod := range st.PodsOn(node) {
+			st.RemovePod(pod, cluster.Deleted)
+		}
+	}
+	return &clonedRemovals{host: host, st: st, hosts: hosts, closed: slices.Clone(closed)}
 }
 
 func (m *clonedRemovals) clone() removalSimulator {
-	return &clonedRemovals{m.host, m.st.Clone(), m.hosts.clone(), slices.Clone(m.closed)}
+	return &clonedRemovals{host: m.host, st: m.st.Clone(), hosts: m.hosts.clone(), closed: slices.Clone(m.closed)}
 }
 
-func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string, undo func()) {
+func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string) {
 	st, spec := m.st, m.st.Nodes[node].NodeSpec
 	var residents, leaving []cluster.Pod
 	for _, id := range movablePods(st, node) {
@@ -52,7 +60,7 @@ func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string, undo func(
 			break
 		}
 	}
-	return unplaced, func() {
+	m.reopen = func() {
 		for _, id := range moved {
 			host := st.Pods[id].Node
 			if st.RemovePod(id, cluster.Deleted); host != cluster.NoNode {
@@ -68,7 +76,10 @@ func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string, undo func(
 		}
 		m.hosts.setFree(node, st.Nodes[node].Free())
 	}
+	return unplaced
 }
+
+func (m *clonedRemovals) undo() { m.reopen() }
 
 func (m *clonedRemovals) reschedule(pod cluster.PodID) bool {
 	if slices.ContainsFunc(m.st.Pods[pod].Template.Pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {

@@ -1,6 +1,7 @@
 package clusterautoscaler
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
@@ -16,10 +17,17 @@ type rearrangedRemovals struct {
 	hosts nodeList
 	// movable is by node, with the pods that have arrived there. Its lists only grow, but for undo.
 	movable [][]cluster.PodID
+	// last is the node that was closed last. Its pods left in this order, the first of them to these nodes.
+	last     cluster.NodeID
+	leaving  []cluster.PodID
+	arrivals []cluster.NodeID
 }
 
-func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, hosts []cluster.NodeID, movable [][]cluster.PodID, gone []cluster.PodID) *rearrangedRemovals {
-	m := &rearrangedRemovals{st, moves, newNodeList(st, hosts), movable}
+func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, hosts nodeList, closed []cluster.NodeID, movable [][]cluster.PodID, gone []cluster.PodID) *rearrangedRemovals {
+	m := &rearrangedRemovals{st: st, moves: moves, hosts: hosts, movable: movable}
+	for _, node := range closed {
+		moves.SetClosed(node, true)
+	}
 	for _, pod := range gone {
 		node := st.Pods[pod].Node
 		moves.Move(pod, cluster.NoNode)
@@ -29,51 +37,42 @@ func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, ho
 }
 
 func (m *rearrangedRemovals) clone() removalSimulator {
-	c := &rearrangedRemovals{m.st, m.moves.Clone(), m.hosts.clone(), slices.Clone(m.movable)}
+	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(), hosts: m.hosts.clone(), movable: slices.Clone(m.movable)}
 	for node, pods := range c.movable {
 		c.movable[node] = slices.Clone(pods)
 	}
 	return c
 }
 
-func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string, undo func()) {
-	st, leaving := m.st, slices.Clone(m.movable[node])
-	// They are in order, unless some have arrived.
-	if last := len(leaving) - 1; st.Pods[leaving[last]].Node != node {
-		slices.SortFunc(leaving, func(a, b cluster.PodID) int { return largestFirst(st, a, b) })
-	}
+func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
+	m.last, m.leaving, m.arrivals = node, append(m.leaving[:0], m.movable[node]...), m.arrivals[:0]
+	slices.SortFunc(m.leaving, func(a, b cluster.PodID) int {
+		// This spares most comparisons a look at the pods.
+		if order := cmp.Compare(m.moves.Takes(b).CPU, m.moves.Takes(a).CPU); order != 0 {
+			return order
+		}
+		return largestFirst(m.st, a, b)
+	})
 	m.hosts.close(node)
-	m.moveResidents(node, cluster.NoNode)
-	hosts := make([]cluster.NodeID, 0, len(leaving))
-	for _, pod := range leaving {
-		p := &st.Pods[pod]
-		host := m.hosts.firstFit(p.Template, func(id cluster.NodeID) bool { return !st.Nodes[id].Failed && m.moves.Fits(pod, id) })
+	m.moves.SetClosed(node, true)
+	for _, pod := range m.leaving {
+		host := m.hosts.firstFit(m.moves.Takes(pod).Needed(), func(id cluster.NodeID) bool { return m.moves.Fits(pod, id) })
 		if host == cluster.NoNode {
-			unplaced = autoscaler.ShortName(p.Template.Namespace, p.Name)
-			break
+			return autoscaler.ShortName(m.st.Pods[pod].Template.Namespace, m.st.Pods[pod].Name)
 		}
 		m.moves.Move(pod, host)
 		m.hosts.setFree(host, m.moves.Free(host))
-		hosts, m.movable[host] = append(hosts, host), append(m.movable[host], pod)
+		m.arrivals, m.movable[host] = append(m.arrivals, host), append(m.movable[host], pod)
 	}
-	return unplaced, func() {
-		m.moveResidents(node, node)
-		for _, host := range hosts {
-			m.hosts.setFree(host, m.moves.Free(host))
-			m.movable[host] = m.movable[host][:len(m.movable[host])-1]
-		}
-		m.hosts.setFree(node, m.moves.Free(node))
-	}
+	return ""
 }
 
-// moveResidents moves all the pods that a node had when it was last open.
-func (m *rearrangedRemovals) moveResidents(node, to cluster.NodeID) {
-	for pod, p := range m.st.PodsOn(node) {
-		if p.Template.Priority >= expendablePriority {
-			m.moves.Move(pod, to)
-		}
+func (m *rearrangedRemovals) undo() {
+	for i, host := range m.arrivals {
+		m.moves.Move(m.leaving[i], m.last)
+		m.hosts.setFree(host, m.moves.Free(host))
+		m.movable[host] = m.movable[host][:len(m.movable[host])-1]
 	}
-	for _, pod := range m.movable[node] {
-		m.moves.Move(pod, to)
-	}
+	m.moves.SetClosed(m.last, false)
+	m.hosts.setFree(m.last, m.moves.Free(m.last))
 }

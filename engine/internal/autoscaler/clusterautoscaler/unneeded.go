@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
@@ -64,9 +65,12 @@ func (l *Loop) findUnneeded(ch choice.Chooser, explain bool) *planner {
 	if len(earlier)+len(fresh) == 0 {
 		return s
 	}
-	s.simulated = s.newRemovalSimulator(empty, slices.Concat(earlier, fresh))
+	s.simulated = s.newRemovalSimulator(&l.assessments.memory, empty, slices.Concat(earlier, fresh))
 	slices.SortFunc(earlier, func(a, b cluster.NodeID) int {
-		return cmp.Or(cmp.Compare(st.Nodes[a].UnneededSince, st.Nodes[b].UnneededSince), cmp.Compare(st.Nodes[a].Name, st.Nodes[b].Name))
+		if order := cmp.Compare(st.Nodes[a].UnneededSince, st.Nodes[b].UnneededSince); order != 0 {
+			return order
+		}
+		return strings.Compare(s.nodes[a].name, s.nodes[b].name)
 	})
 	for len(earlier) > 0 {
 		end := 1
@@ -129,13 +133,13 @@ func (s *planner) simulateRemoval(node cluster.NodeID, commit bool) bool {
 	if !s.budgetsAllow(node) {
 		return false
 	}
-	unplaced, undo := s.simulated.close(node)
+	unplaced := s.simulated.close(node)
 	ok := unplaced == ""
 	if !ok {
 		s.keep(node, "%s fits on no other node that stays", unplaced)
 	}
 	if !ok || !commit {
-		undo()
+		s.simulated.undo()
 		return ok
 	}
 	s.unneeded = append(s.unneeded, node)

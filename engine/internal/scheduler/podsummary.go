@@ -1,0 +1,103 @@
+package scheduler
+
+import (
+	"slices"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
+)
+
+// podSummary is what a Rearrangement needs of a pod. Scale-down moves each pod at every scan, and its
+// record, template and framework are too large to stay in the processor's cache.
+type podSummary struct {
+	// switches is that of the scheduler when this was last true of its state, or 0.
+	switches   int64
+	node       cluster.NodeID
+	takes      cluster.Room
+	takesOther bool
+	// filters is nil until it is needed. It holds for a pod with this template and owner.
+	filters  *filterSummary
+	template *cluster.Template
+	owner    cluster.WorkloadID
+}
+
+// filterSummary is what a pod's filters read.
+type filterSummary struct {
+	rearrangeable bool
+	// onlyRoom means that, where no rival is near, the filters want only the room that the pod needs
+	// and a node that no column rejects.
+	onlyRoom bool
+	columns  []*specColumn
+	rivals   []rival
+}
+
+// rival is an unbound template whose pods may keep a pod out of their domains.
+type rival struct {
+	template *cluster.Template
+	// id is the template's.
+	id       int
+	topology *topology
+}
+
+// forgetSummaries is for the pods that have changed.
+func (s *Scheduler) forgetSummaries(changes []cluster.Change) {
+	for i := 0; i < len(changes) && len(s.summaries) > 0; i++ {
+		if pod := changes[i].Pod; pod != cluster.NoPod && int(pod) < len(s.summaries) {
+			s.summaries[pod].switches = 0
+		}
+	}
+}
+
+func (s *Scheduler) podSummary(id cluster.PodID) *podSummary {
+	if int(id) >= len(s.summaries) {
+		s.summaries = extended(s.summaries, len(s.st.Pods))
+	}
+	summary := &s.summaries[id]
+	if summary.switches == s.switches {
+		return summary
+	}
+	pod := &s.st.Pods[id]
+	if summary.template != pod.Template || summary.owner != pod.Owner {
+		*summary = podSummary{takes: pod.Template.Takes(), takesOther: len(pod.Template.Requests.Other) > 0, template: pod.Template, owner: pod.Owner}
+	}
+	summary.switches, summary.node = s.switches, pod.Node
+	return summary
+}
+
+func (s *Scheduler) filterSummary(id cluster.PodID) *filterSummary {
+	summary := s.podSummary(id)
+	if summary.filters == nil {
+		summary.filters = &filterSummary{}
+		if pod := &s.st.Pods[id]; pod.Pinned == cluster.NoNode {
+			if f := s.findFramework(pod); f != nil {
+				summary.filters = f.summarize()
+			}
+		}
+	}
+	return summary.filters
+}
+
+func (f *framework) summarize() *filterSummary {
+	f.examineNew()
+	filtersByCounts := slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope != scoresOnly })
+	summary := &filterSummary{columns: f.filterColumns}
+	// A node that is removed changes a minimumCount, and a pod that moves gets other bound labels.
+	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && !(filtersByCounts && f.readsBoundLabels) &&
+		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
+	summary.onlyRoom = summary.rearrangeable && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient &&
+		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope == everyNode })
+	for _, t := range f.related {
+		for _, c := range f.contributions[t] {
+			if r := (rival{t, int(t.ID), c.counts.topology}); c.counts.scope == ownDomain && !slices.Contains(summary.rivals[max(len(summary.rivals)-1, 0):], r) {
+				summary.rivals = append(summary.rivals, r)
+			}
+		}
+	}
+	if !summary.onlyRoom || len(summary.rivals) > 0 {
+		return summary
+	}
+	// Most pods have the same summary.
+	if last := f.s.plainSummary; last == nil || !slices.Equal(last.columns, summary.columns) {
+		f.s.plainSummary = summary
+	}
+	return f.s.plainSummary
+}
