@@ -19,10 +19,14 @@ import (
 type Controller struct {
 	controller.Defaults
 	cache map[*cluster.WorkloadSpec]*nodeCache
+	// onNode is the memory that each sync uses for its list of that name.
+	onNode *[]nodePods
 }
 
 // New makes the controller for one cluster and its clones.
-func New() Controller { return Controller{cache: map[*cluster.WorkloadSpec]*nodeCache{}} }
+func New() Controller {
+	return Controller{cache: map[*cluster.WorkloadSpec]*nodeCache{}, onNode: new([]nodePods)}
+}
 
 // Kind implements controller.Controller.
 func (Controller) Kind() cluster.Kind { return cluster.DaemonSet }
@@ -51,7 +55,8 @@ type daemonSet struct {
 func (c Controller) Sync(m *controller.Manager, id cluster.WorkloadID, ch choice.Chooser) {
 	w := &m.State.Workloads[id]
 	d := daemonSet{Manager: m, id: id, w: w, ch: ch, eligibility: c.eligibilities(m.State, w.WorkloadSpec)}
-	w.Replicas = 0
+	*c.onNode = slices.Grow((*c.onNode)[:0], len(m.State.Nodes))
+	d.onNode, w.Replicas = (*c.onNode)[:len(m.State.Nodes)], 0
 	for _, eligibility := range d.eligibility[:len(m.State.Nodes)] {
 		if eligibility == mayStart {
 			w.Replicas++
@@ -83,7 +88,9 @@ func (c Controller) Sync(m *controller.Manager, id cluster.WorkloadID, ch choice
 
 // deleteUnwanted finds each node's pods, and deletes those that may not stay.
 func (d *daemonSet) deleteUnwanted() {
-	d.onNode = slices.Repeat([]nodePods{{current: cluster.NoPod, outdated: cluster.NoPod}}, len(d.State.Nodes))
+	for node := range d.onNode {
+		d.onNode[node] = nodePods{current: cluster.NoPod, outdated: cluster.NoPod}
+	}
 	var unwanted []cluster.PodID
 	for pod, p := range d.State.PodsOf(d.id) {
 		node := p.Home()

@@ -23,6 +23,8 @@ type Loop struct {
 	changed []cluster.NodeID `state:"derived"`
 	// anyDue is set when some pod may be due.
 	anyDue bool `state:"keyed"`
+	// anyTimer is set when some pod may have a timer.
+	anyTimer bool `state:"derived"`
 }
 
 // New makes the loop for an empty cluster.
@@ -30,7 +32,7 @@ func New(host loop.Host) *Loop { return &Loop{host: host, st: host.State()} }
 
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
-	return &Loop{host: host, st: host.State(), changed: slices.Clone(l.changed), anyDue: l.anyDue}
+	return &Loop{host: host, st: host.State(), changed: slices.Clone(l.changed), anyDue: l.anyDue, anyTimer: l.anyTimer}
 }
 
 // AppendKey implements loop.Loop.
@@ -52,6 +54,9 @@ func (l *Loop) Observe(c *cluster.Change) {
 // NextTimer implements loop.Loop.
 func (l *Loop) NextTimer() time.Duration {
 	next := cluster.Never
+	if !l.anyTimer {
+		return next
+	}
 	for _, p := range l.st.AllPods() {
 		next = min(next, p.EvictAt)
 	}
@@ -121,7 +126,7 @@ func (l *Loop) setTimer(pod cluster.PodID) {
 	}
 	until, _ := l.toleratedUntil(p, &l.st.Nodes[p.Node])
 	if !p.Terminating && (until == cluster.Never || until <= l.st.Now || p.EvictAt == cluster.Never) {
-		p.EvictAt = until
+		p.EvictAt, l.anyTimer = until, l.anyTimer || until != cluster.Never
 	}
 	l.anyDue = l.anyDue || l.due(p)
 }

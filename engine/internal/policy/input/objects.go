@@ -102,10 +102,12 @@ func (s *Step) allPods() *ast.Term {
 func (s *Step) pod(id cluster.PodID, shape podShape) *ast.Term {
 	p := &s.st.Pods[id]
 	pod := s.terms.shapes.Get(shape, func() *ast.Term { return s.terms.FromObject(s.st.PodObject(id), "v1", "Pod") })
+	pod = term.With(pod, ast.StringTerm(p.Name), "metadata", "name")
 	if shape.placed {
-		pod = term.With(pod, ast.StringTerm(s.nodeName(p.Node)), "spec", "nodeName")
+		// The pod is a copy by now.
+		term.Set(pod.Value.(ast.Object), "spec", term.With(term.Lookup(pod, "spec"), ast.StringTerm(s.nodeName(p.Node)), "nodeName"))
 	}
-	return term.With(pod, ast.StringTerm(p.Name), "metadata", "name")
+	return pod
 }
 
 func (s *Step) nodeName(id cluster.NodeID) string {
