@@ -29,7 +29,7 @@ type Proof struct {
 
 // boundsShare is how many budgets the bounds may cost. They try every domain of an `any`, which a
 // search does whatever its budget.
-const boundsShare = 4
+const boundsShare = 8
 
 // Prove tries a proof with no search. If each new pod would find a node however the others fell,
 // then every tie-break and every race makes the same pods, and all of them run. So one run stands

@@ -22,9 +22,9 @@ const DefaultBudget = 150_000
 // minRuns is how many whole runs the default budget buys at least, however large the cluster.
 const minRuns = 5
 
-// A quick search has an eighth of the budget, and at least two whole runs if those cost at most 16 times
-// that. The cost of a race grows with the square of the pods that move at once.
-const quickShare, quickRuns, quickOverdraft = 8, 2, 16
+// A quick search has an eighth of the budget, and at least two whole runs if the whole budget covers
+// those. The cost of a race grows with the square of the pods that move at once.
+const quickShare, quickRuns = 8, 2
 
 // visitsPerUnit is how many visits to a node or a pod make a unit of the budget. It is about what
 // one state of a small cluster costs.
@@ -133,7 +133,7 @@ func (o Options) allowance() (budget int64, runs int) {
 func (e *explorer) explore(options Options) Verdict {
 	e.budget, e.minRuns = options.allowance()
 	if e.overdraft = unbounded; options.Quick {
-		e.overdraft = quickOverdraft * e.budget
+		e.overdraft = quickShare * e.budget
 	}
 	e.racing, e.reducer.work = options.Races, &e.work
 	if e.guide, e.independence = options.Guide, options.Independence; e.independence.ignoresNodes() {
