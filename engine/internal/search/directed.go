@@ -38,7 +38,12 @@ func (e *explorer) searchDirected(limit int64) {
 	if e.try(steered, e.limitFor(limit)); e.found {
 		return
 	}
-	if scarce := e.scarceNodes(steered.world); scarce != nil {
+	for _, step := range e.start.Program.Scenario.Steps[max(e.start.Step-1, 0):] {
+		if over := step.Action.Footprint().Any; over != nil && !e.stopped(e.limitFor(limit)) {
+			e.try(e.gather(*over), e.limitFor(limit))
+		}
+	}
+	if scarce := e.scarceNodes(steered.world); scarce != nil && !e.found {
 		e.try(e.crowd(scarce), e.limitFor(limit))
 	}
 	if len(steered.deviations) > 0 {
@@ -76,6 +81,28 @@ func (e *explorer) steer() *picker {
 				rank, most = i, own
 			}
 		}
+		return rank, rank
+	}
+	return ch
+}
+
+// gather sends the named pods to one domain of a topology as far as it can, and has an `any` pick that.
+func (e *explorer) gather(over selector.Topology) *picker {
+	gathered, ch := map[string]int{}, &picker{}
+	ch.decide = func(d *decision) (index, rank int) {
+		places := d.Kind == choice.Placement && e.isNamed(ch.world, d)
+		if !places && d.Kind != choice.Domain {
+			return d.indexOf(0), 0
+		}
+		d.sort()
+		options := slices.Clone(d.names)
+		for _, id := range d.nodes {
+			domain, _ := over.Domain(d.st.Nodes[id].Object)
+			options = append(options, domain)
+		}
+		fullest := slices.MaxFunc(options, func(a, b string) int { return gathered[a] - gathered[b] })
+		gathered[fullest] += int(bit(places))
+		rank = slices.Index(options, fullest)
 		return rank, rank
 	}
 	return ch

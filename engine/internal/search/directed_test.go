@@ -35,6 +35,24 @@ func TestTheDirectedSearchFindsARareTieInItsFirstRuns(t *testing.T) {
 	}
 }
 
+func TestTheDirectedSearchGathersPodsInADomainThatIsLost(t *testing.T) {
+	t.Parallel()
+	scenario := "steps: {fail: {any: rack}, expect: {pods: 'broker*', running: '>=1'}}\nnodes:\n"
+	for i := range 30 {
+		scenario += fmt.Sprintf("  - {name: n%02d, labels: {rack: r%d}}\n", i, i%4)
+	}
+	scenario += "pods:\n"
+	for i := range 7 {
+		scenario += fmt.Sprintf("  - {name: broker%d, requests: {cpu: 1}}\n", i)
+	}
+	r := newSubject(t, t.TempDir(), scenario)
+	e := newExplorer(t.Context(), r.start(), r.breaks, Options{})
+	e.guide = r.plan
+	if e.searchDirected(unbounded); !e.found || e.states != 2 {
+		t.Errorf("found: %v, after %d states", e.found, e.states)
+	}
+}
+
 func (r subject) canonicalHolds() bool {
 	for o := range r.canonicalVerdicts() {
 		if !o.holds {
