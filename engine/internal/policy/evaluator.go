@@ -133,7 +133,7 @@ func (ev *Evaluator) NamesMatter() bool {
 	}
 	for _, rule := range ev.set.rules {
 		for step := range len(ev.program.Scenario.Steps) + 1 {
-			if !rule.code().blindToNames && (ev.canDeny(rule) || ev.options.WarningsDecide && ev.levels[rule.name] != levelOff || ev.expects(step, rule.name)) {
+			if rule.readsNames() && (ev.canDeny(rule) || ev.options.WarningsDecide && ev.levels[rule.name] != levelOff || ev.expects(step, rule.name)) {
 				return true
 			}
 		}

@@ -28,6 +28,9 @@ func (ev *Evaluator) Reads() (most choice.Reading) {
 	return most
 }
 
+// readsNames reports whether a rule could tell alike nodes or pods apart.
+func (r *rule) readsNames() bool { return !r.code().blindToNames && r.reading() > choice.ReadsCounts }
+
 func (r *rule) reading() choice.Reading {
 	if r.code().conftest != nil {
 		return choice.ReadsNothing

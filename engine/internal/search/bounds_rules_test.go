@@ -68,8 +68,8 @@ func TestBoundsHoldForRulesThatReadNoPlacement(t *testing.T) {
 			for seed := *firstSeed; seed < *firstSeed+*boundsScenarios/5; seed++ {
 				text := []func(uint64) string{scenariotest.Tight, scenariotest.Pools}[seed%2](seed) + "policies: tell.rego\n"
 				r := newSubject(t, folder, text)
-				if r.judge.Reads() != c.reads {
-					t.Fatalf("the rule reads %d, and not %d", r.judge.Reads(), c.reads)
+				if r.judge.Reads() != c.reads || r.judge.NamesMatter() != (c.reads == choice.ReadsPlacement) {
+					t.Fatalf("the rule reads %d, and names: %v", r.judge.Reads(), r.judge.NamesMatter())
 				}
 				proof := r.prove(func(*sim.World) bool { return false }, fixedReading(c.takenAs), "")
 				if proved += int(bit(proof.Ties)); proof.Ties && r.someRunBreaks(r.findingsDiffer(), proof.Races) {
