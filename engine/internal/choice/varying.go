@@ -17,6 +17,8 @@ type Varying struct {
 	Evicts bool
 	// Apart reports whether no run has two of them in one domain of a topology key.
 	Apart func(key string) bool
+	// Stays reports whether one of Pods still runs on its node in every run.
+	Stays func(*cluster.Pod) bool
 	// Floor is how many of them are sure to run at every moment of this step.
 	Floor func() int
 }

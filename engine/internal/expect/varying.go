@@ -103,9 +103,27 @@ func (p *placement) mayStray(w *sim.World, v *choice.Varying) bool {
 	return false
 }
 
-// isAssured reports whether it asks only for what the workload's own anti-affinity enforces.
+// isAssured reports whether it holds wherever the workload's new pods land.
 func (s *spread) isAssured(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
-	if s.maxSkew != nil || s.minDomains != nil || *s.maxPerDomain == 0 || !v.Apart(s.over.Key()) {
+	return s.maxSkew == nil && (s.minDomains == nil || s.domainsKept(w, e, v) >= *s.minDomains) && (s.maxPerDomain == nil || s.isEnforced(w, e, v))
+}
+
+// domainsKept counts those in which one of its pods stays.
+func (s *spread) domainsKept(w *sim.World, e *scenario.Expectation, v *choice.Varying) int {
+	kept := map[string]bool{}
+	for i := range v.Pods {
+		if p := &v.Pods[i]; !p.Pending() && v.Stays(p) && selects(w, e, p) {
+			if domain, labelled := s.over.Domain(w.State.Nodes[p.Node].Object); labelled {
+				kept[domain] = true
+			}
+		}
+	}
+	return len(kept)
+}
+
+// isEnforced reports whether the workload's own anti-affinity enforces maxPerDomain.
+func (s *spread) isEnforced(w *sim.World, e *scenario.Expectation, v *choice.Varying) bool {
+	if *s.maxPerDomain == 0 || !v.Apart(s.over.Key()) {
 		return false
 	}
 	if e.Check.(*pods).eachWorkload {

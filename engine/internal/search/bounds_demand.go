@@ -77,6 +77,8 @@ type varying struct {
 	thinned bool
 	// makesPods means that it has a batch, and sharesBudget that a drain weighs its pods together with others.
 	makesPods, sharesBudget bool
+	// deletesPods means that it has lost a pod in some other way than with a node.
+	deletesPods bool
 	// read is the most that any step's verdict can tell of it. counted is set if this step's can tell anything.
 	read    choice.Reading
 	counted bool

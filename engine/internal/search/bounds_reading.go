@@ -16,6 +16,9 @@ func (s *stepProof) readVerdict(v *varying, isNew bool) {
 	s.work += int64(len(v.Pods))
 	v.Nodes, v.Evicts = s.nodesOf, s.loss == drain || s.loss == failure
 	v.Apart = func(key string) bool { return s.keepsApart(v, key) }
+	v.Stays = func(p *cluster.Pod) bool {
+		return !v.deletesPods && p.Running() && !isUnsteady(*p) && !s.emptied[p.Node] && !s.takesTime()
+	}
 	v.Floor = func() int { return s.floor(v) }
 	reading := s.insight.Reads(s.w, &v.Varying)
 	if (reading == choice.ReadsEvictions || reading == choice.ReadsOrder) && !s.keepsPace(v, isNew) {

@@ -159,6 +159,7 @@ func (s *stepProof) readRollouts() {
 	for _, c := range s.deleted {
 		s.meets(podsDisplaced, c.Cause == cluster.Evicted || c.Cause == cluster.Preempted)
 		v := s.vary(s.room.base.State, s.st.Top(c.Owner))
+		v.deletesPods = true
 		if owner := &s.st.Workloads[c.Owner]; owner.Traits().PerNode {
 			s.meets(unlikeSurvivors, !owner.Gone && (owner.Active > owner.Replicas || s.wasMisscheduled(c.Change)))
 		} else if owner.Active > 0 && !owner.Traits().Ordinals {

@@ -16,7 +16,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/testing/scenariotest"
 )
 
-var poolScenarios = flag.Uint64("pool-scenarios", 300, "how many random scenarios the test of independence makes")
+var poolScenarios = flag.Uint64("pool-scenarios", 400, "how many random scenarios the test of independence makes")
 
 func verdictsOf(all map[outcome]bool) map[outcome]bool {
 	verdicts := map[outcome]bool{}
@@ -97,7 +97,7 @@ func firstLostVerdict(t *testing.T, scenarios uint64, f *flaw) (found string, co
 				agrees("some ties matter", all, r.narrowedVerdicts(proof.InTies, false))
 			}
 		}
-		if (proof.Races || proof.InRaces != nil) && (f != nil || seed%4 == 0) {
+		if (proof.Races || proof.InRaces != nil) && (f != nil || seed%2 == 0) {
 			switch all := r.unreducedRaces(*maxStates); {
 			case all == nil:
 			case proof.Races:
@@ -160,6 +160,7 @@ func TestAFlawedIndependenceIsNoticed(t *testing.T) {
 		"no pod strays": {misleads: func(v *choice.Varying) {
 			v.Nodes = func(*cluster.Pod) iter.Seq[cluster.NodeID] { return slices.Values([]cluster.NodeID{}) }
 		}},
+		"no pod moves":            {misleads: func(v *choice.Varying) { v.Stays = func(*cluster.Pod) bool { return true } }},
 		"no one reads the order":  {misreads: map[choice.Reading]choice.Reading{choice.ReadsOrder: choice.ReadsCounts}},
 		"no one reads placements": {misreads: map[choice.Reading]choice.Reading{choice.ReadsPlacement: choice.ReadsOrder}},
 	} {

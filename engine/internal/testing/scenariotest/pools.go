@@ -23,10 +23,15 @@ func Pools(seed uint64) string {
 	if shown {
 		w.writeShownReplicas()
 	}
+	// With one pool, both workloads keep to the first two nodes.
+	pools, nodes := 2, 5
+	if !shown && w.oneIn(3) {
+		pools, nodes = 1, 2
+	}
 	w.linef("manifests:")
 	for i := range 2 {
 		if i == 0 || !shown {
-			w.linef("  - %s", w.pooledWorkload(i))
+			w.linef("  - %s", w.pooledWorkload(i, i%pools))
 		}
 	}
 	if w.oneIn(2) {
@@ -39,7 +44,7 @@ func Pools(seed uint64) string {
 	if w.oneIn(8) {
 		w.object("v1", "ResourceQuota", "quota", fmt.Sprintf("spec: {hard: {pods: %d}}", 4+w.IntN(5)))
 	}
-	node := fmt.Sprint("n", w.IntN(5))
+	node := fmt.Sprint("n", w.IntN(nodes))
 	w.linef("steps:")
 	if w.oneIn(4) {
 		w.linef("  - %s", w.oneOf("scale: {w1: 1}", "restart: w0", "drain: n4"))
@@ -48,7 +53,8 @@ func Pools(seed uint64) string {
 		"drain: {any: node}", "replace: [n1, n2]", "scale: {w1: 3}", "fail: "+node+"\n  - wait: 10m"))
 	w.linef("    expect: {pods: %s, total: '>=0', %s}", w.oneOf("w1", "w1", "w1", "w0", "tier=all"), w.oneOf(
 		fmt.Sprint("minRunning: ", 1+w.IntN(2)), "minRunning: 2", fmt.Sprint("maxRunning: ", 2+w.IntN(2)), fmt.Sprint("evicted: ", w.IntN(2)),
-		"neverOn: "+node, "neverOn: n3", "onlyOn: "+zoneLabel+"=a", "spread: {over: "+w.oneOf("zone", "node")+", maxPerDomain: 1}", "apartFrom: {pods: w0, over: zone}"))
+		"neverOn: "+node, "neverOn: "+node, "neverOn: n3", "onlyOn: "+zoneLabel+"=a", "spread: {over: "+w.oneOf("zone", "node")+", maxPerDomain: 1}", "apartFrom: {pods: w0, over: zone}",
+		"spread: {over: zone, minDomains: 2}", "spread: {over: "+w.oneOf("zone", "node")+", minDomains: 2}"))
 	if served && w.oneIn(2) {
 		w.linef("  - delete: service/all")
 	}
@@ -65,20 +71,20 @@ func (w *writer) writeShownReplicas() {
 	}
 }
 
-func (w *writer) pooledWorkload(i int) string {
+func (w *writer) pooledWorkload(i, pool int) string {
 	kind, replicas := w.oneOf("Deployment", "Deployment", "StatefulSet"), 1+w.IntN(2)
 	strategy := ""
 	if kind == "Deployment" {
 		strategy = w.oneOf("", "strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}, ", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}, ")
 	}
 	return fmt.Sprintf("{apiVersion: apps/v1, kind: %s, metadata: {name: w%d}, spec: {%sreplicas: %d, selector: {matchLabels: {app: w%[2]d}}, "+
-		"template: {metadata: {labels: {app: w%[2]d, tier: all}}, spec: {%[5]s}}}}", kind, i, strategy, replicas, w.pooledPodSpec(i))
+		"template: {metadata: {labels: {app: w%[2]d, tier: all}}, spec: {%[5]s}}}}", kind, i, strategy, replicas, w.pooledPodSpec(pool))
 }
 
-func (w *writer) pooledPodSpec(i int) string {
+func (w *writer) pooledPodSpec(pool int) string {
 	fields := []string{"containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]"}
 	if !w.oneIn(5) {
-		fields = append(fields, fmt.Sprintf("nodeSelector: {pool: p%d}", i))
+		fields = append(fields, fmt.Sprintf("nodeSelector: {pool: p%d}", pool))
 	}
 	if w.oneIn(10) {
 		fields = append(fields, "priorityClassName: system-cluster-critical")
