@@ -57,7 +57,7 @@ tasks:
 
   soundness:
     desc: Hold the searches of ties and races against unreduced ones, on many more scenarios than the tests do
-    cmd: go test ./engine/internal/search -timeout 2h -v -run Reduced -args -scenarios 20000 -runs 1000 -race-scenarios 3000 -states 10000
+    cmd: go test ./engine/internal/search -timeout 2h -v -run 'Reduced|WhatBounds|SkippingIndependent|BelowTheFloor' -args -bounds-scenarios 10000 -pool-scenarios 8000 -scenarios 20000 -runs 1000 -race-scenarios 3000 -states 10000
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME (2m)
