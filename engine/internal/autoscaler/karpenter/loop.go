@@ -48,9 +48,10 @@ type Loop struct {
 	// launches numbers the booting nodes, which have no names yet.
 	launches int   `state:"cache"`
 	work     int64 `state:"cache"`
-	// unchecked remembers the answers of WhyUnchecked, as of uncheckedAt changes.
-	unchecked   map[*cluster.Template]string `state:"cache"`
-	uncheckedAt int                          `state:"cache"`
+	// unchecked and uncheckedView are what WhyUnchecked has worked out, as of uncheckedAt changes.
+	unchecked     map[*cluster.Template]string `state:"cache"`
+	uncheckedAt   int                          `state:"cache"`
+	uncheckedView *view                        `state:"cache"`
 }
 
 type versions struct {
@@ -75,7 +76,7 @@ func New(host autoscaler.Host) *Loop {
 // Clone implements loop.Loop.
 func (l *Loop) Clone(host loop.Host) loop.Loop {
 	c := *l
-	c.host, c.unchecked = host.(autoscaler.Host), nil
+	c.host, c.unchecked, c.uncheckedView = host.(autoscaler.Host), nil, nil
 	return &c
 }
 

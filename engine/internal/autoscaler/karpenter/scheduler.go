@@ -126,9 +126,8 @@ func (s *scheduler) alike(a, b *pod) bool {
 		a.alternatives != nil && b.alternatives != nil && fmt.Sprint(a.alternatives) != fmt.Sprint(b.alternatives) || len(a.alternatives) != len(b.alternatives) {
 		return false
 	}
-	x, y := s.involvementOf(a.podSpec), s.involvementOf(b.podSpec)
-	return a.podSpec == b.podSpec || a.shape == b.shape && slices.Equal(x.counted, y.counted) && slices.Equal(x.shuns, y.shuns) &&
-		slices.Equal(s.rulesOf(a.podSpec, a.stages[0]), s.rulesOf(b.podSpec, b.stages[0]))
+	return a.podSpec == b.podSpec || a.shape == b.shape && slices.Equal(s.counted[a.template], s.counted[b.template]) &&
+		slices.Equal(s.templates[a.podSpec].shuns, s.templates[b.podSpec].shuns) && slices.Equal(s.rulesOf(a.podSpec, a.stages[0]), s.rulesOf(b.podSpec, b.stages[0]))
 }
 
 // solve goes round the pods that fail until a round places none.

@@ -3,6 +3,7 @@ package karpenter
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -145,4 +146,17 @@ func newScope(st *cluster.State, t *term) *scope {
 
 func (s *scope) selects(t *cluster.Template) bool {
 	return s.selector != nil && slices.Contains(s.namespaces, t.Namespace) && s.selector.Matches(t.Labels)
+}
+
+// selected yields the templates that it selects.
+func (s *scope) selected(st *cluster.State) iter.Seq[*cluster.Template] {
+	return func(yield func(*cluster.Template) bool) {
+		for i := 0; s.selector != nil && i < len(s.namespaces); i++ {
+			for t := range st.Matching(s.namespaces[i], s.selector) {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
 }

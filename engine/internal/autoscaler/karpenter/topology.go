@@ -16,17 +16,15 @@ type topology struct {
 	// moving has the pods that are being scheduled, which count nowhere until they are.
 	moving map[cluster.PodID]bool
 
-	groups     []*group
 	byIdentity map[string]*group
 	rules      map[*constraints][]rule
 	templates  map[*podSpec]*involvement
+	// counted has the groups that select each template.
+	counted map[*cluster.Template][]*group
 }
 
 // involvement is how the pods of one template take part in the groups.
 type involvement struct {
-	// counted has those that select them, among the first seen of topology.groups.
-	counted []*group
-	seen    int
 	// shunned has the required anti-affinity of others towards them, and shuns their own.
 	shunned, shuns []*group
 }
@@ -35,6 +33,7 @@ func newTopology(v *view, nodes []*existingNode, pods []*pod) *topology {
 	t := &topology{
 		view: v, nodes: nodes, moving: make(map[cluster.PodID]bool, len(pods)),
 		byIdentity: map[string]*group{}, rules: map[*constraints][]rule{}, templates: map[*podSpec]*involvement{},
+		counted: map[*cluster.Template][]*group{},
 	}
 	var specs []*podSpec
 	for _, p := range pods {
@@ -119,7 +118,10 @@ func (t *topology) rulesOf(spec *podSpec, c *constraints) []rule {
 		if g == nil {
 			g = t.newGroup(s, c.tolerations)
 			t.countDomains(g)
-			t.byIdentity[s.identity], t.groups = g, append(t.groups, g)
+			t.byIdentity[s.identity] = g
+			for selected := range s.selected(t.st) {
+				t.counted[selected] = append(t.counted[selected], g)
+			}
 		}
 		if r := (rule{g, g.selects(spec.template)}); !slices.Contains(rules, r) {
 			rules = append(rules, r)
@@ -164,26 +166,15 @@ func (t *topology) countDomains(g *group) {
 	}
 }
 
-func (t *topology) involvementOf(spec *podSpec) *involvement {
-	involved := t.templates[spec]
-	for ; involved.seen < len(t.groups); involved.seen++ {
-		if g := t.groups[involved.seen]; g.selects(spec.template) {
-			involved.counted = append(involved.counted, g)
-		}
-	}
-	return involved
-}
-
 // record counts a pod on a node. Where its domain is still open, it takes them all for
 // anti-affinity, and none otherwise.
 func (t *topology) record(spec *podSpec, taints []corev1.Taint, node requirements) {
-	involved := t.involvementOf(spec)
-	for _, g := range involved.counted {
+	for _, g := range t.counted[spec.template] {
 		if r := node.get(g.key); r != nil && g.counts(taints, node) && (g.kind == antiAffinity || r.lists() && len(r.values) == 1) {
 			g.record(r.values...)
 		}
 	}
-	for _, g := range involved.shuns {
+	for _, g := range t.templates[spec].shuns {
 		if r := node.get(g.key); r != nil {
 			g.record(r.values...)
 		}
@@ -202,16 +193,7 @@ func (v *view) antiAffinityTowards(t *cluster.Template) []*antiAffinityTerm {
 		v.shunning = map[*cluster.Template][]*antiAffinityTerm{}
 		v.findAntiAffinity()
 	}
-	terms, known := v.shunning[t]
-	if !known {
-		for _, a := range v.antiAffinity {
-			if a.selects(t) {
-				terms = append(terms, a)
-			}
-		}
-		v.shunning[t] = terms
-	}
-	return terms
+	return v.shunning[t]
 }
 
 func (v *view) findAntiAffinity() {
@@ -238,7 +220,10 @@ func (v *view) findAntiAffinity() {
 			a := byIdentity[s.identity]
 			if a == nil {
 				a = &antiAffinityTerm{scope: s}
-				byIdentity[s.identity], v.antiAffinity = a, append(v.antiAffinity, a)
+				byIdentity[s.identity] = a
+				for selected := range s.selected(v.st) {
+					v.shunning[selected] = append(v.shunning[selected], a)
+				}
 			}
 			if !slices.Contains(a.owners, spec) {
 				a.owners = append(a.owners, spec)

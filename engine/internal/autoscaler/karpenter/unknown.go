@@ -33,10 +33,13 @@ func (l *Loop) WhyUnchecked(id cluster.PodID) string {
 		return ""
 	}
 	if l.uncheckedAt != len(st.Journal) {
-		l.unchecked, l.uncheckedAt = nil, len(st.Journal)
+		l.unchecked, l.uncheckedView, l.uncheckedAt = nil, nil, len(st.Journal)
 	}
 	return memo(&l.unchecked, st.Pods[id].Template, func(*cluster.Template) string {
-		v := l.view()
+		if l.uncheckedView == nil {
+			l.uncheckedView = l.view()
+		}
+		v := l.uncheckedView
 		if p := v.pod(id); p.ignored == "" && p.unusable == "" {
 			if r := v.schedule([]*pod{p}, v.active, false, choice.First{}); len(r.failed) > 0 {
 				return v.whyUnchecked(r.failed[0])

@@ -32,11 +32,10 @@ type view struct {
 	// work counts what the simulations cost, for the search's budget.
 	work int64
 
-	scopes       map[*term]*scope
-	antiAffinity []*antiAffinityTerm
-	shunning     map[*cluster.Template][]*antiAffinityTerm
-	budgetsOver  map[*cluster.Template][]*cluster.Budget
-	evictions    map[*cluster.Budget]int
+	scopes      map[*term]*scope
+	shunning    map[*cluster.Template][]*antiAffinityTerm
+	budgetsOver map[*cluster.Template][]*cluster.Budget
+	evictions   map[*cluster.Budget]int
 }
 
 // nodeInfo is a node that runs or boots.
