@@ -106,7 +106,8 @@ func (g *gate) observe(w *sim.World) {
 		g.takeNotes(w)
 	}
 	if g.phase(w) == rolledOut {
-		g.impact = impactOf(g.change.unresized.or(g.previous()), w)
+		before, after, notes := scaledDown(g.change.unresized.or(g.previous()), w, g.change.changesCluster())
+		g.impact, g.notes = impactOf(before, after), append(g.notes, notes...)
 	}
 }
 

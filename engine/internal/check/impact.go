@@ -2,23 +2,15 @@ package check
 
 import (
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/runner"
 	"github.com/schedtest/sched-test/engine/internal/sim"
-	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
 )
-
-// scaleDownTime is long enough for an autoscaler to remove the nodes that a rollout's surge added.
-const scaleDownTime = 30 * time.Minute
 
 // impactOf compares the cluster with and without the change.
 func impactOf(before, after *sim.World) *runner.Impact {
-	if before.Program.AddsNodes || after.Program.AddsNodes {
-		before, after = whatif.Later(before, scaleDownTime), whatif.Later(after, scaleDownTime)
-	}
 	was, now := totalsOf(before), totalsOf(after)
 	impact := &runner.Impact{Pods: now.Pods - was.Pods, MilliCPU: now.MilliCPU - was.MilliCPU, Memory: now.Memory - was.Memory, Nodes: now.Nodes - was.Nodes}
 	// Nodes with no price cancel out, as long as both sides have the same.

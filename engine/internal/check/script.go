@@ -46,6 +46,8 @@ type purpose struct {
 
 func newScript(start *scenario.Scenario) script {
 	start.Races, start.TimingFromSpecs = string(runner.RacesDeny), true
+	// Consolidation moves pods that the change never touched, and may go on for hours.
+	start.ConsolidatesOnlyAtLimits = true
 	return script{scenario: start, purposes: []purpose{{phase: settingUp}}}
 }
 

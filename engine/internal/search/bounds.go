@@ -91,7 +91,7 @@ func (p *prover) prove(races bool) Proof {
 func (p *prover) readScenario(program *sim.Program) {
 	p.meets(customScheduler, program.Scenario.Scheduler != nil)
 	p.meets(resizers, slices.ContainsFunc(program.Items, func(item scenario.Item) bool {
-		return item.Object != nil && (item.Object.GroupKind() == cluster.VPAs || karpenter.IsNodePool(item.Object))
+		return item.Object != nil && (item.Object.GroupKind() == cluster.VPAs || karpenter.IsNodePool(item.Object) && !program.Scenario.ConsolidatesOnlyAtLimits)
 	}))
 	p.meets(namesRead, p.keyer.counters || p.keyer.boundLabels)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
+	"github.com/schedtest/sched-test/engine/internal/loop"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
@@ -104,9 +105,23 @@ func (s *stepProof) conclude() {
 	for i := range s.workloads {
 		s.judge(&s.workloads[i])
 	}
+	s.meets(resizers, !s.w.Karpenter().Rests(s.latestEnd()))
 	if s.meets(poolResizes, !s.w.ClusterAutoscaler().Rests(s.timed)); s.obstacle == "" {
 		s.checkRoom()
 	}
+}
+
+// latestEnd is when the step has ended in every run. A drain may wait for each pod in turn, each
+// time for less than this run has taken.
+func (s *stepProof) latestEnd() time.Duration {
+	if !s.timed {
+		return s.st.Now
+	}
+	turns := int64(1)
+	for i := 0; s.loss == drain && i < len(s.batches); i++ {
+		turns += s.batches[i].count
+	}
+	return loop.After(sim.MaxWait, turns*(int64(s.st.Now/time.Second)+1))
 }
 
 // readPending takes in the pods that had no node as the step began.

@@ -75,6 +75,8 @@ func (h host) Resize(pod cluster.PodID, to *cluster.Template) (refusal string) {
 	return ""
 }
 
+func (h host) ConsolidatesOnlyAtLimits() bool { return h.w.ConsolidatesOnlyAtLimits }
+
 func (h host) AddNode(node *cluster.NodeSpec, like string) {
 	CopyDrivers(h.w.State, like, node.Name)
 	h.UpdateNode(node)

@@ -7,8 +7,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// maxWait ends the wait for Pending pods in a cluster that places some pod in every period.
-const maxWait = 24 * time.Hour
+// MaxWait ends the wait for Pending pods in a cluster that places some pod in every period.
+const MaxWait = 24 * time.Hour
 
 // WaitUntilStable waits one period, and another as long as waiting helps.
 func WaitUntilStable(period time.Duration) Task {
@@ -34,5 +34,5 @@ func (w *World) waitingHelps(period time.Duration) bool {
 		pending = pending || p.Pending()
 		placed = placed || !p.Pending() && p.Started > st.Now-period
 	}
-	return (pending && (placed || w.Autoscalers.Booting()) || w.nextStartOrStop() != cluster.Never) && st.Now < maxWait
+	return (pending && (placed || w.Autoscalers.Booting()) || w.nextStartOrStop() != cluster.Never) && st.Now < MaxWait
 }

@@ -63,6 +63,8 @@ type World struct {
 	Errors diag.List `state:"derived"`
 	// Loop is set if the cluster never settled, which ends the run.
 	Loop *Blockage `state:"derived"`
+	// ConsolidatesOnlyAtLimits starts as the scenario has it. A what-if may set it.
+	ConsolidatesOnlyAtLimits bool `state:"derived"`
 	// Events tells what happened in this step.
 	Events []string `state:"derived"`
 
@@ -105,7 +107,7 @@ type progress struct {
 // Start makes a world in which nothing has happened yet.
 func (p *Program) Start(options Options) *World {
 	w := &World{Program: p, State: cluster.New(), Scheduler: scheduler.New(p.Config), Watcher: options.Watcher, Step: -1, options: options}
-	w.State.Kubernetes = p.Scenario.Kubernetes
+	w.State.Kubernetes, w.ConsolidatesOnlyAtLimits = p.Scenario.Kubernetes, p.Scenario.ConsolidatesOnlyAtLimits
 	w.State.SetClock(p.Scenario.Clock)
 	w.startLoops(scenario.Objects(p.Items))
 	return w

@@ -46,6 +46,8 @@ func (f *fixture) InstanceTypes() []*instancetype.Type     { return f.types }
 func (*fixture) Queued(*cluster.State, cluster.PodID) bool { return true }
 func (*fixture) Recording() bool                           { return false }
 
+func (*fixture) ConsolidatesOnlyAtLimits() bool { return false }
+
 func newFixture() *fixture {
 	f := &fixture{st: cluster.New()}
 	f.st.SetClock(epoch)

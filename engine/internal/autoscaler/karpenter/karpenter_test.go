@@ -119,7 +119,7 @@ func TestEqualPodsThatDifferAreTriedInEitherOrder(t *testing.T) {
 		}
 		v := f.loop.view()
 		for o, more := (&odometer{}), true; more; more = o.next() {
-			all = append(all, provisioning{v.schedule(v.waiting, v.active, false, o)}.String())
+			all = append(all, provisioning{result: v.schedule(v.waiting, v.active, false, o)}.String())
 		}
 		return all
 	}
@@ -151,7 +151,7 @@ func TestTheOrderOfBootingNodesChangesNothingForUniformPods(t *testing.T) {
 			v := f.loop.view()
 			v.oneRun, keys = oneRun, map[string]bool{}
 			for o, more := (&odometer{}), true; more; more, runs = o.next(), runs+1 {
-				keys[provisioning{v.schedule(v.waiting, v.active, false, o)}.key()] = true
+				keys[provisioning{result: v.schedule(v.waiting, v.active, false, o)}.key()] = true
 			}
 			return keys, runs
 		}

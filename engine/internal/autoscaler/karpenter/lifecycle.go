@@ -35,8 +35,8 @@ func (l *Loop) adopt() {
 
 func isDisruptedTaint(t corev1.Taint) bool { return t.MatchTaint(&disruptedTaint) }
 
-// markDrift notes since when each node differs from what its pool would launch.
-func (l *Loop) markDrift() {
+// markDrift notes since when each node differs from what its pool would launch, and reports whether any does.
+func (l *Loop) markDrift() (drifting bool) {
 	st, c := l.host.State(), l.config()
 	for _, n := range st.AllNodes() {
 		p := c.poolOf(n.NodeSpec)
@@ -44,6 +44,7 @@ func (l *Loop) markDrift() {
 			continue
 		}
 		why := p.whyDrifted(n, l.cache.labelsOf(n.NodeSpec))
+		drifting = drifting || why != ""
 		switch marked := n.Claim.DriftedSince != cluster.Never; {
 		case why != "" && !marked:
 			edit(n).DriftedSince = st.Now
@@ -52,6 +53,8 @@ func (l *Loop) markDrift() {
 			edit(n).DriftedSince = cluster.Never
 		}
 	}
+	l.acted = l.acted || drifting
+	return drifting
 }
 
 // whyDrifted follows isDrifted in pkg/controllers/nodeclaim/disruption/drift.go.
@@ -136,7 +139,7 @@ func (l *Loop) terminate(ch choice.Chooser) (changed bool) {
 			changed = true
 		}
 	}
-	if len(draining) > 0 {
+	if l.acted = l.acted || changed || len(draining) > 0; len(draining) > 0 {
 		changed = l.drain(v, draining, ch) || changed
 	}
 	l.provisionAt = min(l.provisionAt, autoscaler.RoundUp(v.nextChange, batchIdle))

@@ -40,6 +40,10 @@ type Loop struct {
 	provisionAt, disruptAt time.Duration `state:"keyed"`
 	// proposal, if not nil, is validated at disruptAt.
 	proposal *proposal `state:"keyed"`
+	// limited means that, in the last batch, a limit left some pod with no node. It is kept only where consolidation waits for that.
+	limited bool `state:"keyed"`
+	// acted means that it has launched, drifted or drained some node. Only the proof by bounds asks.
+	acted bool `state:"derived"`
 
 	cache *cache `state:"cache"`
 	// latest is the config as of some versions of the state.
@@ -86,7 +90,7 @@ func (l *Loop) AppendKey(key []byte) []byte {
 	for _, b := range l.booting {
 		key = b.claim.AppendKey(loop.AppendInts(key, int64(b.readyAt), b.digest))
 	}
-	if key = loop.AppendFlags(key, l.proposal != nil); l.proposal != nil {
+	if key = loop.AppendFlags(key, l.limited, l.proposal != nil); l.proposal != nil {
 		key = loop.AppendInts(loop.AppendStrings(key, l.proposal.reason, l.proposal.claims), l.proposal.nodes)
 	}
 	return key
@@ -168,10 +172,13 @@ func (l *Loop) Sync(ch choice.Chooser) (changed bool) {
 }
 
 // provisioning is the outcome of one batch.
-type provisioning struct{ result }
+type provisioning struct {
+	result
+	limited bool
+}
 
 func (p provisioning) key() string {
-	key := claimsKey(p.claims)
+	key := fmt.Sprint(claimsKey(p.claims), p.limited)
 	for _, n := range p.nodes {
 		if len(n.pods) > 0 && !n.booting() && n.pool != nil {
 			key += "\n" + n.spec.Name
@@ -199,12 +206,18 @@ func (l *Loop) provision(ch choice.Chooser) {
 	if oldest != cluster.Never || slices.ContainsFunc(st.Nodes, func(n cluster.Node) bool { return !n.Gone && deleting(&n) }) {
 		v := l.view()
 		p = possible(ch.Canonical(), func(ch choice.Chooser) provisioning {
-			return provisioning{v.schedule(v.waiting, v.active, false, ch)}
+			r := v.schedule(v.waiting, v.active, false, ch)
+			return provisioning{r, l.host.ConsolidatesOnlyAtLimits() && slices.ContainsFunc(r.failed, (*failure).isLimited)}
 		}).choose(ch, "what Karpenter launches")
 		l.work += v.work
 	}
+	if p.limited && !l.limited {
+		l.wakeDisruption()
+	}
+	l.limited = p.limited
 	l.nominate(p.nodes)
 	if len(p.claims) > 0 {
+		l.acted = true
 		l.launch(p.claims, ch)
 		l.Wake(st.Now + 1)
 	}
@@ -241,7 +254,10 @@ func (l *Loop) disrupt(ch choice.Chooser) (changed bool) {
 	if l.config() == nil {
 		return false
 	}
-	l.markDrift()
+	drifting, consolidating := l.markDrift(), l.limited || !l.host.ConsolidatesOnlyAtLimits()
+	if !drifting && !consolidating && proposed == nil {
+		return false
+	}
 	d := newDisruption(l.view(), ch)
 	defer func() { l.work += d.work }()
 	if proposed != nil {
@@ -254,7 +270,7 @@ func (l *Loop) disrupt(ch choice.Chooser) (changed bool) {
 		l.disruptAt = autoscaler.RoundUp(st.Now+1, pollingPeriod)
 		return cmd.acts() && l.execute(cmd, ch)
 	}
-	switch cmd := d.decide(ch); {
+	switch cmd := d.decide(consolidating, ch); {
 	case !cmd.acts():
 		l.disruptAt = autoscaler.RoundUp(d.nextChange, pollingPeriod)
 	case cmd.reason == drifted:
@@ -277,6 +293,7 @@ func (l *Loop) execute(cmd command, ch choice.Chooser) (changed bool) {
 			return false
 		}
 	}
+	l.acted = true
 	autoscaler.Announce(l.host, "Karpenter begins %s (%s)", cmd, strings.ToLower(cmd.reason))
 	l.launch(cmd.replacements, ch)
 	for _, c := range cmd.candidates {

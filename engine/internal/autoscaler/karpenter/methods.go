@@ -26,8 +26,12 @@ func newDisruption(v *view, ch choice.Chooser) *disruption {
 const whatItDisrupts = "what Karpenter disrupts"
 
 // decide gives the command of the first method that has one.
-func (d *disruption) decide(ch choice.Chooser) command {
-	for _, method := range []func(choice.Chooser) command{d.emptiness, d.drift, d.multiNode, d.singleNode} {
+func (d *disruption) decide(consolidating bool, ch choice.Chooser) command {
+	methods := []func(choice.Chooser) command{d.drift}
+	if consolidating {
+		methods = []func(choice.Chooser) command{d.emptiness, d.drift, d.multiNode, d.singleNode}
+	}
+	for _, method := range methods {
 		if cmd := possible(d.canonical, method).choose(ch, whatItDisrupts); cmd.acts() {
 			return cmd
 		}

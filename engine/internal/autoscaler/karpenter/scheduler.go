@@ -44,6 +44,11 @@ type failure struct {
 	misfits []misfit
 }
 
+// isLimited reports whether a pool's limit ruled out some types for the pod.
+func (f *failure) isLimited() bool {
+	return slices.ContainsFunc(f.misfits, func(m misfit) bool { return m.limit != "" })
+}
+
 // schedule places pods on some nodes, and on new ones.
 func (v *view) schedule(pods []*pod, nodes []*nodeInfo, consolidating bool, ch choice.Chooser) result {
 	s := &scheduler{ch: ch, consolidating: consolidating, used: map[*pool][]int64{}}
