@@ -14,7 +14,7 @@ nodes: {name: node, count: 4, zones: [a], labels: {karpenter.sh/nodepool: main, 
 manifests: {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: main}, spec: {template: {spec: {nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}, %s}}}}
 pods: {name: web, replicas: 2}
 %s
-steps: {wait: 10m, expect: {pods: web}}`
+steps: [{scale: {web: 3}}, {wait: 10m, expect: {pods: web}}]`
 	for name, c := range map[string]struct {
 		template, timing string
 		consolidates     bool
@@ -24,14 +24,18 @@ steps: {wait: 10m, expect: {pods: web}}`
 		"slow pods":                 {timing: "timing: {pods: web, start: 5s}"},
 		"consolidation":             {consolidates: true, want: resizers},
 		"drift":                     {template: "requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [spot]}]", want: resizers},
-		"expiry":                    {template: "expireAfter: 6m", want: resizers},
+		"expiry":                    {template: "expireAfter: 6m", want: poolResizes},
 		"a later expiry":            {template: "expireAfter: 1h"},
 		"which a slow run may meet": {template: "expireAfter: 1h", timing: "timing: {pods: web, start: 5s}", want: resizers},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newSubject(t, t.TempDir(), fmt.Sprintf(scenario, c.template, c.timing))
 			// A check sets these two.
-			r.program.Scenario.ConsolidatesOnlyAtLimits, r.program.Scenario.Steps[0].WaitUntilStable = !c.consolidates, time.Minute
+			sc := r.program.Scenario
+			sc.ConsolidatesOnlyAtLimits = !c.consolidates
+			for i := range sc.Steps {
+				sc.Steps[i].WaitUntilStable = time.Minute
+			}
 			proof := r.prove(r.breaks, r.plan, "")
 			if proof.Obstacle != c.want || proof.Ties && r.someRunBreaks(r.breaks, proof.Races) {
 				t.Errorf("got %+v, want the obstacle %q", proof, c.want)

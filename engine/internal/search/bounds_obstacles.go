@@ -16,7 +16,7 @@ const (
 	unlikeSurvivors Obstacle = "a workload removes some of its pods, and they are not alike"
 	unfinished      Obstacle = "a step ends while a rollout goes on or pods are starting"
 	discerned       Obstacle = "an expectation depends on where pods land, or on the order in which they come and go"
-	poolResizes     Obstacle = "the cluster autoscaler could resize a pool"
+	poolResizes     Obstacle = "an autoscaler could resize a pool"
 	nodesEdited     Obstacle = "a step changes a node's labels or size, or takes a taint away"
 
 	notAlone      Obstacle = "pods are scaled or timers run while nodes are lost"
