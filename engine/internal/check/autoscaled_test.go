@@ -73,7 +73,7 @@ func TestSlipsInWhatAutoscalersReadAreNamed(t *testing.T) {
 	runCases(t, []checkCase{
 		{name: "a limit", cluster: nodePoolOf("cpus: 8"), manifests: one, want: runner.Pass, says: []string{"nodepool/main (spec.limits.cpus sets no limit"}},
 		{name: "in the only source of nodes", cluster: strings.Replace(nodePoolOf(""), "limits:", "weight: '1', limits:", 1), manifests: one, want: runner.Error, says: []string{"spec.weight"}},
-		{name: "a class's name", cluster: class("defualt", ""), manifests: one, want: runner.Pass, says: []string{`its EC2NodeClass "default" is not in the input`}},
+		{name: "a class's name", cluster: class("defaut", ""), manifests: one, want: runner.Pass, says: []string{`its EC2NodeClass "default" is not in the input`}},
 		{name: "a class's field", cluster: class("default", "kubelet: {maxpods: 1}"), manifests: one, want: runner.Pass, says: []string{`did you mean "maxPods"?`}},
 		{name: "none in a class", cluster: class("default", "role: a, kubelet: {cpuCFSQuota: true}"), manifests: one, want: runner.Pass, omits: "not simulated"},
 		{name: "an annotation", cluster: oneNode, manifests: paused("pause-replicas"), want: runner.Pass, says: []string{`did you mean "paused-replicas"?`}},

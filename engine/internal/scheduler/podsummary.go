@@ -81,7 +81,7 @@ func (f *framework) summarize() *filterSummary {
 	filtersByCounts := slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope != scoresOnly })
 	summary := &filterSummary{columns: f.filterColumns}
 	// A node that is removed changes a minimumCount, and a pod that moves gets other bound labels.
-	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && !(filtersByCounts && f.readsBoundLabels) &&
+	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && (!filtersByCounts || !f.readsBoundLabels) &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
 	summary.onlyRoom = summary.rearrangeable && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope == everyNode })
