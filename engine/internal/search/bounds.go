@@ -7,8 +7,8 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/autoscaler/karpenter"
+	"github.com/schedtest/sched-test/engine/internal/autoscaler/vpa"
 	"github.com/schedtest/sched-test/engine/internal/choice"
-	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -90,9 +90,11 @@ func (p *prover) prove(races bool) Proof {
 // readScenario rules out what can read a placement, or react to one, in ways that the bounds do not know.
 func (p *prover) readScenario(program *sim.Program) {
 	p.meets(customScheduler, program.Scenario.Scheduler != nil)
-	p.meets(resizers, slices.ContainsFunc(program.Items, func(item scenario.Item) bool {
-		return item.Object != nil && (item.Object.GroupKind() == cluster.VPAs || karpenter.IsNodePool(item.Object) && !program.Scenario.ConsolidatesOnlyAtLimits)
-	}))
+	objects, usage, patches := scenario.Objects(program.Items), false, false
+	for _, f := range program.Scenario.Footprints() {
+		usage, patches = usage || len(f.Metrics) > 0, patches || len(f.Patches) > 0
+	}
+	p.meets(resizers, vpa.MayResize(objects, usage, patches) || !program.Scenario.ConsolidatesOnlyAtLimits && slices.ContainsFunc(objects, karpenter.IsNodePool))
 	p.meets(namesRead, p.keyer.counters || p.keyer.boundLabels)
 }
 

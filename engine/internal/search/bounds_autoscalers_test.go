@@ -43,3 +43,33 @@ steps: [{scale: {web: 3}}, {wait: 10m, expect: {pods: web}}]`
 		})
 	}
 }
+
+func TestBoundsHoldOnlyWhileNoVPAResizes(t *testing.T) {
+	t.Parallel()
+	const (
+		scenario = `
+nodes: {name: node, count: 4}
+cluster: {apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler, metadata: {name: web}, spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, updatePolicy: {updateMode: '%s'}}, %s}
+pods: {name: web, replicas: 2, requests: {cpu: 1}}
+steps: [%s{wait: 5m, expect: {pods: web}}]`
+		published = "status: {recommendation: {containerRecommendations: [{containerName: main, target: {cpu: 2}}]}}"
+		usage     = "{usage: {web: {cpu: 2}}}, "
+	)
+	for name, c := range map[string]struct {
+		mode, status, step string
+		want               Obstacle
+	}{
+		"off":               {mode: "Off", status: published, step: usage},
+		"no recommendation": {mode: "Recreate"},
+		"a published one":   {mode: "Initial", status: published, want: resizers},
+		"usage":             {mode: "Recreate", step: usage, want: resizers},
+		"a patch":           {mode: "Off", status: published, step: "{patch: {verticalpodautoscaler/web: {spec: {updatePolicy: {updateMode: Recreate}}}}}, ", want: resizers},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newSubject(t, t.TempDir(), fmt.Sprintf(scenario, c.mode, c.status, c.step))
+			if proof := r.prove(r.breaks, r.plan, ""); proof.Obstacle != c.want || proof.Ties && r.someRunBreaks(r.breaks, proof.Races) {
+				t.Errorf("got %+v, want the obstacle %q", proof, c.want)
+			}
+		})
+	}
+}
