@@ -89,14 +89,16 @@ func (s *symmetry) readPodTemplate(template *corev1.PodTemplateSpec) {
 }
 
 func (s *symmetry) readSteering(spec *corev1.PodSpec) {
-	steering := corev1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, TopologySpreadConstraints: spec.TopologySpreadConstraints}
+	var volumes []corev1.Volume
 	for i := range spec.Volumes {
 		if spec.Volumes[i].Ephemeral != nil {
-			steering.Volumes = append(steering.Volumes, spec.Volumes[i])
+			volumes = append(volumes, spec.Volumes[i])
 		}
 	}
-	if spec.NodeName != "" || spec.Affinity != nil || len(spec.NodeSelector)+len(spec.TopologySpreadConstraints)+len(steering.Volumes) > 0 {
-		mentionsIn(s, &steering)
+	if spec.NodeName != "" || spec.Affinity != nil || len(spec.NodeSelector)+len(spec.TopologySpreadConstraints)+len(volumes) > 0 {
+		mentionsIn(s, &corev1.PodSpec{
+			NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, TopologySpreadConstraints: spec.TopologySpreadConstraints, Volumes: volumes,
+		})
 	}
 }
 

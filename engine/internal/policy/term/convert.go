@@ -33,6 +33,7 @@ type Converter struct {
 
 	parser document.JSONParser
 	parts  map[xxh3.Uint128]*ast.Term
+	keys   map[string]*ast.Term
 	text   []byte
 }
 
@@ -74,10 +75,24 @@ func (c *Converter) convert(n *document.Node) *ast.Term {
 	default:
 		object := ast.NewObjectWithCapacity(len(n.Items))
 		for _, field := range n.Items {
-			object.Insert(c.part(&document.Node{Kind: document.String, Text: field.Key}), c.part(field))
+			object.Insert(c.key(field.Key), c.part(field))
 		}
 		return ast.NewTerm(object)
 	}
+}
+
+func (c *Converter) key(text string) *ast.Term {
+	term := c.keys[text]
+	if term == nil {
+		if term = ast.StringTerm(text); c.Limit == 0 {
+			return term
+		}
+		if c.keys == nil || len(c.keys) >= c.Limit {
+			c.keys = map[string]*ast.Term{}
+		}
+		c.keys[text] = term
+	}
+	return term
 }
 
 func (c *Converter) part(n *document.Node) *ast.Term {
