@@ -47,7 +47,7 @@ type daemonSet struct {
 	onNode      []nodePods
 	// oddNames has the names of its pods that are not plainly named after the node they are on.
 	oddNames           []string
-	rolls              bool
+	rolls, hasOutdated bool
 	surge, unavailable int
 }
 
@@ -74,14 +74,19 @@ func (c Controller) Sync(m *controller.Manager, id cluster.WorkloadID, ch choice
 	if d.deleteUnwanted(); len(m.State.Journal) == before {
 		d.createMissing()
 	}
-	switch {
-	case len(m.State.Journal) > before:
+	if len(m.State.Journal) > before {
 		m.Wake(id)
-	case d.finished():
+		return
+	}
+	if d.finished() {
 		w.Status.Rolling = false
-	case d.rolls && d.surge > 0:
+	}
+	// Even a finished rollout goes on to the outdated pods on nodes that get no new one.
+	switch {
+	case !d.rolls || !d.hasOutdated:
+	case d.surge > 0:
 		d.rollWithSurge()
-	case d.rolls:
+	default:
 		d.roll()
 	}
 }
@@ -117,14 +122,14 @@ func (d *daemonSet) deleteUnwanted() {
 			*place, unwanted = keep, append(unwanted, drop)
 		}
 	}
-	for node, at := range d.onNode {
-		if at.current == cluster.NoPod || at.outdated == cluster.NoPod {
+	for _, at := range d.onNode {
+		if d.hasOutdated = d.hasOutdated || at.outdated != cluster.NoPod; at.current == cluster.NoPod || at.outdated == cluster.NoPod {
 			continue
 		}
 		if d.surge == 0 {
 			_, drop := d.keepOlder(at.outdated, at.current)
 			unwanted = append(unwanted, drop)
-		} else if !d.State.Pods[at.outdated].Ready || d.isAvailable(at.current) || d.eligibility[node] != mayStart {
+		} else if !d.State.Pods[at.outdated].Ready || d.isAvailable(at.current) {
 			unwanted = append(unwanted, at.outdated)
 		}
 	}
@@ -190,6 +195,7 @@ func (d *daemonSet) nameInUse(name string, node cluster.NodeID) bool {
 	return d.PodNameReserved(d.w.Namespace, name)
 }
 
+// finished reads only the nodes that should have a pod, as the status does.
 func (d *daemonSet) finished() bool {
 	for node, at := range d.onNode {
 		if d.eligibility[node] == mayStart && (at.outdated != cluster.NoPod || !d.isAvailable(at.current)) {

@@ -36,3 +36,20 @@ func TestRolloutKeepsToItsStrategy(t *testing.T) {
 		}
 	}
 }
+
+func TestRolloutDeletesAnOutdatedPodOnANodeThatGetsNoNewOne(t *testing.T) {
+	for strategy, want := range map[string]int{"{}": 1, "{rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}": 1, "{type: OnDelete}": 2} {
+		for _, tainted := range []string{"a", "b"} {
+			c := looptest.New(t, daemonset.New())
+			c.Apply(looptest.Workload(cluster.DaemonSet, "v1", "updateStrategy: "+strategy, ""))
+			nodelifecycle.EditNode(c.State, c.Node(tainted), func(n *corev1.Node) {
+				n.Spec.Taints = []corev1.Taint{{Key: "retired", Effect: corev1.TaintEffectNoSchedule}}
+			})
+			c.WantPods("web-a@a web-b@b")
+			c.Apply(looptest.Workload(cluster.DaemonSet, "v2", "updateStrategy: "+strategy, ""))
+			if got := len(c.Pods()); got != want {
+				t.Errorf("%s with %s tainted: %d pods are left, want %d", strategy, tainted, got, want)
+			}
+		}
+	}
+}
