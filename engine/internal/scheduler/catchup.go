@@ -1,10 +1,6 @@
 package scheduler
 
-import (
-	"slices"
-
-	"github.com/schedtest/sched-test/engine/internal/cluster"
-)
+import "github.com/schedtest/sched-test/engine/internal/cluster"
 
 func (f *framework) countedAs(t *cluster.Template) *cluster.Template {
 	if f.readsBoundLabels {
@@ -87,8 +83,8 @@ func (f *framework) catchUp() {
 		f.touch(node)
 	}
 	f.nominatedNodes = f.nominatedNodes[:0]
-	for _, id := range s.nominated {
-		if node := s.st.Pods[id].Nominated; !slices.Contains(f.nominatedNodes, node) {
+	for i, id := range s.nominated {
+		if node := s.st.Pods[id].Nominated; i == 0 || node != f.nominatedNodes[len(f.nominatedNodes)-1] {
 			f.nominatedNodes = append(f.nominatedNodes, node)
 			f.touch(node)
 		}

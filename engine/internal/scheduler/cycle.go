@@ -135,8 +135,9 @@ func (f *framework) runFiltersWithNominatedPods(n *nodeInfo) code {
 }
 
 func (f *framework) moveNominatedPods(n *nodeInfo, times int64) (moved bool) {
-	for _, id := range f.s.nominated {
-		if pod := &f.s.st.Pods[id]; pod.Nominated == n.id && id != f.pod && pod.Template.Priority >= f.template.Priority {
+	for _, id := range f.s.nominatedTo(n.id) {
+		if pod := &f.s.st.Pods[id]; id != f.pod && pod.Template.Priority >= f.template.Priority {
+			f.s.work++
 			f.movePod(n, id, times)
 			moved = true
 		}

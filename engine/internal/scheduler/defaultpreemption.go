@@ -70,8 +70,8 @@ func (f defaultPreemption) PostFilter(ch choice.Chooser) (outcome Outcome, done 
 		outcome.ClearNomination = s.st.Pods[f.pod].Nominated != cluster.NoNode
 		return outcome, false
 	}
-	for _, id := range s.nominated {
-		if pod := &s.st.Pods[id]; pod.Nominated == outcome.Nominated && pod.Template.Priority < f.template.Priority {
+	for _, id := range s.nominatedTo(outcome.Nominated) {
+		if s.st.Pods[id].Template.Priority < f.template.Priority {
 			outcome.Displaced = append(outcome.Displaced, id)
 		}
 	}

@@ -33,6 +33,7 @@ const mostFrameworks = 1 << 15
 // findFramework gives nil if no profile has the pod's schedulerName.
 func (s *Scheduler) findFramework(pod *cluster.Pod) *framework {
 	c := &s.frameworks
+	s.fitting = nil
 	key := frameworkKey{template: s.sharedTemplate(pod.Template.Unbound), pinned: pod.Pinned != cluster.NoNode, pin: cluster.NoNode}
 	f := c.last
 	if f == nil || f.key != key {

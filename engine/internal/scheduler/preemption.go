@@ -42,12 +42,15 @@ func (c *cost) compare(other *cost) int {
 // preempt picks the node and its victims (framework/preemption/preemption.go, SelectCandidate).
 func (f *framework) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID) {
 	if !ch.Canonical() {
+		if f.s.st.NodeCount() >= f.s.contestFrom && f.hasVictimBounds() {
+			return f.preemptByContest(ch)
+		}
 		if viable := f.findCandidates(); len(viable) > 0 {
 			return f.preemptByChoice(viable, ch)
 		}
 		return cluster.NoNode, nil
 	}
-	node := f.cheapestCandidate()
+	node := f.cheapestCandidate(nil).node
 	if node == cluster.NoNode {
 		return node, nil
 	}
@@ -55,17 +58,18 @@ func (f *framework) preempt(ch choice.Chooser) (cluster.NodeID, []cluster.PodID)
 	return node, f.s.dryRun.result().victims(f, ch)
 }
 
-func (f *framework) cheapestCandidate() cluster.NodeID {
+// cheapestCandidate has NoNode and a cost above any if there is none.
+func (f *framework) cheapestCandidate(except []cluster.NodeID) candidate {
 	if f.maySearchVictims() {
-		return f.searchVictims()
+		return f.searchVictims(except)
 	}
 	best, viable := &candidate{node: cluster.NoNode, cost: aboveAnyCost}, f.findCandidates()
 	for i := range viable {
-		if viable[i].before(best) {
+		if viable[i].before(best) && !slices.Contains(except, viable[i].node) {
 			best = &viable[i]
 		}
 	}
-	return best.node
+	return *best
 }
 
 // openCandidate is a node whose cost may depend on the order in which equal pods are reprieved.

@@ -145,8 +145,15 @@ func (c *churn) cycle(pod cluster.PodID) {
 	if first := c.s.Schedule(c.st, pod, &ties); !reflect.DeepEqual(first, got) {
 		c.Fatalf("the first of each tie gives %s, but the canonical run %s", c.describe(first), c.describe(got))
 	}
+	if got.Nominated != cluster.NoNode && c.st.NodeCount() >= c.s.contestFrom {
+		// A contest also offers nodes that only may tie.
+		ties.nodes = slices.DeleteFunc(ties.nodes, func(node cluster.NodeID) bool { return !slices.Contains(plainTies.nodes, node) })
+	}
 	if !slices.Equal(ties.nodes, plainTies.nodes) {
 		c.Fatalf("the tied nodes are %v, but a plain scan says %v", ties.nodes, plainTies.nodes)
+	}
+	if MaxBudgetLag(c.st) > 0 && !c.s.BudgetsMayLag(c.st) {
+		c.Fatal("a budget lags, but the scheduler knows of no victim")
 	}
 	if message := c.s.Message(c.st, pod); message != want.Message {
 		c.Fatalf("message:\n got %s\nwant %s", message, want.Message)
@@ -227,6 +234,9 @@ func (c *churn) randomConfig() {
 	c.configure(profile, map[string]Plugin{"mine": plugin})
 	// The costs make the scheduler always group, change its mind, or always search its indexes.
 	c.s.groupFrom, c.s.groupingCost = 0, []int{0, 20, 1 << 20, 1 << 20}[c.IntN(4)]
+	if c.s.groupingCost > 0 {
+		c.s.contestFrom = 16
+	}
 }
 
 func (c *churn) start(nodes int) {
@@ -319,6 +329,40 @@ func TestPreemptionOffersExactlyWhatSomeOrderGives(t *testing.T) {
 		}
 	}
 	if withChoice < 20 {
+		t.Errorf("only %d cases had a choice", withChoice)
+	}
+}
+
+func TestAContestOffersWhatAScanOfEveryNodeDoes(t *testing.T) {
+	withChoice := 0
+	for seed := range uint64(300) {
+		c := &churn{world: newWorld(t), Rand: rand.New(rand.NewPCG(seed, 2))}
+		for i := range 4 {
+			c.node(fmt.Sprint("n", i), "", c.oneOf("", "", "", "", "spec: {unschedulable: true}"))
+		}
+		if c.IntN(2) == 0 {
+			c.object(cluster.DisruptionBudgets, "default/a", fmt.Sprintf("spec: {minAvailable: %d, selector: {matchLabels: {app: a}}}", 3+c.IntN(6)))
+		}
+		for i := range 12 {
+			template := c.template(c.oneOf("a", "a", "b"), "cpu: "+c.oneOf("700m", "1", "1", "1500m"), "priority: "+c.oneOf("0", "0", "0", "1"))
+			c.placed(fmt.Sprint("p", i), template, fmt.Sprint("n", i%4))
+		}
+		high := c.pending("high", c.template("high", "cpu: "+c.oneOf("1500m", "2", "3"), "priority: 9, "+c.oneOf("", "", required("podAntiAffinity", "HOST", "b", ""))))
+		want, canonical := c.outcomes(high), c.s.Schedule(c.st, high, choice.First{})
+
+		c.s = New(c.s.config)
+		c.s.groupFrom, c.s.contestFrom, c.s.groupingCost = 0, 0, []int{0, 1 << 20}[c.IntN(2)]
+		if got := c.outcomes(high); !slices.Equal(got, want) {
+			t.Errorf("seed %d: a contest reaches %q, but a scan %q", seed, got, want)
+		}
+		if first := c.s.Schedule(c.st, high, &everyPath{}); !reflect.DeepEqual(first, canonical) {
+			t.Errorf("seed %d: the first of each tie gives %s, but the canonical run %s", seed, c.describe(first), c.describe(canonical))
+		}
+		if len(want) > 1 && canonical.Nominated != cluster.NoNode {
+			withChoice++
+		}
+	}
+	if withChoice < 100 {
 		t.Errorf("only %d cases had a choice", withChoice)
 	}
 }

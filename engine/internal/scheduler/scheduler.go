@@ -30,8 +30,11 @@ type Scheduler struct {
 	// switches counts the changes of state, and read is how much of the journal has been seen.
 	switches int64
 	read     int
-	// nominated are the pods that have a nominated node.
-	nominated []cluster.PodID
+	// nominated are the pods that have a nominated node, in its order, and preempted those that terminate to make room.
+	nominated, preempted []cluster.PodID
+
+	// fitting is the framework that Fits has made ready, until the scheduler is used for anything else.
+	fitting *framework
 
 	catalog     catalogTable
 	nodes       *nodeTable
@@ -46,6 +49,8 @@ type Scheduler struct {
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
+	// contestFrom is the number of nodes from which a preemption does not ask about the victims on each.
+	contestFrom int
 	// groupingCost is what it takes to put one node in a group, in the steps of a search of the loadIndex.
 	groupingCost int
 
@@ -80,7 +85,9 @@ type Outcome struct {
 var nowhere = Outcome{Node: cluster.NoNode, Nominated: cluster.NoNode}
 
 // New makes a scheduler.
-func New(c *Config) *Scheduler { return &Scheduler{config: c, groupFrom: 32, groupingCost: 3} }
+func New(c *Config) *Scheduler {
+	return &Scheduler{config: c, groupFrom: 32, contestFrom: 32, groupingCost: 3}
+}
 
 func (s *Scheduler) has(feature kubeversion.Feature) bool { return s.config.version.Has(feature) }
 
@@ -101,7 +108,13 @@ func (s *Scheduler) Schedule(st *cluster.State, pod cluster.PodID, ch choice.Cho
 
 // Fits reports whether a pending pod passes the filters on a node.
 func (s *Scheduler) Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool {
-	f := s.begin(st, pod)
+	// A caller tries one pod on many nodes, and PreFilter can cost far more than Filter.
+	f := s.fitting
+	if f == nil || f.pod != pod || s.st != st || s.read != len(st.Journal) {
+		f = s.begin(st, pod)
+		s.fitting = f
+	}
+	s.work++
 	return f != nil && f.gate == "" && f.evaluateNode(s.at(node)) == success
 }
 
@@ -134,6 +147,7 @@ func (s *Scheduler) begin(st *cluster.State, pod cluster.PodID) *framework {
 
 // follow brings what all frameworks share up to date.
 func (s *Scheduler) follow(st *cluster.State) {
+	s.fitting = nil
 	if s.st == nil || !s.st.Related(st) {
 		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
 		s.catalog, s.victimTrees, s.rules, s.summaries = catalogTable{version: -1}, nil, nil, nil
@@ -142,15 +156,19 @@ func (s *Scheduler) follow(st *cluster.State) {
 	if s.st != st {
 		s.st = st
 		s.switches++
-		s.nominated = s.nominated[:0]
+		s.nominated, s.preempted = s.nominated[:0], s.preempted[:0]
 		for id := range st.Pods {
 			if pod := &st.Pods[id]; pod.Template != nil && pod.Nominated != cluster.NoNode {
 				s.nominated = append(s.nominated, cluster.PodID(id))
+			} else if pod.Template != nil && pod.Preempted {
+				s.preempted = append(s.preempted, cluster.PodID(id))
 			}
 		}
+		s.sortNominated()
 	} else {
 		changes = st.Journal[s.read:]
 		s.followNominations(changes)
+		s.followVictims(changes)
 		s.forgetSummaries(changes)
 	}
 	s.read = len(st.Journal)
@@ -167,14 +185,36 @@ func (s *Scheduler) follow(st *cluster.State) {
 }
 
 func (s *Scheduler) followNominations(changes []cluster.Change) {
+	changed := false
 	for i := range changes {
 		if c := &changes[i]; c.Kind == cluster.PodNominated || c.Kind == cluster.PodCreated {
 			s.nominated = slices.DeleteFunc(s.nominated, func(id cluster.PodID) bool { return id == c.Pod })
 			if pod := &s.st.Pods[c.Pod]; pod.Template != nil && pod.Nominated != cluster.NoNode {
-				s.nominated = append(s.nominated, c.Pod)
+				s.nominated, changed = append(s.nominated, c.Pod), true
 			}
 		}
 	}
+	if changed {
+		s.sortNominated()
+	}
+}
+
+func (s *Scheduler) sortNominated() {
+	slices.SortStableFunc(s.nominated, func(a, b cluster.PodID) int { return s.compareNomination(a, s.st.Pods[b].Nominated) })
+}
+
+func (s *Scheduler) compareNomination(pod cluster.PodID, node cluster.NodeID) int {
+	return cmp.Compare(s.st.Pods[pod].Nominated, node)
+}
+
+// nominatedTo lists the pods that are nominated to a node.
+func (s *Scheduler) nominatedTo(node cluster.NodeID) []cluster.PodID {
+	first, _ := slices.BinarySearchFunc(s.nominated, node, s.compareNomination)
+	end := first
+	for end < len(s.nominated) && s.compareNomination(s.nominated[end], node) == 0 {
+		end++
+	}
+	return s.nominated[first:end]
 }
 
 func (s *Scheduler) compareNames(a, b cluster.NodeID) int {
