@@ -16,6 +16,13 @@ type waiting struct {
 	priority int32         `state:"derived"`
 	ticket   int32         `state:"keyed"`
 	daemon   bool          `state:"derived"`
+	// claimless is the template that the pod was made with, if that can have no claim of the pod's own.
+	claimless *cluster.Template `state:"cache"`
+}
+
+// plain is as the function, but mostly spares a look into the pod's spec.
+func (w waiting) plain(p *cluster.Pod) bool {
+	return p.Template == w.claimless && p.Pinned == cluster.NoNode && p.Nominated == cluster.NoNode || plain(p)
 }
 
 // before orders by priority, then DaemonSets ahead of others, then by arrival.
@@ -61,7 +68,11 @@ func (q *queue) observe(st *cluster.State, c *cluster.Change) {
 		}
 		q.lastTicket++
 		q.tickets[c.Pod] = q.lastTicket
-		q.active = append(q.active, waiting{c.Pod, c.Template.Priority, q.lastTicket, st.Workloads[c.Owner].Traits().PerNode})
+		w := waiting{pod: c.Pod, priority: c.Template.Priority, ticket: q.lastTicket, daemon: st.Workloads[c.Owner].Traits().PerNode}
+		if !c.Template.NamesClaims() && !c.Template.MayUseDevices() {
+			w.claimless = c.Template
+		}
+		q.active = append(q.active, w)
 	case cluster.PodBound:
 		q.tickets[c.Pod], q.placed = 0, true
 	case cluster.PodRemoved:
@@ -106,7 +117,8 @@ func (q *queue) settled() { q.settledTicket = q.lastTicket }
 func (q *queue) candidates(st *cluster.State) iter.Seq[cluster.PodID] {
 	return func(yield func(cluster.PodID) bool) {
 		q.refill()
-		var seen []*cluster.Template
+		// seen has a bit for each template.
+		var seen []uint64
 		floor := int32(math.MinInt32)
 		for _, next := range slices.Backward(q.active) {
 			if next.priority < floor {
@@ -115,11 +127,15 @@ func (q *queue) candidates(st *cluster.State) iter.Seq[cluster.PodID] {
 			if next.ticket <= q.settledTicket {
 				floor = next.priority
 			}
-			if p := &st.Pods[next.pod]; plain(p) {
-				if len(seen) > 0 && seen[len(seen)-1] == p.Template || slices.Contains(seen, p.Template) {
+			if p := &st.Pods[next.pod]; next.plain(p) {
+				word, bit := int(p.Template.ID/64), uint64(1)<<(p.Template.ID%64)
+				if word >= len(seen) {
+					seen = append(seen, make([]uint64, word+1-len(seen))...)
+				}
+				if seen[word]&bit != 0 {
 					continue
 				}
-				seen = append(seen, p.Template)
+				seen[word] |= bit
 			}
 			if !yield(next.pod) {
 				return

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -40,8 +41,12 @@ type Racer interface {
 	choice.Chooser
 	// Move gives the index of the next move. There is at least one, and the first is the closest
 	// to the canonical run. The world is between two transitions, so it may be cloned.
+	// The list lasts only for the call.
 	Move(w *World, moves []Move) int
 }
+
+// moveLists spares each move a new list of all the others.
+var moveLists = sync.Pool{New: func() any { return new([]Move) }}
 
 // race is settleOnce for a Racer.
 func (w *World) race(racer Racer) bool {
@@ -58,7 +63,10 @@ func (w *World) race(racer Racer) bool {
 			return true
 		}
 	}
-	moves := w.moves()
+	list := moveLists.Get().(*[]Move)
+	defer moveLists.Put(list)
+	*list = w.moves(*list)
+	moves := *list
 	if len(moves) == 0 {
 		w.checkRejections()
 		return false
@@ -70,12 +78,16 @@ func (w *World) race(racer Racer) bool {
 	return m.Kind != Proceed
 }
 
-func (w *World) moves() (moves []Move) {
-	st := w.State
-	for _, pod := range w.kubelets.Due() {
+// moves lists them in the memory of an earlier list.
+func (w *World) moves(earlier []Move) []Move {
+	st, due, moves := w.State, w.kubelets.Due(), earlier[:0]
+	for _, pod := range slices.Backward(due) {
 		if st.Pods[pod].Terminating {
-			moves = slices.Insert(moves, 0, Move{Stop, pod, cluster.NoWorkload})
-		} else if !scalingDown(st, st.Top(st.Pods[pod].Owner)) {
+			moves = append(moves, Move{Stop, pod, cluster.NoWorkload})
+		}
+	}
+	for _, pod := range due {
+		if p := &st.Pods[pod]; !p.Terminating && !scalingDown(st, st.Top(p.Owner)) {
 			moves = append(moves, Move{Start, pod, cluster.NoWorkload})
 		}
 	}
@@ -137,7 +149,11 @@ func (w *World) makeMove(m Move, ch choice.Chooser) {
 	case Sync:
 		w.Controllers.SyncQueued(slices.Index(w.Controllers.Queued(), m.Workload), ch)
 	case Schedule:
-		w.Scheduler.WithBudgetLag(w.State, w.chooseBudgetLag(m.Pod, ch), func() { w.schedule(w.queue.take(m.Pod), ch) })
+		lag := 0
+		if w.Scheduler.BudgetsMayLag(w.State) {
+			lag = w.chooseBudgetLag(m.Pod, ch)
+		}
+		w.Scheduler.WithBudgetLag(w.State, lag, func() { w.schedule(w.queue.take(m.Pod), ch) })
 	case Evict:
 		eviction.Evict(w.Host(), []cluster.PodID{m.Pod}, "drain", ch)
 	case Proceed:
