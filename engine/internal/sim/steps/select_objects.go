@@ -22,17 +22,41 @@ const (
 // with no kind names only the workloads that users wrote. One that names nothing is an error, as
 // it is for kubectl, unless it has a wildcard.
 func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key {
+	return workloadIndex(nil).selectObjects(w, term, namespace)
+}
+
+// workloadIndex has the workloads of each name, for a step with many terms. Without one, a term goes through all.
+type workloadIndex map[string][]cluster.WorkloadID
+
+func indexWorkloads(st *cluster.State) workloadIndex {
+	index := make(workloadIndex, len(st.Workloads))
+	for id, workload := range st.AllWorkloads() {
+		index[workload.Name] = append(index[workload.Name], id)
+	}
+	return index
+}
+
+func (x workloadIndex) matching(st *cluster.State, name selector.Glob) (ids []cluster.WorkloadID) {
+	if x != nil && !strings.Contains(string(name), "*") {
+		return x[string(name)]
+	}
+	for id, workload := range st.AllWorkloads() {
+		if name.Matches(workload.Name) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (x workloadIndex) selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key {
 	st := w.State
 	var keys []api.Key
-	names := func(key api.Key) bool {
-		return term.Names(key.Kind, key.Name) && (namespace == "" || key.Namespace == "" || key.Namespace == namespace)
-	}
 	if term.Kind == "" {
 		for _, id := range w.Scope().SelectWorkloads(selector.Selector{term}, namespace) {
 			keys = append(keys, st.Workloads[id].Key)
 		}
 	} else {
-		keys = slices.DeleteFunc(objectsOfKind(w, term), func(key api.Key) bool { return !names(key) })
+		keys = x.objectsNamed(w, term, namespace)
 	}
 	if len(keys) == 0 && term.IsKind("Namespace") && term.Kind != "" && !strings.Contains(string(term.Name), "*") {
 		keys = append(keys, cluster.KeyOf(cluster.Namespaces, "", string(term.Name)))
@@ -45,29 +69,34 @@ func selectObjects(w *sim.World, term selector.Term, namespace string) []api.Key
 	return keys
 }
 
-// objectsOfKind lists all objects of a term's kind.
-func objectsOfKind(w *sim.World, term selector.Term) (keys []api.Key) {
+// objectsNamed is for a term with a kind.
+func (x workloadIndex) objectsNamed(w *sim.World, term selector.Term, namespace string) (keys []api.Key) {
 	st := w.State
-	for _, workload := range st.AllWorkloads() {
-		if term.IsKind(workload.Kind) && (!workload.Traits().Bare || workload.Active == 0 && !workload.Status.Done) {
-			keys = append(keys, workload.Key)
+	add := func(key api.Key) {
+		if term.Names(key.Kind, key.Name) && (namespace == "" || key.Namespace == "" || key.Namespace == namespace) {
+			keys = append(keys, key)
+		}
+	}
+	for _, id := range x.matching(st, term.Name) {
+		if workload := &st.Workloads[id]; !workload.Traits().Bare || workload.Active == 0 && !workload.Status.Done {
+			add(workload.Key)
 		}
 	}
 	ordered := len(keys)
 	if term.IsKind(podKind) {
 		for _, p := range st.AllPods() {
-			keys = append(keys, api.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name})
+			add(api.Key{Kind: podKind, Namespace: p.Template.Namespace, Name: p.Name})
 		}
 	}
 	if term.IsKind(nodeKind) {
 		for _, n := range st.AllNodes() {
-			keys = append(keys, api.Key{Kind: nodeKind, Name: n.Name})
+			add(api.Key{Kind: nodeKind, Name: n.Name})
 		}
 	}
 	for _, kind := range st.ObjectKinds() {
 		if term.IsKind(kind.Kind) {
 			for _, o := range st.Objects(kind) {
-				keys = append(keys, o.Key)
+				add(o.Key)
 			}
 		}
 	}

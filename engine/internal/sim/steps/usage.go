@@ -19,6 +19,8 @@ import (
 type usage struct {
 	targets   []usageTarget
 	namespace string
+	// footprint is worked out once, since a rule may ask for it for each workload.
+	footprint scenario.Footprint
 }
 
 // usageTarget has totals that the pods of a workload share, and amounts for each pod.
@@ -47,6 +49,7 @@ func readUsage(r scenario.Reader, n *document.Node, namespace string) action {
 		}
 		u.targets = append(u.targets, target)
 	}
+	u.footprint = footprintOf(u.targets)
 	return u
 }
 
@@ -59,22 +62,25 @@ func readMetric(r scenario.Reader, n *document.Node) resource.Quantity {
 	return r.Quantity(n)
 }
 
-func (u *usage) Footprint() scenario.Footprint {
-	var f scenario.Footprint
-	for _, t := range u.targets {
+func (u *usage) Footprint() scenario.Footprint { return u.footprint }
+
+func footprintOf(targets []usageTarget) (f scenario.Footprint) {
+	for _, t := range targets {
 		f.Workloads = append(f.Workloads, t.term)
 		for _, name := range slices.Concat(slices.Sorted(maps.Keys(t.total)), slices.Sorted(maps.Keys(t.each))) {
 			f.Metrics = append(f.Metrics, scenario.Metric{Pos: t.term.Pos, Name: name})
 		}
 	}
+	f.Workloads, f.Metrics = slices.Clip(f.Workloads), slices.Clip(f.Metrics)
 	return f
 }
 
 func (u *usage) tasks() []sim.Task { return []sim.Task{once(u.run)} }
 
 func (u *usage) run(w *sim.World) {
+	index := indexWorkloads(w.State)
 	for _, target := range u.targets {
-		for _, key := range selectObjects(w, target.term, u.namespace) {
+		for _, key := range index.selectObjects(w, target.term, u.namespace) {
 			if id := w.State.WorkloadAt(key); id != cluster.NoWorkload {
 				w.Autoscalers.SetUsage(id, target.total, target.each)
 			} else {
