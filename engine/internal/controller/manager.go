@@ -53,6 +53,7 @@ type shared struct {
 	specs       map[*api.Object]*cluster.WorkloadSpec
 	derived     map[Derivation]*cluster.WorkloadSpec
 	admitted    map[admissionKey]admitted
+	work        int64
 }
 
 // New makes a Manager for an empty cluster. Generated names keep clear of the declared objects.
@@ -171,13 +172,19 @@ func (m *Manager) RetryRefused() {
 	}
 }
 
+// Work counts what the syncs of this Manager and its clones have cost, in about that of a visit to a node.
+func (m *Manager) Work() int64 { return m.shared.work }
+
 // SyncQueued takes the workload at an index of Queued off the queue, and syncs it.
 func (m *Manager) SyncQueued(i int, ch choice.Chooser) {
 	id := m.dirty[i]
 	m.dirty = slices.Delete(m.dirty, i, i+1)
 	w := &m.State.Workloads[id]
-	if w.Gone {
+	if m.shared.work += 1 + int64(w.Active)/4; w.Gone {
 		return
+	}
+	if w.Traits().PerNode {
+		m.shared.work += int64(len(m.State.Nodes)) / 4
 	}
 	if !w.Status.Done {
 		w.Refusal, w.Status.Rejected = "", false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/choice"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
@@ -61,7 +62,7 @@ func (e *explorer) steer() *picker {
 	for i, step := range slices.Backward(steps) {
 		actedOn[i] = slices.Concat(step.Action.Footprint().Nodes, actedOn[i+1])
 	}
-	ch := &picker{}
+	ch, visitsPods := &picker{}, expectsTopology(e.start.Program.Scenario)
 	ch.decide = func(d *decision) (index, rank int) {
 		w := ch.world
 		if !e.isNamed(w, d) {
@@ -70,7 +71,9 @@ func (e *explorer) steer() *picker {
 		if d.sort(); d.Kind != choice.Placement {
 			return d.count() - 1, d.count() - 1
 		}
-		e.work += size(w) / 8
+		if e.work += int64(len(d.nodes)); visitsPods {
+			e.work += size(w) / 8
+		}
 		harm, most := e.guide.Harm(w, &d.st.Pods[d.Pod], d.nodes), 0
 		for i, id := range d.nodes {
 			own := int(bit(w.Scope().Node(actedOn[w.Step], d.st.Nodes[id].NodeSpec)))
@@ -84,6 +87,13 @@ func (e *explorer) steer() *picker {
 		return rank, rank
 	}
 	return ch
+}
+
+// expectsTopology reports whether the harm of a placement may depend on where the other pods are.
+func expectsTopology(sc *scenario.Scenario) bool {
+	reads := func(e scenario.Expectation) bool { return len(e.Check.Selection().Topologies) > 0 }
+	return slices.ContainsFunc(sc.Expect, reads) ||
+		slices.ContainsFunc(sc.Steps, func(step scenario.Step) bool { return slices.ContainsFunc(step.Expect, reads) })
 }
 
 // gather sends the named pods to one domain of a topology as far as it can, and has an `any` pick that.

@@ -19,8 +19,8 @@ import (
 // DefaultBudget ends a search within a few seconds.
 const DefaultBudget = 150_000
 
-// minRuns is how many whole runs the default budget buys at least, however large the cluster.
-const minRuns = 5
+// The default budget is overdrawn for minRuns whole runs, up to maxBudgets in all.
+const minRuns, maxBudgets = 5, 4
 
 // A quick search has an eighth of the budget, and at least two whole runs if the whole budget covers
 // those. The cost of a race grows with the square of the pods that move at once.
@@ -29,6 +29,9 @@ const quickShare, quickRuns = 8, 2
 // visitsPerUnit is how many visits to a node or a pod make a unit of the budget. It is about what
 // one state of a small cluster costs.
 const visitsPerUnit = 400
+
+// backlogPerVisit is how many of the queued pods a move of a race goes through for the cost of a visit.
+const backlogPerVisit = 2
 
 // Options steer a search.
 type Options struct {
@@ -94,6 +97,8 @@ type explorer struct {
 	// budget, though not beyond overdraft.
 	sampled, minRuns int
 	overdraft        int64
+	// runWork is what the last of them cost.
+	runWork int64
 	// found is set with the path of a run that breaks.
 	found bool
 	path  path
@@ -118,7 +123,7 @@ func newExplorer(ctx context.Context, start *sim.World, breaks func(*sim.World) 
 	return e
 }
 
-// allowance is the budget in visits, and how many whole runs it buys whatever they cost.
+// allowance is the budget in visits, and for how many whole runs it may be overdrawn.
 func (o Options) allowance() (budget int64, runs int) {
 	switch {
 	case o.Budget > 0:
@@ -132,7 +137,7 @@ func (o Options) allowance() (budget int64, runs int) {
 
 func (e *explorer) explore(options Options) Verdict {
 	e.budget, e.minRuns = options.allowance()
-	if e.overdraft = unbounded; options.Quick {
+	if e.overdraft = maxBudgets * e.budget; options.Quick {
 		e.overdraft = quickShare * e.budget
 	}
 	e.racing, e.reducer.work = options.Races, &e.work
@@ -241,27 +246,35 @@ func (e *explorer) clone(w *sim.World) *sim.World {
 	return w.Clone()
 }
 
+func countedWork(w *sim.World) int64 {
+	return w.Scheduler.Work() + w.Controllers.Work() + w.Autoscalers.Work()
+}
+
 // advance makes one transition and counts its work. It reports whether a step ended with it, and
 // whether that step broke the scenario.
 func (e *explorer) advance(w *sim.World, ch *picker) (settled, broke bool) {
-	scheduled, changes := w.Scheduler.Work(), len(w.State.Journal)
-	autoscaled := w.Autoscalers.Work()
+	before, changes, backlog, now := countedWork(w), len(w.State.Journal), w.Backlog(), w.State.Now
 	if settled = w.Advance(ch.chooser()); ch.recorder != nil {
 		ch.recorder.end(w)
 	}
 	if w.Racing() {
-		e.work += int64(w.Backlog()) / 8
+		e.work += int64(w.Backlog()) / backlogPerVisit
 		if w.Draining {
 			// Each move asks the budget of every pod that is left to evict.
 			e.work += 8 * int64(len(w.Listed()))
 		}
 	}
-	if scheduled = w.Scheduler.Work() - scheduled; scheduled == 0 {
-		// A controller may have looked at everything, though only briefly.
-		scheduled = size(w) / 16
+	counted := countedWork(w) - before
+	switch {
+	case counted > 0 || w.Backlog() < backlog:
+	case w.State.Now > now:
+		// The timers may have looked at everything, though only briefly.
+		counted = size(w) / 16
+	default:
+		// A part of a step, or another loop, deals with a few workloads or nodes.
+		counted = min(size(w), 1024) / 16
 	}
-	e.work += 5 + scheduled + 5*int64(len(w.State.Journal)-changes) + ch.listed
-	e.work += w.Autoscalers.Work() - autoscaled
+	e.work += 5 + counted + 5*int64(len(w.State.Journal)-changes) + ch.listed
 	if ch.listed = 0; !settled {
 		return false, false
 	}
@@ -275,6 +288,10 @@ func (e *explorer) play(ch *picker, limit int64) bool {
 	for ch.world = w; !w.Over() && e.work < limit && e.ctx.Err() == nil; {
 		if _, broke := e.advance(w, ch); broke {
 			return true
+		}
+		// Nothing is judged until the queue is empty, so a race that cannot empty it ends here.
+		if queued := int64(w.Backlog()); w.Racing() && e.work+queued*queued/(2*backlogPerVisit) > limit {
+			e.work = max(e.work, limit)
 		}
 	}
 	return false

@@ -152,7 +152,8 @@ func (p *picker) pick(options decision) int {
 		return d.indexOf(0)
 	}
 	d.index = p.made[d.series]
-	p.listed += int64(d.count())
+	// Moves are neither scored nor sorted.
+	p.listed += int64(d.count() - len(d.moves)*3/4)
 	index, rank := p.decide(d)
 	if p.made[d.series]++; rank > 0 {
 		p.deviations = append(p.deviations, deviation{d.place, rank})

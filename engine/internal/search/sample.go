@@ -17,9 +17,9 @@ func (e *explorer) sample(limit int64) {
 	}
 }
 
-// limitFor lifts a limit until enough whole runs have been sampled.
+// limitFor lifts a limit until enough whole runs have been sampled, if one more is likely to fit.
 func (e *explorer) limitFor(limit int64) int64 {
-	if e.sampled < e.minRuns {
+	if e.sampled < e.minRuns && e.work+e.runWork <= e.overdraft {
 		return max(limit, e.overdraft)
 	}
 	return limit
@@ -48,12 +48,14 @@ func (e *explorer) sampleExtremes(limit int64) {
 
 // try makes one run, and keeps its path if it breaks the scenario.
 func (e *explorer) try(ch *picker, limit int64) {
+	before := e.work
 	if e.showProgress(); e.play(ch, limit) {
 		e.found, e.path = true, ch.path
 	}
 	if e.states++; ch.world.Over() {
 		e.runs++
 		e.sampled++
+		e.runWork = e.work - before
 	}
 }
 
@@ -67,6 +69,7 @@ func (e *explorer) randomPicker(random *rand.Rand) *picker {
 	}
 	return &picker{history: history{path: path{racing: e.racing}}, decide: func(d *decision) (int, int) {
 		if d.series == races {
+			e.work += int64(len(d.moves)) / 2
 			rank := order.next(d.moves)
 			return rank, rank
 		}

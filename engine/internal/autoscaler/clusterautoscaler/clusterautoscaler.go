@@ -117,7 +117,7 @@ func halted(st *cluster.State) string {
 // Sync implements loop.Loop. It is RunOnce in core/static_autoscaler.go.
 func (l *Loop) Sync(ch choice.Chooser) bool {
 	st := l.host.State()
-	if l.drainRounds > 0 {
+	if l.work = 0; l.drainRounds > 0 {
 		return l.drain(ch)
 	}
 	l.due = st.Now + scanPeriod

@@ -24,7 +24,13 @@ type Loop struct {
 	// drainRounds is how many more rounds of eviction the node that is being drained gets.
 	drainRounds int         `state:"keyed"`
 	assessments assessments `state:"cache"`
+	// work is what the last Sync cost beside the scheduler's filters, which count their own.
+	work int64 `state:"cache"`
 }
+
+// These are costs in visits to a node: to sort a pending pod and pack it, to assess and rank a node,
+// and to move a pod off one.
+const packWork, assessWork, moveWork = 30, 4, 6
 
 // New has no pools yet.
 func New(host autoscaler.Host) *Loop { return &Loop{host: host, due: cluster.Never} }
@@ -46,7 +52,10 @@ func (l *Loop) AppendKey(key []byte) []byte {
 }
 
 // Passes implements autoscaler.Loop.
-func (*Loop) Passes() int64 { return 10 }
+func (l *Loop) Passes() int64 {
+	st := l.host.State()
+	return 1 + l.work/int64(20+len(st.Nodes)+len(st.Pods))
+}
 
 // Follow implements autoscaler.Loop. Pools come from the scenario, not from objects.
 func (*Loop) Follow() {}

@@ -39,7 +39,7 @@ func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, ho
 func (m *rearrangedRemovals) clone() removalSimulator {
 	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(), hosts: m.hosts.clone(), movable: slices.Clone(m.movable)}
 	for node, pods := range c.movable {
-		c.movable[node] = slices.Clone(pods)
+		c.movable[node] = slices.Clip(pods)
 	}
 	return c
 }

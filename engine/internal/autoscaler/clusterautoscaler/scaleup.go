@@ -114,6 +114,7 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 	if delayed > 0 {
 		why.Addf("no pool grows for %s before %s, by the annotation pod-scale-up-delay", autoscaler.Count(delayed, "pending pod"), autoscaler.Span(d.nextChange))
 	}
+	l.work += packWork * int64(len(d.pods))
 	slices.SortFunc(d.pods, func(a, b cluster.PodID) int {
 		return cmp.Or(cmp.Compare(st.Pods[b].Template.Priority, st.Pods[a].Template.Priority), largestFirst(st, a, b))
 	})
@@ -222,6 +223,7 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		why.Addf("it is at its maximum of %d", pool.Max)
 		return o
 	}
+	l.work += packWork * int64(len(d.pods))
 	pack, preference := newBinpacker(l.host, d.simulated), zonePreference(l.host.State(), pool, ch)
 	pods := slices.SortedFunc(slices.Values(d.pods), func(a, b cluster.PodID) int {
 		size := func(id cluster.PodID) float64 { return share(&d.simulated.Pods[id].Template.Requests, pool.Shapes[0]) }

@@ -29,11 +29,12 @@ type planner struct {
 	kept map[cluster.NodeID]string
 	// lasts is when a pod next stops keeping its node.
 	lasts time.Duration
+	work  *int64
 }
 
 func (l *Loop) findUnneeded(ch choice.Chooser, explain bool) *planner {
 	st := l.host.State()
-	s := &planner{host: l.host, st: st, spent: map[*cluster.Budget]int{}, lasts: cluster.Never}
+	s := &planner{host: l.host, st: st, spent: map[*cluster.Budget]int{}, lasts: cluster.Never, work: &l.work}
 	if explain {
 		s.kept = map[cluster.NodeID]string{}
 	}
@@ -44,6 +45,7 @@ func (l *Loop) findUnneeded(ch choice.Chooser, explain bool) *planner {
 		}
 		if s.nodes == nil {
 			s.nodes = l.assessNodes(explain)
+			l.work += assessWork * int64(len(st.Nodes))
 		}
 		for id, n := range st.AllNodes() {
 			switch a := &s.nodes[id]; {
@@ -94,6 +96,7 @@ func (l *Loop) spare(st *cluster.State, pool *Pool) int {
 // simulateAll is the plan after some nodes were taken in order, or nil if one of them must stay.
 func (s *planner) simulateAll(nodes iter.Seq2[int, cluster.NodeID]) *planner {
 	all := *s
+	*s.work += int64(len(s.st.Nodes) + len(s.st.Pods)/16)
 	all.simulated, all.spent, all.unneeded = s.simulated.clone(), maps.Clone(s.spent), slices.Clone(s.unneeded)
 	for _, id := range nodes {
 		if !all.simulateRemoval(id, true) {
@@ -133,6 +136,7 @@ func (s *planner) simulateRemoval(node cluster.NodeID, commit bool) bool {
 	if !s.budgetsAllow(node) {
 		return false
 	}
+	*s.work += moveWork * int64(len(s.nodes[node].movable))
 	unplaced := s.simulated.close(node)
 	ok := unplaced == ""
 	if !ok {
