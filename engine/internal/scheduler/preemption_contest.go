@@ -43,7 +43,8 @@ func (f *framework) preemptByContest(ch choice.Chooser) (cluster.NodeID, []clust
 	options := slices.DeleteFunc(f.nodesThatMayCost(lowest), func(node cluster.NodeID) bool {
 		return slices.Contains(settled, node) && endings[node].cost != lowest
 	})
-	tie := choice.Tie{Kind: choice.PreemptionNode, Pod: f.pod, What: "where " + f.s.st.Pods[f.pod].Name + " tries to preempt first"}
+	// The options need not rank equal, so a trace must not say that they do.
+	tie := choice.Tie{Kind: choice.PreemptionNode, Pod: f.pod, What: "tries to preempt"}
 	if node := f.s.choose(ch, tie, options); slices.Contains(settled, node) {
 		winner = node
 	} else if _, viable := f.candidateOn(node); viable {

@@ -19,6 +19,19 @@ func TestTheSampleHasWholeRunsThoughTheBudgetIsSpent(t *testing.T) {
 	}
 }
 
+func TestTheOverdraftStartsNoRunThatItCannotFinish(t *testing.T) {
+	t.Parallel()
+	r := newSubject(t, t.TempDir(), "nodes: {name: node, count: 9}\npods: [{name: a, replicas: 9}, {name: b, replicas: 9}]")
+	e := newExplorer(t.Context(), r.start(), func(*sim.World) bool { return false }, Options{})
+	e.minRuns, e.overdraft = 1, unbounded
+	e.sample(1)
+	e.minRuns, e.overdraft = minRuns, e.work+e.runWork/2
+	spent := e.work
+	if e.sample(1); e.runs != 1 || e.work != spent {
+		t.Errorf("it made %d whole runs, and spent %d more after the first", e.runs, e.work-spent)
+	}
+}
+
 func TestProgressTellsRunsAndBudget(t *testing.T) {
 	t.Parallel()
 	r := newSubject(t, t.TempDir(), unlikeCrowd())

@@ -98,7 +98,9 @@ func sentence(st *cluster.State, d *decision, index int) string {
 		return fmt.Sprintf("the %s picked is %s", d.What, taken)
 	case d.Kind == choice.Placement:
 		return fmt.Sprintf("%s goes to %s, which ties with %s at a score of %d", st.Pods[d.Pod].Name, taken, tied, d.Score)
-	case d.Kind == choice.PreemptionNode && d.What == "":
+	case d.Kind == choice.PreemptionNode && d.What != "":
+		return fmt.Sprintf("%s %s on %s before %s", st.Pods[d.Pod].Name, d.What, taken, tied)
+	case d.Kind == choice.PreemptionNode:
 		return fmt.Sprintf("%s preempts on %s, which ranks equal to %s", st.Pods[d.Pod].Name, taken, tied)
 	case d.Kind == choice.ScaleDown:
 		return fmt.Sprintf("%s removes %s, which ranks equal to %s", d.What, taken, tied)
