@@ -31,3 +31,9 @@ steps:
     expect:
       - {pods: big, pending: 1}
       - {pods: component=kube-proxy, namespace: kube-system, running: 3}
+  - nodes: {name: more, like: w3, count: 1}
+  - name: a pool that grows is still like that node
+    nodes: {name: more, count: 3}
+    expect:
+      - {pods: big, pending: 1}
+      - {pods: component=kube-proxy, namespace: kube-system, running: 6}

@@ -44,22 +44,25 @@ func applyNodes(w *sim.World, g *scenario.NodeGroup, earlier []*scenario.NodeGro
 		w.Fail(limits.TooManyNodes(g.Pos))
 		return
 	}
-	declared, newNode := asDeclared(w, g, earlier), nodeMaker(g, pool)
+	declared, declaredLike := asDeclared(w, g, earlier)
+	newNode := nodeMaker(g, pool)
 	st.Nodes = slices.Grow(st.Nodes, max(added, 0))
 	for i, name := range names {
 		var model *corev1.Node
-		id := st.NodeNamed(name)
+		id, copied := st.NodeNamed(name), ""
 		switch {
 		case like != nil:
-			model = like.Object
-			sim.CopyDrivers(w.State, like.Name, name)
+			model, copied = like.Object, like.Name
 		case id != cluster.NoNode:
 			model = st.Nodes[id].Object
 		default:
-			model = declared(i)
+			model, copied = declared(i), declaredLike
 		}
-		if putNode(w, newNode(name, i, model)); like != nil && id == cluster.NoNode && !w.Broken() {
-			w.StartStaticPods(like.Name, st.NodeNamed(name))
+		if copied != "" {
+			sim.CopyDrivers(st, copied, name)
+		}
+		if putNode(w, newNode(name, i, model)); copied != "" && id == cluster.NoNode && !w.Broken() {
+			w.StartStaticPods(copied, st.NodeNamed(name))
 		}
 	}
 	for _, id := range surplus {

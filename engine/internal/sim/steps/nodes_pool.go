@@ -58,14 +58,16 @@ func fitPool(w *sim.World, g *scenario.NodeGroup, names []string) (surplus []clu
 }
 
 // asDeclared gives the node that a pool's earlier short forms put in each place, or nil if it has none.
-func asDeclared(w *sim.World, g *scenario.NodeGroup, forms []*scenario.NodeGroup) func(place int) *corev1.Node {
+// like names the node that they start from, if any.
+func asDeclared(w *sim.World, g *scenario.NodeGroup, forms []*scenario.NodeGroup) (nodeAt func(place int) *corev1.Node, like string) {
 	var base *corev1.Node
 	for i, form := range slices.Backward(forms) {
 		if len(form.Like) == 0 {
 			continue
 		}
 		if models := w.Scope().SelectNodes(form.Like); len(models) > 0 {
-			base = sim.Fresh(w.State.Nodes[models[0]].NodeSpec).Object
+			model := w.State.Nodes[models[0]].NodeSpec
+			base, like = sim.Fresh(model).Object, model.Name
 		}
 		forms = forms[i:]
 		break
@@ -76,5 +78,5 @@ func asDeclared(w *sim.World, g *scenario.NodeGroup, forms []*scenario.NodeGroup
 			node = form.Node(g.Name, place, node)
 		}
 		return node
-	}
+	}, like
 }
