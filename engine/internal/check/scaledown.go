@@ -1,13 +1,8 @@
 package check
 
 import (
-	"maps"
-	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/sim"
 	"github.com/schedtest/sched-test/engine/internal/sim/whatif"
@@ -17,7 +12,7 @@ import (
 const (
 	// scaleDownTime is long enough for an autoscaler to remove the nodes that a rollout's surge added.
 	scaleDownTime = 30 * time.Minute
-	// scaleDownWork bounds what that may cost on each side, to about half a second.
+	// scaleDownWork bounds the simulation of that time to about half a second on each side.
 	scaleDownWork = 5_000_000
 	// mostConsolidated is the number of nodes at which one pass of Karpenter costs that much.
 	mostConsolidated = 1000
@@ -28,8 +23,7 @@ func scaledDown(before, after *sim.World, clusterChanges bool) (was, now *sim.Wo
 	if !before.Program.AddsNodes && !after.Program.AddsNodes {
 		return before, after, nil
 	}
-	// Two runs that ask the same of the same pools would differ only by chance.
-	if !clusterChanges && sameNodePools(before, after) && maps.Equal(poolLoads(before.State), poolLoads(after.State)) {
+	if !clusterChanges && scaleDownAlike(before.State, after.State) {
 		return before, after, nil
 	}
 	if len(after.State.Objects(cluster.NodePools)) == 0 || after.State.NodeCount() <= mostConsolidated {
@@ -46,7 +40,7 @@ func scaledDown(before, after *sim.World, clusterChanges bool) (was, now *sim.Wo
 	return was, now, notes
 }
 
-// shownNodesGone counts the nodes with a snapshot's pods that a later state lacks.
+// shownNodesGone counts the nodes that hold a snapshot's pods, and are gone in a later state.
 func shownNodesGone(st, later *cluster.State) int {
 	gone := map[cluster.NodeID]bool{}
 	for _, p := range st.AllPods() {
@@ -55,25 +49,4 @@ func shownNodesGone(st, later *cluster.State) int {
 		}
 	}
 	return len(gone)
-}
-
-// poolLoad is the nodes of one pool, and what their pods take.
-type poolLoad struct {
-	nodes int
-	taken cluster.Room
-}
-
-func poolLoads(st *cluster.State) map[string]poolLoad {
-	loads := map[string]poolLoad{}
-	for _, n := range st.AllNodes() {
-		load := loads[n.Pool]
-		loads[n.Pool] = poolLoad{load.nodes + 1, load.taken.Plus(cluster.Room{CPU: n.Requested.CPU, Memory: n.Requested.Memory, Pods: n.PodCount})}
-	}
-	return loads
-}
-
-func sameNodePools(before, after *sim.World) bool {
-	return !slices.ContainsFunc([]schema.GroupKind{cluster.NodePools, cluster.EC2NodeClasses}, func(kind schema.GroupKind) bool {
-		return !slices.EqualFunc(before.State.Objects(kind), after.State.Objects(kind), (*api.Object).SameAs)
-	})
 }

@@ -46,3 +46,27 @@ func TestANewImageOnKarpentersNodesIsProvedAndCostsNothing(t *testing.T) {
 		t.Errorf("%+v, %+v, %+v\n%s", result.Ties, result.Races, impact, checkReport(result))
 	}
 }
+
+func TestTheImpactCountsWhatAChangeLetsKarpenterConsolidate(t *testing.T) {
+	const budget = "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {maxUnavailable: 0, selector: {matchLabels: {app: web}}}}\n"
+	web := func(podSpec string) string {
+		return controllerOf("Deployment", "web", "1", "replicas: 3, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}", podSpec)
+	}
+	protected := strings.Replace(web(""), "template: {metadata: {", "template: {metadata: {annotations: {karpenter.sh/do-not-disrupt: 'true'}, ", 1)
+	nodes := nodePoolOf("") + "---\n" + clusterFile("nodes: {name: node, count: 3, cpu: 4, memory: 16Gi, zones: [a], "+
+		"labels: {karpenter.sh/nodepool: main, karpenter.sh/capacity-type: on-demand, node.kubernetes.io/instance-type: small}}")
+	for name, c := range map[string]struct {
+		base, manifests string
+		nodes           int
+	}{
+		"anti-affinity": {web(onePerNode), web(""), -2},
+		"an annotation": {protected, web(""), -2},
+		"a budget":      {web("") + budget, web(""), -2},
+		"an image":      {protected, newImage(protected), 0},
+	} {
+		request, options := checkCase{cluster: nodes, base: c.base, manifests: c.manifests}.save(t)
+		if result := Run(t.Context(), request, options); result.Impact == nil || result.Impact.Nodes != c.nodes {
+			t.Errorf("%s: got %+v, want %+d nodes\n%s", name, result.Impact, c.nodes, checkReport(result))
+		}
+	}
+}
