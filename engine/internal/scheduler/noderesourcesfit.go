@@ -212,7 +212,7 @@ func (pl *nodeResourcesFit) highestScore(sizes *sizeRange, loads *loadRange) int
 		uncounted = min(uncounted, max(0, loads.largestShare+cpu.high-1)+max(0, loads.largestShare+memory.high-1))
 	}
 	together := floorOfBound(float64((2 - loads.assumed.low - cpu.low - memory.low + uncounted) * (maxScore / 2)))
-	// Evenly filled nodes differ by less than a rounding, so this bound makes them all.
+	// Evenly filled nodes differ by less than a rounding, so the second bound rounds as Score does.
 	left := func(share float64) int64 { return max(0, floorOfBound(float64((1-share)*maxScore))) }
 	return min(together, (left(loads.leastCPU+cpu.low)+left(loads.leastMemory+memory.low))/2)
 }

@@ -25,7 +25,7 @@ type stepProof struct {
 	deleted []deletion
 	// changedNodes may list a node twice.
 	changedNodes []cluster.NodeID
-	// added counts the new nodes, and staticPods those that they start with.
+	// added counts the new nodes, and staticPods the static pods that they start with.
 	added, staticPods int
 }
 

@@ -23,7 +23,7 @@ func (w *World) StartStaticPods(like string, node cluster.NodeID) {
 	startStaticPods(w.State, like, node)
 }
 
-// DeferStaticPods holds them back during a task, since a snapshot's pods come in after all nodes.
+// DeferStaticPods starts the static pods of a task's new nodes only as it ends, since a snapshot's pods come in after all nodes.
 func (w *World) DeferStaticPods(task func()) {
 	var copied []copiedNode
 	w.copiedNodes = &copied

@@ -40,9 +40,9 @@ type Loop struct {
 	provisionAt, disruptAt time.Duration `state:"keyed"`
 	// proposal, if not nil, is validated at disruptAt.
 	proposal *proposal `state:"keyed"`
-	// limited means that, in the last batch, a limit left some pod with no node. It is kept only where consolidation waits for that.
+	// limited means that, in the last batch, a limit left some pod with no node. It is set only under ConsolidatesOnlyAtLimits.
 	limited bool `state:"keyed"`
-	// acted means that it has launched, drifted or drained some node. Only the proof by bounds asks.
+	// acted means that Karpenter has launched or drained a node, or found one drifted. Only the proof by bounds asks.
 	acted bool `state:"derived"`
 
 	cache *cache `state:"cache"`

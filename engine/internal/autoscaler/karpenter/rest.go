@@ -7,11 +7,13 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// Rests reports whether only a Pending pod could have made it act by some instant, wherever the pods are.
+// Rests reports whether Karpenter does nothing up to an instant in any run whose pods all find a node.
 func (l *Loop) Rests(until time.Duration) bool {
 	st := l.host.State()
-	return len(st.Objects(cluster.NodePools)) == 0 && !l.acted || l.host.ConsolidatesOnlyAtLimits() && !l.acted && !l.limited &&
-		!slices.ContainsFunc(st.Nodes, func(n cluster.Node) bool {
-			return !n.Gone && n.Claim != nil && (deleting(&n) || n.Claim.ExpiresAt <= until)
-		})
+	if len(st.Objects(cluster.NodePools)) == 0 {
+		return !l.acted
+	}
+	return l.host.ConsolidatesOnlyAtLimits() && !l.acted && !l.limited && !slices.ContainsFunc(st.Nodes, func(n cluster.Node) bool {
+		return !n.Gone && n.Claim != nil && (deleting(&n) || n.Claim.ExpiresAt <= until)
+	})
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// MayResize reports whether the VPAs among some objects could change a pod, in a run that applies
-// those objects. usage says that it also gives some usage, and patches that it patches objects.
+// MayResize reports whether a VPA could change a pod in a run that applies these objects.
+// usage and patches say whether the run has a step that sets usage, and one that patches an object.
 func MayResize(objects []*api.Object, usage, patches bool) bool {
 	acts, recommends := false, usage
 	for _, o := range objects {

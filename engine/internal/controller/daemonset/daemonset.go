@@ -19,7 +19,7 @@ import (
 type Controller struct {
 	controller.Defaults
 	cache map[*cluster.WorkloadSpec]*nodeCache
-	// onNode is the memory that each sync uses for its list of that name.
+	// onNode is scratch space for daemonSet.onNode.
 	onNode *[]nodePods
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/sim"
 )
 
-// Later is the world after some time in which nobody changes anything. It is nil if that takes the autoscalers more than some work.
+// Later is the world after some time in which nobody changes anything. It is nil if the autoscalers need more than mostWork.
 func Later(w *sim.World, duration time.Duration, mostWork int64) *sim.World {
 	c := w.Unwatched()
 	c.ConsolidatesOnlyAtLimits = false
