@@ -98,7 +98,7 @@ type Host interface {
 	Usage() *usage.Store
 	// InstanceTypes are those that the scenario lists, or nil.
 	InstanceTypes() []*instancetype.Type
-	// ConsolidatesOnlyAtLimits means that Karpenter consolidates only while a limit leaves a pod with no node.
+	// ConsolidatesOnlyAtLimits means that Karpenter consolidates only while a NodePool is over a limit, or one leaves a pod with no node.
 	ConsolidatesOnlyAtLimits() bool
 	Scale(workload cluster.WorkloadID, replicas int32)
 	// Evict asks the eviction API, and gives its refusal if there is one.

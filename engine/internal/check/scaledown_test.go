@@ -25,14 +25,22 @@ func halfUsed(nodes int, limits string) string {
 	return text.String()
 }
 
+var threeNodes = "---\n" + clusterFile("nodes: {name: node, count: 3, cpu: 4, memory: 16Gi, zones: [a], "+
+	"labels: {karpenter.sh/nodepool: main, karpenter.sh/capacity-type: on-demand, node.kubernetes.io/instance-type: small}}")
+
 func TestACheckConsolidatesOnlyAtALimit(t *testing.T) {
 	const emptyNode = `---
 {apiVersion: v1, kind: Node, metadata: {name: empty, labels: {karpenter.sh/nodepool: main}}, status: {capacity: {cpu: 4}, allocatable: {cpu: 2, memory: 16Gi, pods: 110}}}
 `
+	overLimit := strings.Replace(nodePoolOf("cpu: 8"), "spec: {limits", "spec: {disruption: {consolidateAfter: 0s}, limits", 1) + threeNodes
 	large := deployment("web", 1, "3500m", "")
 	runCases(t, []checkCase{
 		{name: "a limit", cluster: halfUsed(1, "cpu: 8") + emptyNode, manifests: large, want: runner.Pass},
 		{name: "a limit that it cannot get round", cluster: halfUsed(1, "cpu: 4"), manifests: large, want: runner.Fail},
+		{
+			name: "a pool over its limit", cluster: overLimit, manifests: large + hpaOf("web", 1, 3), Request: Request{AtMax: true},
+			want: runner.Fail, says: []string{"the limit is reached"},
+		},
 		{name: "no limit", cluster: halfUsed(6, ""), base: small, manifests: newImage(small), want: runner.Pass, omits: "deployment/old"},
 		{name: "the impact", cluster: halfUsed(6, ""), manifests: small, want: runner.Pass, says: []string{"is rough, since autoscalers would remove 3 nodes"}},
 		{name: "too many nodes for that", cluster: halfUsed(mostConsolidated+1, ""), manifests: small, want: runner.Pass, says: []string{"takes too long to simulate"}},
@@ -53,8 +61,7 @@ func TestTheImpactCountsWhatAChangeLetsKarpenterConsolidate(t *testing.T) {
 		return controllerOf("Deployment", "web", "1", "replicas: 3, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}", podSpec)
 	}
 	protected := strings.Replace(web(""), "template: {metadata: {", "template: {metadata: {annotations: {karpenter.sh/do-not-disrupt: 'true'}, ", 1)
-	nodes := nodePoolOf("") + "---\n" + clusterFile("nodes: {name: node, count: 3, cpu: 4, memory: 16Gi, zones: [a], "+
-		"labels: {karpenter.sh/nodepool: main, karpenter.sh/capacity-type: on-demand, node.kubernetes.io/instance-type: small}}")
+	nodes := nodePoolOf("") + threeNodes
 	for name, c := range map[string]struct {
 		base, manifests string
 		nodes           int

@@ -28,7 +28,7 @@ func (l *Loop) ExplainNodes() []string {
 		return nil
 	}
 	v := l.view()
-	return slices.Concat(l.explainPending(v), explainKept(newDisruption(v, choice.First{})))
+	return slices.Concat(l.explainPending(v), explainKept(newDisruption(v, choice.First{}), l.consolidates()))
 }
 
 // WhyNoNode implements autoscaler.PodExplainer.
@@ -187,12 +187,14 @@ func (v *view) whyNoType(p *pod, pool *pool, node requirements) string {
 // mostSimulated bounds the nodes of a pool for which an explanation simulates a consolidation.
 const mostSimulated = 30
 
-func explainKept(d *disruption) (lines []string) {
+func explainKept(d *disruption, consolidates bool) (lines []string) {
 	allowed := map[string]map[*pool]int{empty: d.allowed(empty), drifted: d.allowed(drifted), underutilized: d.allowed(underutilized)}
 	for _, p := range slices.SortedFunc(slices.Values(d.config.pools), func(a, b *pool) int { return cmp.Compare(a.name, b.name) }) {
 		why := map[string]string{}
 		for i, c := range filter(d.all, func(c *candidate) bool { return c.pool == p }) {
-			why[c.spec.Name] = d.whyKept(c, allowed, i < mostSimulated)
+			if why[c.spec.Name] = "a check leaves out consolidation"; consolidates || c.claim.DriftedSince != cluster.Never {
+				why[c.spec.Name] = d.whyKept(c, allowed, i < mostSimulated)
+			}
 		}
 		for id, n := range d.st.AllNodes() {
 			if deleting(n) && d.config.poolOf(n.NodeSpec) == p {

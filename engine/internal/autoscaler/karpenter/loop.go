@@ -42,7 +42,7 @@ type Loop struct {
 	proposal *proposal `state:"keyed"`
 	// limited means that, in the last batch, a limit left some pod with no node. It is set only under ConsolidatesOnlyAtLimits.
 	limited bool `state:"keyed"`
-	// acted means that Karpenter has launched or drained a node, or found one drifted. Only the proof by bounds asks.
+	// acted means that Karpenter has launched or drained a node, found one drifted, or tried to consolidate. Only the proof by bounds asks.
 	acted bool `state:"derived"`
 
 	cache *cache `state:"cache"`
@@ -254,7 +254,8 @@ func (l *Loop) disrupt(ch choice.Chooser) (changed bool) {
 	if l.config() == nil {
 		return false
 	}
-	drifting, consolidating := l.markDrift(), l.limited || !l.host.ConsolidatesOnlyAtLimits()
+	drifting, consolidating := l.markDrift(), l.consolidates()
+	l.acted = l.acted || consolidating
 	if !drifting && !consolidating && proposed == nil {
 		return false
 	}

@@ -52,7 +52,7 @@ type Scenario struct {
 	Timing []Timing
 	// TimingFromSpecs takes the durations that Timing leaves out from probes and preStop hooks.
 	TimingFromSpecs bool
-	// ConsolidatesOnlyAtLimits keeps Karpenter from consolidating, unless a NodePool's limit leaves a pod with no node.
+	// ConsolidatesOnlyAtLimits keeps Karpenter from consolidating, unless a NodePool is over a limit or one leaves a pod with no node.
 	ConsolidatesOnlyAtLimits bool
 	// SetupSteps counts the first steps, the start among them, that only set the scene. They have
 	// no races, and their pods take no time.
