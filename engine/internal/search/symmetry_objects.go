@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
@@ -71,6 +72,10 @@ func (s *symmetry) readObject(o *api.Object) {
 	case *appsv1.StatefulSet:
 		mentionsIn(s, typed.Spec.VolumeClaimTemplates)
 		s.readPodTemplate(&typed.Spec.Template)
+	case *corev1.Service:
+		mentionsIn(s, typed.Spec.Selector)
+	case *policyv1.PodDisruptionBudget:
+		mentionsIn(s, typed.Spec.Selector)
 	case *corev1.ConfigMap, *corev1.Secret:
 	default:
 		if controller.KindOf(o) == "" {

@@ -13,7 +13,7 @@ import (
 // which collects a small run dozens of times and doubles the memory of a large one. A run that goes
 // on after its input is loaded gets more, since each collection then visits the whole cluster.
 const (
-	earlyHeadroom, lateHeadroom = 200 << 20, 312 << 20
+	earlyHeadroom, lateHeadroom = 200 << 20, 400 << 20
 	earlyCollections            = 2
 )
 
