@@ -9,6 +9,6 @@ import (
 // fifth of a short run. Go has no setting for that. So the advice is given for a buffer that is
 // never touched, whose addresses the heap reuses once it is collected.
 func preferHugePages() {
-	_ = syscall.Madvise(make([]byte, earlyHeadroom+lateHeadroom), syscall.MADV_HUGEPAGE) // a kernel may have none
+	_ = syscall.Madvise(make([]byte, headroom), syscall.MADV_HUGEPAGE) // a kernel may have none
 	runtime.GC()
 }

@@ -152,6 +152,9 @@ func (d *demand) graceEnd() time.Duration {
 func (l *Loop) scaleUp(ch choice.Chooser) (scaledUp bool, nextChange time.Duration) {
 	now := l.host.State().Now
 	d := l.demand(nil)
+	if d.simulated != l.host.State() {
+		defer d.simulated.Discard()
+	}
 	if len(d.pods) == 0 {
 		return false, d.nextChange
 	}
@@ -225,6 +228,7 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 	}
 	l.work += packWork * int64(len(d.pods))
 	pack, preference := newBinpacker(l.host, d.simulated), zonePreference(l.host.State(), pool, ch)
+	defer pack.st.Discard()
 	pods := slices.SortedFunc(slices.Values(d.pods), func(a, b cluster.PodID) int {
 		size := func(id cluster.PodID) float64 { return share(&d.simulated.Pods[id].Template.Requests, pool.Shapes[0]) }
 		return cmp.Or(cmp.Compare(size(b), size(a)), largestFirst(d.simulated, a, b))
