@@ -81,10 +81,13 @@ func (s *State) PodsOf(owner WorkloadID) iter.Seq2[PodID, *Pod] {
 }
 
 // PodsWith yields the pods that have a template, placed or not, like PodsOn.
-func (s *State) PodsWith(t *Template) iter.Seq2[PodID, *Pod] {
+func (s *State) PodsWith(t *Template) iter.Seq2[PodID, *Pod] { return s.PodsWithID(t.ID) }
+
+// PodsWithID is PodsWith for a template's ID. It spares a look at the template.
+func (s *State) PodsWithID(template int32) iter.Seq2[PodID, *Pod] {
 	first := NoPod
-	if int(t.ID) < len(s.firstOfTemplate) {
-		first = s.firstOfTemplate[t.ID]
+	if int(template) < len(s.firstOfTemplate) {
+		first = s.firstOfTemplate[template]
 	}
 	return s.walk(byTemplate, first)
 }

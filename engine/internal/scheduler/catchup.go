@@ -118,7 +118,7 @@ func (f *framework) recount(moved *Rearrangement) {
 	f.counted = 0
 	for _, t := range f.related {
 		contributions := f.contributions[t]
-		f.countPodsWith(t, contributions, moved)
+		f.countPodsWith(t.ID, contributions, moved)
 		if !f.readsBoundLabels {
 			for _, bound := range f.s.templates.bound[t.ID] {
 				f.countPodsWith(bound, contributions, moved)
@@ -129,9 +129,9 @@ func (f *framework) recount(moved *Rearrangement) {
 	f.s.work += int64(f.counted / podsPerNodeVisit)
 }
 
-func (f *framework) countPodsWith(t *cluster.Template, contributions []contribution, moved *Rearrangement) {
+func (f *framework) countPodsWith(template int32, contributions []contribution, moved *Rearrangement) {
 	f.counted++
-	for id, pod := range f.s.st.PodsWith(t) {
+	for id, pod := range f.s.st.PodsWithID(template) {
 		f.counted++
 		node := pod.Node
 		if moved != nil {

@@ -30,11 +30,9 @@ type filterSummary struct {
 	rivals   []rival
 }
 
-// rival is an unbound template whose pods may keep a pod out of their domains.
+// rival is the ID of an unbound template whose pods may keep a pod out of their domains.
 type rival struct {
-	template *cluster.Template
-	// id is the template's.
-	id       int
+	template int32
 	topology *topology
 }
 
@@ -87,7 +85,7 @@ func (f *framework) summarize() *filterSummary {
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope == everyNode })
 	for _, t := range f.related {
 		for _, c := range f.contributions[t] {
-			if r := (rival{t, int(t.ID), c.counts.topology}); c.counts.scope == ownDomain && !slices.Contains(summary.rivals[max(len(summary.rivals)-1, 0):], r) {
+			if r := (rival{t.ID, c.counts.topology}); c.counts.scope == ownDomain && !slices.Contains(summary.rivals[max(len(summary.rivals)-1, 0):], r) {
 				summary.rivals = append(summary.rivals, r)
 			}
 		}

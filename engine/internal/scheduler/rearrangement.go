@@ -139,15 +139,15 @@ func (r *Rearrangement) nearRival(rivals []rival, node cluster.NodeID) bool {
 			rival.topology.refresh(r.s.nodes)
 		}
 		domains := rival.topology.domains
-		isNear := func(t *cluster.Template) bool {
-			for id, pod := range r.st.PodsWith(t) {
+		isNear := func(template int32) bool {
+			for id, pod := range r.st.PodsWithID(template) {
 				if at := r.nodeOf(id, pod.Node); at != cluster.NoNode && domains[at] == domains[node] {
 					return true
 				}
 			}
 			return false
 		}
-		if isNear(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.id], isNear) {
+		if isNear(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.template], isNear) {
 			return true
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // templateTable holds what follows from the templates alone.
 type templateTable struct {
 	all, unbound []*cluster.Template
-	// bound is by the ID of an unbound template: those that binding has made of it.
-	bound [][]*cluster.Template
+	// bound is by the ID of an unbound template: the IDs of those that binding has made of it.
+	bound [][]int32
 	// priorities has each that occurs, lowest first.
 	priorities []int32
 	indexes    []templateIndex
@@ -37,7 +37,7 @@ func (x *templateTable) follow(st *cluster.State) {
 		if t.Unbound == t {
 			x.unbound = append(x.unbound, t)
 		} else {
-			x.bound[t.Unbound.ID] = append(x.bound[t.Unbound.ID], t)
+			x.bound[t.Unbound.ID] = append(x.bound[t.Unbound.ID], t.ID)
 		}
 		if i, known := slices.BinarySearch(x.priorities, t.Priority); !known {
 			x.priorities = slices.Insert(x.priorities, i, t.Priority)
