@@ -63,12 +63,19 @@ func (p place) podsOn(node string) int {
 func moves(before, after *cluster.State) (lines []string) {
 	changes := map[string]string{}
 	var was, now place
-	for _, st := range []*cluster.State{before, after} {
-		for id, w := range topLevel(st) {
-			was, now = placeOf(before, w.Key, was), placeOf(after, w.Key, now)
-			if was.exists != now.exists || was.revision != now.revision || !slices.Equal(was.nodes, now.nodes) {
-				changes[expect.Object(st, id)] = describeMove(was, now)
-			}
+	compare := func(st *cluster.State, id cluster.WorkloadID) {
+		key := st.Workloads[id].Key
+		was, now = placeOf(before, key, was), placeOf(after, key, now)
+		if was.exists != now.exists || was.revision != now.revision || !slices.Equal(was.nodes, now.nodes) {
+			changes[expect.Object(st, id)] = describeMove(was, now)
+		}
+	}
+	for id := range topLevel(after) {
+		compare(after, id)
+	}
+	for id, w := range topLevel(before) {
+		if later := after.WorkloadAt(w.Key); later == cluster.NoWorkload || after.Workloads[later].Parent != cluster.NoWorkload {
+			compare(before, id)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {

@@ -90,12 +90,14 @@ func (p *prover) prove(races bool) Proof {
 // readScenario rules out what can read a placement, or react to one, in ways that the bounds do not know.
 func (p *prover) readScenario(program *sim.Program) {
 	p.meets(customScheduler, program.Scenario.Scheduler != nil)
-	objects, usage, patches := scenario.Objects(program.Items), false, false
-	for _, f := range program.Scenario.Footprints() {
-		usage, patches = usage || len(f.Metrics) > 0, patches || len(f.Patches) > 0
-	}
-	p.meets(resizers, vpa.MayResize(objects, usage, patches) || !program.Scenario.ConsolidatesOnlyAtLimits && slices.ContainsFunc(objects, karpenter.IsNodePool))
+	objects := scenario.Objects(program.Items)
+	patches := slices.ContainsFunc(program.Scenario.Steps, func(step scenario.Step) bool { return len(step.Action.Footprint().Patches) > 0 })
+	p.meets(resizers, vpa.MayResize(objects, p.hasMetrics(), patches) || !program.Scenario.ConsolidatesOnlyAtLimits && slices.ContainsFunc(objects, karpenter.IsNodePool))
 	p.meets(namesRead, p.keyer.counters || p.keyer.boundLabels)
+}
+
+func (p *prover) hasMetrics() bool {
+	return slices.ContainsFunc(p.start.Program.Scenario.Steps, func(step scenario.Step) bool { return len(step.Action.Footprint().Metrics) > 0 })
 }
 
 // findBase is the world before the first decision, which all runs share. If its step has changed

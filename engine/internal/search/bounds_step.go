@@ -215,10 +215,6 @@ func (s *stepProof) hasOtherThan(owner cluster.WorkloadID, t *cluster.Template) 
 	return false
 }
 
-func (s *stepProof) hasMetrics() bool {
-	return slices.ContainsFunc(s.w.Program.Scenario.Steps, func(step scenario.Step) bool { return len(step.Action.Footprint().Metrics) > 0 })
-}
-
 // onlyWaitsFollow reports whether no later step acts.
 func (s *stepProof) onlyWaitsFollow() bool {
 	return !slices.ContainsFunc(s.w.Program.Scenario.Steps[s.w.Step:], func(step scenario.Step) bool { return step.Action.Footprint().Duration == 0 })

@@ -218,11 +218,10 @@ func (w *World) List(pod cluster.PodID) {
 
 // Listed has the pods that the current drain has yet to evict.
 func (w *World) Listed() []cluster.PodID {
-	pods := slices.DeleteFunc(slices.Clone(w.listed), func(id cluster.PodID) bool { return !w.State.Pods[id].Listed })
-	slices.Sort(pods)
-	pods = slices.Compact(pods)
-	w.listed = slices.Clone(pods)
-	return pods
+	w.listed = slices.DeleteFunc(w.listed, func(id cluster.PodID) bool { return !w.State.Pods[id].Listed })
+	slices.Sort(w.listed)
+	w.listed = slices.Compact(w.listed)
+	return slices.Clone(w.listed)
 }
 
 func (w *World) unlist() {

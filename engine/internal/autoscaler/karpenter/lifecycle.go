@@ -139,7 +139,8 @@ func (l *Loop) terminate(ch choice.Chooser) (changed bool) {
 			changed = true
 		}
 	}
-	if l.acted = l.acted || changed || len(draining) > 0; len(draining) > 0 {
+	l.acted = l.acted || changed || len(draining) > 0
+	if len(draining) > 0 {
 		changed = l.drain(v, draining, ch) || changed
 	}
 	l.provisionAt = min(l.provisionAt, autoscaler.RoundUp(v.nextChange, batchIdle))

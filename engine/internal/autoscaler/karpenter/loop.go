@@ -294,7 +294,6 @@ func (l *Loop) execute(cmd command, ch choice.Chooser) (changed bool) {
 			return false
 		}
 	}
-	l.acted = true
 	autoscaler.Announce(l.host, "Karpenter begins %s (%s)", cmd, strings.ToLower(cmd.reason))
 	l.launch(cmd.replacements, ch)
 	for _, c := range cmd.candidates {
