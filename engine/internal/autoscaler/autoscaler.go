@@ -117,7 +117,7 @@ type Host interface {
 	Fits(st *cluster.State, pod cluster.PodID, node cluster.NodeID) bool
 	// Assume puts a pod on a node that it Fits, with the devices that it claims.
 	Assume(st *cluster.State, pod cluster.PodID, node cluster.NodeID)
-	// Rearrange is a cheaper way than a clone to try placed pods on other nodes. For some pods it gives nil.
+	// Rearrange is a cheaper way than a clone to try pods on nodes. For some pods it gives nil.
 	Rearrange(st *cluster.State, pods []cluster.PodID) *scheduler.Rearrangement
 	// Misfit gives the scheduler's reasons why a pod does not fit a node.
 	Misfit(st *cluster.State, pod cluster.PodID, node cluster.NodeID) string

@@ -41,6 +41,9 @@ type framework struct {
 	examined      int
 	// Unless readsBoundLabels is set, those are unbound templates, and each stands for its bound ones too.
 	readsBoundLabels bool
+	// summary is as of when this many templates had been examined.
+	summary    *filterSummary
+	summarized int
 
 	// The counts are as of this many switches of state, this far into the journal, and this generation of nodes.
 	switches, generation int64
@@ -95,6 +98,8 @@ type promises struct {
 	victimComparers []victimComparer
 	// opaqueFilter means that some Filter may tell any two pods apart, or pass because of a pod.
 	opaqueFilter bool
+	// countsWithoutFilter means that some podCounter's Filter is not enabled.
+	countsWithoutFilter bool
 }
 
 func (s *Scheduler) newFramework(key frameworkKey, profile *profile, pod *cluster.Pod) *framework {
@@ -129,6 +134,7 @@ func (f *framework) addUnordered(id pluginID, e *extensions) {
 	if e.counter != nil {
 		f.podCounters = append(f.podCounters, e.counter)
 		f.readsBoundLabels = f.readsBoundLabels || e.counter.readsBoundLabels()
+		f.countsWithoutFilter = f.countsWithoutFilter || at&atFilter == 0
 	}
 	if e.nodes != nil {
 		f.nodeObservers = append(f.nodeObservers, e.nodes)

@@ -14,7 +14,7 @@ type podSummary struct {
 	node       cluster.NodeID
 	takes      cluster.Room
 	takesOther bool
-	// filters is nil until it is needed. It holds for a pod with this template and owner.
+	// filters is nil until it is needed. It holds for a pod with this unbound template and owner.
 	filters  *filterSummary
 	template *cluster.Template
 	owner    cluster.WorkloadID
@@ -23,14 +23,14 @@ type podSummary struct {
 // filterSummary is what a pod's filters read.
 type filterSummary struct {
 	rearrangeable bool
-	// onlyRoom means that, where no rival is near, the filters want only the room that the pod needs
-	// and a node that no column rejects.
+	// onlyRoom means that the filters want only the room that the pod needs, on a node that no column
+	// rejects and no rival is near.
 	onlyRoom bool
 	columns  []*specColumn
 	rivals   []rival
 }
 
-// rival is the ID of an unbound template whose pods may keep a pod out of their domains.
+// rival is the ID of an unbound template whose pods keep a pod out of their domains.
 type rival struct {
 	template int32
 	topology *topology
@@ -54,8 +54,8 @@ func (s *Scheduler) podSummary(id cluster.PodID) *podSummary {
 		return summary
 	}
 	pod := &s.st.Pods[id]
-	if summary.template != pod.Template || summary.owner != pod.Owner {
-		*summary = podSummary{takes: pod.Template.Takes(), takesOther: len(pod.Template.Requests.Other) > 0, template: pod.Template, owner: pod.Owner}
+	if t := pod.Template.Unbound; summary.template != t || summary.owner != pod.Owner {
+		*summary = podSummary{takes: t.Takes(), takesOther: len(t.Requests.Other) > 0, template: t, owner: pod.Owner}
 	}
 	summary.switches, summary.node = s.switches, pod.Node
 	return summary
@@ -75,13 +75,20 @@ func (s *Scheduler) filterSummary(id cluster.PodID) *filterSummary {
 }
 
 func (f *framework) summarize() *filterSummary {
-	f.examineNew()
+	if f.summary == nil || f.summarized != len(f.templatesToExamine()) {
+		f.examineNew()
+		f.summary, f.summarized = f.newSummary(), f.examined
+	}
+	return f.summary
+}
+
+func (f *framework) newSummary() *filterSummary {
 	filtersByCounts := slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope != scoresOnly })
 	summary := &filterSummary{columns: f.filterColumns}
 	// A node that is removed changes a minimumCount, and a pod that moves gets other bound labels.
 	summary.rearrangeable = f.sameForEachPod() && len(f.preEnqueues)+len(f.preFilters) == 0 && (!filtersByCounts || !f.readsBoundLabels) &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
-	summary.onlyRoom = summary.rearrangeable && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient &&
+	summary.onlyRoom = summary.rearrangeable && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient && (!filtersByCounts || !f.countsWithoutFilter) &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope == everyNode })
 	for _, t := range f.related {
 		for _, c := range f.contributions[t] {

@@ -7,9 +7,9 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-// Rearrangement tries some placed pods on other nodes. It gives the answers that Fits would give on a
-// clone where they had been moved, at a fraction of the cost. Its state must not change meanwhile, and
-// the next call of Rearrange ends it and its clones.
+// Rearrangement tries some pods on nodes that they are not on. It gives the answers that Fits would give
+// on a clone where they had been moved, at a fraction of the cost. Its state must not change meanwhile,
+// but for AddNode. The next call of Rearrange ends it and its clones.
 type Rearrangement struct {
 	s  *Scheduler
 	st *cluster.State
@@ -40,9 +40,24 @@ func (s *Scheduler) Rearrange(st *cluster.State, pods []cluster.PodID) *Rearrang
 	return r
 }
 
-// Clone makes an independent copy.
-func (r *Rearrangement) Clone() *Rearrangement {
-	return &Rearrangement{r.s, r.st, slices.Clone(r.free), slices.Clone(r.closed), slices.Clone(r.moves), maps.Clone(r.requested)}
+// Clone makes an independent copy, for its own state or a clone of that.
+func (r *Rearrangement) Clone(st *cluster.State) *Rearrangement {
+	return &Rearrangement{r.s, st, slices.Clone(r.free), slices.Clone(r.closed), slices.Clone(r.moves), maps.Clone(r.requested)}
+}
+
+// AddNode takes in a node that the state has gained, with its pods. The state may lose it again while no pod has moved there.
+func (r *Rearrangement) AddNode(node cluster.NodeID) {
+	r.s.follow(r.st)
+	r.free, r.closed, r.moves = extended(r.free, len(r.st.Nodes)), extended(r.closed, len(r.st.Nodes)), extended(r.moves, len(r.st.Pods))
+	r.free[node] = r.st.Nodes[node].Free()
+}
+
+// Cheap reports whether Fits takes a short time for a pod, however large the cluster is.
+func (r *Rearrangement) Cheap(pod cluster.PodID) bool {
+	filters, left := r.filters(pod), 32
+	return filters.onlyRoom && !slices.ContainsFunc(filters.rivals, func(rival rival) bool {
+		return r.anyPodOf(rival, func(cluster.NodeID) bool { left--; return left < 0 })
+	})
 }
 
 // nodeOf is where a pod counts, given the node that the state has it on.
@@ -67,6 +82,13 @@ func (r *Rearrangement) summary(pod cluster.PodID) *podSummary {
 		r.s.follow(r.st)
 	}
 	return r.s.podSummary(pod)
+}
+
+func (r *Rearrangement) filters(pod cluster.PodID) *filterSummary {
+	if filters := r.summary(pod).filters; filters != nil {
+		return filters
+	}
+	return r.s.filterSummary(pod)
 }
 
 // Takes is what a pod takes of its node.
@@ -110,9 +132,9 @@ func (r *Rearrangement) requestedOn(node cluster.NodeID) cluster.Resources {
 // Fits is for an open node, and one of the pods that were given to Rearrange, while it is on no open node.
 func (r *Rearrangement) Fits(pod cluster.PodID, node cluster.NodeID) bool {
 	s, needs := r.s, r.summary(pod).takes.Needed()
-	if filters := s.filterSummary(pod); filters.onlyRoom && !r.nearRival(filters.rivals, node) {
+	if filters := r.filters(pod); filters.onlyRoom {
 		s.work++
-		return r.free[node].Covers(&needs) && !slices.ContainsFunc(filters.columns, func(c *specColumn) bool {
+		return r.free[node].Covers(&needs) && !r.nearRival(filters.rivals, node) && !slices.ContainsFunc(filters.columns, func(c *specColumn) bool {
 			c.refresh(s.nodes)
 			return c.rejects(node)
 		})
@@ -139,17 +161,22 @@ func (r *Rearrangement) nearRival(rivals []rival, node cluster.NodeID) bool {
 			rival.topology.refresh(r.s.nodes)
 		}
 		domains := rival.topology.domains
-		isNear := func(template int32) bool {
-			for id, pod := range r.st.PodsWithID(template) {
-				if at := r.nodeOf(id, pod.Node); at != cluster.NoNode && domains[at] == domains[node] {
-					return true
-				}
-			}
-			return false
-		}
-		if isNear(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.template], isNear) {
+		if domains[node] != noDomain && r.anyPodOf(rival, func(at cluster.NodeID) bool { return at != cluster.NoNode && domains[at] == domains[node] }) {
 			return true
 		}
 	}
 	return false
+}
+
+// anyPodOf reports whether the node of one of a rival's pods, which may be NoNode, passes a test.
+func (r *Rearrangement) anyPodOf(rival rival, passes func(cluster.NodeID) bool) bool {
+	anyPodWith := func(template int32) bool {
+		for id, pod := range r.st.PodsWithID(template) {
+			if passes(r.nodeOf(id, pod.Node)) {
+				return true
+			}
+		}
+		return false
+	}
+	return anyPodWith(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.template], anyPodWith)
 }

@@ -1,9 +1,9 @@
 package clusterautoscaler
 
 import (
+	"math/bits"
 	"slices"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
@@ -17,26 +17,13 @@ type nodeList struct {
 	mostFree []cluster.Room
 }
 
-// newNodeList takes over some nodes of a state.
-func newNodeList(st *cluster.State, nodes []cluster.NodeID) (l nodeList) {
-	l.reset(st, nodes)
-	return l
-}
-
-// reset is newNodeList in the memory of a list that is no longer used, nor are its clones.
-func (l *nodeList) reset(st *cluster.State, nodes []cluster.NodeID) {
-	l.nodes, l.places = nodes, append(l.places[:0], make([]int32, len(st.Nodes))...)
-	l.build(st)
-}
-
-func (l *nodeList) build(st *cluster.State) {
-	leaves := 1
-	for leaves < len(l.nodes) {
-		leaves *= 2
-	}
+// reset takes over some nodes, out of so many slots. It reuses the list's memory, so no clone may be in use.
+func (l *nodeList) reset(nodes []cluster.NodeID, slots int, free func(cluster.NodeID) cluster.Room) {
+	leaves := 1 << bits.Len(uint(max(len(nodes), 1)-1))
+	l.nodes, l.places = nodes, append(l.places[:0], make([]int32, slots)...)
 	l.mostFree = append(l.mostFree[:0], make([]cluster.Room, 2*leaves)...)
-	for i, id := range l.nodes {
-		l.places[id], l.mostFree[leaves+i] = int32(i+1), st.Nodes[id].Free()
+	for i, id := range nodes {
+		l.places[id], l.mostFree[leaves+i] = int32(i+1), free(id)
 	}
 	for i := leaves - 1; i > 0; i-- {
 		l.mostFree[i] = l.mostFree[2*i].Max(l.mostFree[2*i+1])
@@ -48,18 +35,19 @@ func (l *nodeList) leaves() int { return len(l.mostFree) / 2 }
 func (l *nodeList) clone() nodeList { return nodeList{l.nodes, l.places, slices.Clone(l.mostFree)} }
 
 // add is for a list that has no closed node, and no clone.
-func (l *nodeList) add(st *cluster.State, node cluster.NodeID) {
-	l.nodes, l.places = append(l.nodes, node), append(l.places, make([]int32, len(st.Nodes)-len(l.places))...)
-	if len(l.nodes) > l.leaves() {
-		l.build(st)
+func (l *nodeList) add(node cluster.NodeID, free func(cluster.NodeID) cluster.Room) {
+	slots := max(len(l.places), int(node)+1)
+	if l.nodes = append(l.nodes, node); len(l.nodes) > l.leaves() {
+		l.reset(l.nodes, slots, free)
 		return
 	}
+	l.places = append(l.places, make([]int32, slots-len(l.places))...)
 	l.places[node] = int32(len(l.nodes))
-	l.setFree(node, st.Nodes[node].Free())
+	l.setFree(node, free(node))
 }
 
 func (l *nodeList) has(node cluster.NodeID) bool {
-	return int(node) < len(l.places) && l.places[node] > 0
+	return node != cluster.NoNode && int(node) < len(l.places) && l.places[node] > 0
 }
 
 // setFree ignores a node that is not listed.
@@ -77,7 +65,7 @@ func (l *nodeList) close(node cluster.NodeID) { l.setFree(node, cluster.Room{}) 
 // firstFit gives the first node that has the room that a pod needs and that fits accepts, or NoNode.
 func (l *nodeList) firstFit(needs cluster.Room, fits func(cluster.NodeID) bool) cluster.NodeID {
 	leaves := l.leaves()
-	for i := 1; i > 0; {
+	for i := min(1, leaves); i > 0; {
 		switch {
 		case !l.mostFree[i].Covers(&needs):
 		case i < leaves:
@@ -95,14 +83,4 @@ func (l *nodeList) firstFit(needs cluster.Room, fits func(cluster.NodeID) bool) 
 		}
 	}
 	return cluster.NoNode
-}
-
-// place puts a pending pod of a clone on the first node that it fits, if there is one.
-func (l *nodeList) place(host autoscaler.Host, st *cluster.State, pod cluster.PodID) bool {
-	node := l.firstFit(st.Pods[pod].Template.Needs(), func(id cluster.NodeID) bool { return !st.Nodes[id].Failed && host.Fits(st, pod, id) })
-	if node != cluster.NoNode {
-		host.Assume(st, pod, node)
-		l.setFree(node, st.Nodes[node].Free())
-	}
-	return node != cluster.NoNode
 }

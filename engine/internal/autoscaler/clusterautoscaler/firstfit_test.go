@@ -14,11 +14,12 @@ import (
 func TestFirstFitTriesTheNodesWithRoomInOrder(t *testing.T) {
 	random, st := rand.New(rand.NewPCG(1, 0)), cluster.New()
 	amounts := func() cluster.Resources { return cluster.Resources{CPU: random.Int64N(9), Memory: random.Int64N(9)} }
-	list, closed := newNodeList(st, nil), map[cluster.NodeID]bool{}
+	list, closed := nodeList{}, map[cluster.NodeID]bool{}
 	for round := range 400 {
 		switch node := cluster.NodeID(random.IntN(len(st.Nodes) + 1)); {
 		case round < 37:
-			list.add(st, st.PutNode(&cluster.NodeSpec{Name: fmt.Sprint(round), Object: &corev1.Node{}, Allocatable: amounts(), MaxPods: random.Int64N(4)}))
+			added := st.PutNode(&cluster.NodeSpec{Name: fmt.Sprint(round), Object: &corev1.Node{}, Allocatable: amounts(), MaxPods: random.Int64N(4)})
+			list.add(added, func(id cluster.NodeID) cluster.Room { return st.Nodes[id].Free() })
 		case !list.has(node):
 		case random.IntN(3) == 0:
 			list.close(node)

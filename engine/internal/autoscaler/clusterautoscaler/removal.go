@@ -70,7 +70,7 @@ func (s *planner) newRemovalSimulator(m *removalMemory, empty, candidates []clus
 	for _, host := range m.hosts {
 		order = append(order, host.id)
 	}
-	m.list.reset(s.st, order)
+	m.list.reset(order, nodes, func(id cluster.NodeID) cluster.Room { return s.st.Nodes[id].Free() })
 	if r := s.host.Rearrange(s.st, m.moving); r != nil {
 		return newRearrangedRemovals(s.st, r, m.list, empty, m.movable, gone)
 	}

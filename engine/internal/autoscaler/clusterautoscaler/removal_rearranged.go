@@ -37,7 +37,7 @@ func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, ho
 }
 
 func (m *rearrangedRemovals) clone() removalSimulator {
-	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(), hosts: m.hosts.clone(), movable: slices.Clone(m.movable)}
+	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(m.st), hosts: m.hosts.clone(), movable: slices.Clone(m.movable)}
 	for node, pods := range c.movable {
 		c.movable[node] = slices.Clip(pods)
 	}

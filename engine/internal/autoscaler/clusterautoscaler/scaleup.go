@@ -81,24 +81,22 @@ func emptiestFirst(preference, nodes []int) []int {
 
 // demand is the pending pods that no node has room for, even among those that are booting.
 type demand struct {
-	// simulated has the booting nodes, with the pods that they will take.
-	simulated *cluster.State
-	pods      []cluster.PodID
+	// booting has the booting nodes, with the pods that they will take. It is nil if there are no such nodes, or no pods.
+	booting *binpacker
+	pods    []cluster.PodID
 	// nextChange is when a pod that is too new will count.
 	nextChange time.Duration
 }
 
 func (l *Loop) demand(why *autoscaler.Explanation) demand {
 	st := l.host.State()
-	d := demand{simulated: st, nextChange: cluster.Never}
+	d := demand{nextChange: cluster.Never}
 	var expendable, delayed int
 	for id, pod := range st.PendingPods() {
 		if pod.Pinned != cluster.NoNode || pod.Nominated != cluster.NoNode || !l.host.Queued(st, id) {
 			continue
 		}
-		// Upstream too goes on without an annotation that is no duration.
-		delay, _ := time.ParseDuration(pod.Template.Pod.Annotations[annotationPrefix+"pod-scale-up-delay"])
-		switch {
+		switch delay := scaleUpDelay(pod.Template); {
 		case pod.Template.Priority < expendablePriority:
 			expendable++
 		case st.Now-pod.Created < delay:
@@ -115,28 +113,30 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 		why.Addf("no pool grows for %s before %s, by the annotation pod-scale-up-delay", autoscaler.Count(delayed, "pending pod"), autoscaler.Span(d.nextChange))
 	}
 	l.work += packWork * int64(len(d.pods))
-	slices.SortFunc(d.pods, func(a, b cluster.PodID) int {
-		return cmp.Or(cmp.Compare(st.Pods[b].Template.Priority, st.Pods[a].Template.Priority), largestFirst(st, a, b))
-	})
 	if len(d.pods) > 0 && len(l.booting) > 0 {
-		l.awaitBooting(&d)
+		sortByRank(st, d.pods, func(t *cluster.Template) float64 { return float64(t.Priority) })
+		d.booting = newBinpacker(l.host, d.pods, why != nil)
+		for _, n := range l.booting {
+			d.booting.added.add(d.booting.start(n.pool, n.shape), d.booting.free)
+		}
+		d.pods = slices.DeleteFunc(d.pods, func(id cluster.PodID) bool { return d.booting.place(id) != cluster.NoNode })
 	}
 	return d
 }
 
-func (l *Loop) awaitBooting(d *demand) {
-	pack := newBinpacker(l.host, d.simulated)
-	for _, n := range l.booting {
-		pack.added.add(pack.st, pack.start(n.pool, n.shape))
+func scaleUpDelay(t *cluster.Template) (delay time.Duration) {
+	if text, annotated := t.Pod.Annotations[annotationPrefix+"pod-scale-up-delay"]; annotated {
+		// Upstream too goes on without an annotation that is no duration.
+		delay, _ = time.ParseDuration(text)
 	}
-	d.simulated, d.pods = pack.st, slices.DeleteFunc(d.pods, pack.place)
+	return delay
 }
 
 // graceEnd is when the oldest of the pods has been pending long enough to act on.
-func (d *demand) graceEnd() time.Duration {
+func (d *demand) graceEnd(st *cluster.State) time.Duration {
 	oldest, oldestGPU := cluster.Never, cluster.Never
 	for _, id := range d.pods {
-		p := &d.simulated.Pods[id]
+		p := &st.Pods[id]
 		if oldest = min(oldest, p.Created); p.Template.Requests.Of(gpu) > 0 {
 			oldestGPU = min(oldestGPU, p.Created)
 		}
@@ -152,13 +152,13 @@ func (d *demand) graceEnd() time.Duration {
 func (l *Loop) scaleUp(ch choice.Chooser) (scaledUp bool, nextChange time.Duration) {
 	now := l.host.State().Now
 	d := l.demand(nil)
-	if d.simulated != l.host.State() {
-		defer d.simulated.Discard()
+	if d.booting != nil {
+		defer d.booting.st.Discard()
 	}
 	if len(d.pods) == 0 {
 		return false, d.nextChange
 	}
-	if end := d.graceEnd(); end > now {
+	if end := d.graceEnd(l.host.State()); end > now {
 		return false, min(d.nextChange, end)
 	}
 	var options []option
@@ -227,12 +227,15 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		return o
 	}
 	l.work += packWork * int64(len(d.pods))
-	pack, preference := newBinpacker(l.host, d.simulated), zonePreference(l.host.State(), pool, ch)
+	pods, preference := slices.Clone(d.pods), zonePreference(l.host.State(), pool, ch)
+	sortByRank(l.host.State(), pods, func(t *cluster.Template) float64 { return share(&t.Requests, pool.Shapes[0]) })
+	var pack *binpacker
+	if d.booting != nil {
+		pack = d.booting.fork()
+	} else {
+		pack = newBinpacker(l.host, pods, why != nil)
+	}
 	defer pack.st.Discard()
-	pods := slices.SortedFunc(slices.Values(d.pods), func(a, b cluster.PodID) int {
-		size := func(id cluster.PodID) float64 { return share(&d.simulated.Pods[id].Template.Requests, pool.Shapes[0]) }
-		return cmp.Or(cmp.Compare(size(b), size(a)), largestFirst(d.simulated, a, b))
-	})
 	pods = pack.keepSchedulable(pods, pool, preference, why)
 	byShape := l.shapeCounts(pool)
 	var unfit *cluster.Template
@@ -241,7 +244,9 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		if t == unfit {
 			continue
 		}
-		if !pack.place(id) {
+		if node := pack.place(id); pack.old.has(node) {
+			continue
+		} else if node == cluster.NoNode {
 			shape := -1
 			if len(o.shapes) < room {
 				shape = pack.placeOnNew(id, pool, emptiestFirst(preference, byShape), why)
@@ -254,10 +259,8 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 			o.shapes = append(o.shapes, shape)
 			o.added.Add(&pool.Shapes[shape].Allocatable, 1)
 		}
-		if pack.added.has(pack.st.Pods[id].Node) {
-			o.pods++
-			o.requested.Add(&t.Requests, 1)
-		}
+		o.pods++
+		o.requested.Add(&t.Requests, 1)
 	}
 	o.zoneByChance = slices.Min(byShape) != slices.Max(byShape)
 	return o

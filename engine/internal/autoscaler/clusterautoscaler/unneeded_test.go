@@ -52,6 +52,23 @@ pods:
 	return text.String()
 }
 
+func start(t *testing.T, text string) *sim.World {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "scenario.yaml")
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	scenarios, errs := format.Load(file)
+	if len(errs) > 0 {
+		t.Fatal(errs)
+	}
+	program, errs := steps.Compile(scenarios[0], nil)
+	if len(errs) > 0 {
+		t.Fatal(errs)
+	}
+	return program.Start(sim.Options{})
+}
+
 // lastNode takes the last node by name, so that the planner tries other orders.
 type lastNode struct{ choice.First }
 
@@ -65,19 +82,7 @@ func (lastNode) Node(st *cluster.State, _ choice.Tie, tied []cluster.NodeID) clu
 func TestUnneededNodesEqualThoseFoundAfreshOnAClone(t *testing.T) {
 	compared := 0
 	for seed := range uint64(30) {
-		file := filepath.Join(t.TempDir(), "scenario.yaml")
-		if err := os.WriteFile(file, []byte(shrinkingPool(rand.New(rand.NewPCG(seed, 0)))), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		scenarios, errs := format.Load(file)
-		if len(errs) > 0 {
-			t.Fatal(errs)
-		}
-		program, errs := steps.Compile(scenarios[0], nil)
-		if len(errs) > 0 {
-			t.Fatal(errs)
-		}
-		w := program.Start(sim.Options{})
+		w := start(t, shrinkingPool(rand.New(rand.NewPCG(seed, 0))))
 		for w.RunStep(choice.First{}) {
 			l := loop.Find[*clusterautoscaler.Loop](w.Loops)
 			for _, ch := range []choice.Chooser{choice.First{}, lastNode{}} {
