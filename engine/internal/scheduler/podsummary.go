@@ -36,13 +36,48 @@ type rival struct {
 	topology *topology
 }
 
+// podList has the pods of an unbound template, and of those that binding has made of it.
+type podList struct {
+	// switches is that of the scheduler when this was last true of its state, or 0.
+	switches int64
+	pods     []cluster.PodID
+}
+
 // forgetSummaries is for the pods that have changed.
 func (s *Scheduler) forgetSummaries(changes []cluster.Change) {
-	for i := 0; i < len(changes) && len(s.summaries) > 0; i++ {
-		if pod := changes[i].Pod; pod != cluster.NoPod && int(pod) < len(s.summaries) {
-			s.summaries[pod].switches = 0
+	forgetPodsOf := func(t *cluster.Template) {
+		if t != nil && int(t.Unbound.ID) < len(s.podLists) {
+			s.podLists[t.Unbound.ID].switches = 0
 		}
 	}
+	for i := 0; i < len(changes) && len(s.summaries)+len(s.podLists) > 0; i++ {
+		c := &changes[i]
+		if c.Pod != cluster.NoPod && int(c.Pod) < len(s.summaries) {
+			s.summaries[c.Pod].switches = 0
+		}
+		forgetPodsOf(c.Template)
+		forgetPodsOf(c.Was)
+	}
+}
+
+func (s *Scheduler) podsOf(unbound int32) []cluster.PodID {
+	if int(unbound) >= len(s.podLists) {
+		s.podLists = extended(s.podLists, len(s.templates.all))
+	}
+	list := &s.podLists[unbound]
+	if list.switches != s.switches {
+		list.switches, list.pods = s.switches, list.pods[:0]
+		add := func(template int32) {
+			for id := range s.st.PodsWithID(template) {
+				list.pods = append(list.pods, id)
+			}
+		}
+		add(unbound)
+		for _, bound := range s.templates.bound[unbound] {
+			add(bound)
+		}
+	}
+	return list.pods
 }
 
 func (s *Scheduler) podSummary(id cluster.PodID) *podSummary {

@@ -9,7 +9,7 @@ import (
 
 // Rearrangement tries some pods on nodes that they are not on. It gives the answers that Fits would give
 // on a clone where they had been moved, at a fraction of the cost. Its state must not change meanwhile,
-// but for AddNode. The next call of Rearrange ends it and its clones.
+// but for FollowNode. The next call of Rearrange ends it and its clones.
 type Rearrangement struct {
 	s  *Scheduler
 	st *cluster.State
@@ -45,8 +45,8 @@ func (r *Rearrangement) Clone(st *cluster.State) *Rearrangement {
 	return &Rearrangement{r.s, st, slices.Clone(r.free), slices.Clone(r.closed), slices.Clone(r.moves), maps.Clone(r.requested)}
 }
 
-// AddNode takes in a node that the state has gained, with its pods. The state may lose it again while no pod has moved there.
-func (r *Rearrangement) AddNode(node cluster.NodeID) {
+// FollowNode takes note that the state has gained or lost a node, with its pods. No pod may have moved there.
+func (r *Rearrangement) FollowNode(node cluster.NodeID) {
 	r.s.follow(r.st)
 	r.free, r.closed, r.moves = extended(r.free, len(r.st.Nodes)), extended(r.closed, len(r.st.Nodes)), extended(r.moves, len(r.st.Pods))
 	r.free[node] = r.st.Nodes[node].Free()
@@ -54,10 +54,12 @@ func (r *Rearrangement) AddNode(node cluster.NodeID) {
 
 // Cheap reports whether Fits takes a short time for a pod, however large the cluster is.
 func (r *Rearrangement) Cheap(pod cluster.PodID) bool {
-	filters, left := r.filters(pod), 32
-	return filters.onlyRoom && !slices.ContainsFunc(filters.rivals, func(rival rival) bool {
-		return r.anyPodOf(rival, func(cluster.NodeID) bool { left--; return left < 0 })
-	})
+	const mostRivalPods = 32
+	filters, rivalPods := r.filters(pod), 0
+	for _, rival := range filters.rivals {
+		rivalPods += len(r.s.podsOf(rival.template))
+	}
+	return filters.onlyRoom && rivalPods <= mostRivalPods
 }
 
 // nodeOf is where a pod counts, given the node that the state has it on.
@@ -134,7 +136,7 @@ func (r *Rearrangement) Fits(pod cluster.PodID, node cluster.NodeID) bool {
 	s, needs := r.s, r.summary(pod).takes.Needed()
 	if filters := r.filters(pod); filters.onlyRoom {
 		s.work++
-		return r.free[node].Covers(&needs) && !r.nearRival(filters.rivals, node) && !slices.ContainsFunc(filters.columns, func(c *specColumn) bool {
+		return r.free[node].Covers(&needs) && !r.nearRival(pod, filters.rivals, node) && !slices.ContainsFunc(filters.columns, func(c *specColumn) bool {
 			c.refresh(s.nodes)
 			return c.rejects(node)
 		})
@@ -154,29 +156,21 @@ func (r *Rearrangement) Fits(pod cluster.PodID, node cluster.NodeID) bool {
 	return f.runFilterPlugins(n) == success
 }
 
-// nearRival reports whether a pod of one of them shares the node's domain.
-func (r *Rearrangement) nearRival(rivals []rival, node cluster.NodeID) bool {
+// nearRival reports whether another pod of one of them shares the node's domain.
+func (r *Rearrangement) nearRival(pod cluster.PodID, rivals []rival, node cluster.NodeID) bool {
 	for _, rival := range rivals {
 		if rival.topology != &r.s.nodes.perNode {
 			rival.topology.refresh(r.s.nodes)
 		}
 		domains := rival.topology.domains
-		if domains[node] != noDomain && r.anyPodOf(rival, func(at cluster.NodeID) bool { return at != cluster.NoNode && domains[at] == domains[node] }) {
-			return true
-		}
-	}
-	return false
-}
-
-// anyPodOf reports whether the node of one of a rival's pods, which may be NoNode, passes a test.
-func (r *Rearrangement) anyPodOf(rival rival, passes func(cluster.NodeID) bool) bool {
-	anyPodWith := func(template int32) bool {
-		for id, pod := range r.st.PodsWithID(template) {
-			if passes(r.nodeOf(id, pod.Node)) {
+		for _, other := range r.s.podsOf(rival.template) {
+			if other == pod {
+				continue
+			}
+			if at := r.nodeOf(other, r.s.podSummary(other).node); at != cluster.NoNode && domains[at] == domains[node] && domains[at] != noDomain {
 				return true
 			}
 		}
-		return false
 	}
-	return anyPodWith(rival.template) || slices.ContainsFunc(r.s.templates.bound[rival.template], anyPodWith)
+	return false
 }

@@ -46,6 +46,8 @@ type Scheduler struct {
 	// summaries is by pod. plainSummary is the latest that wants only room.
 	summaries    []podSummary
 	plainSummary *filterSummary
+	// podLists is by template ID.
+	podLists []podList
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int
@@ -150,7 +152,7 @@ func (s *Scheduler) follow(st *cluster.State) {
 	s.fitting = nil
 	if s.st == nil || !s.st.Related(st) {
 		s.nodes, s.templates, s.frameworks, s.budgets = newNodeTable(), newTemplateTable(), frameworkCache{}, budgetIndex{}
-		s.catalog, s.victimTrees, s.rules, s.summaries = catalogTable{version: -1}, nil, nil, nil
+		s.catalog, s.victimTrees, s.rules, s.summaries, s.podLists = catalogTable{version: -1}, nil, nil, nil, nil
 	}
 	var changes []cluster.Change
 	if s.st != st {

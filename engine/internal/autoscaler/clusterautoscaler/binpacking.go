@@ -51,10 +51,14 @@ func (p *binpacker) fork() *binpacker {
 
 func (p *binpacker) start(pool *Pool, shape int) cluster.NodeID {
 	node := p.host.TryNode(p.st, pool.newNode(p.st, shape, p.names), pool.Shapes[shape].Name)
-	if p.moves != nil {
-		p.moves.AddNode(node)
-	}
+	p.follow(node)
 	return node
+}
+
+func (p *binpacker) follow(node cluster.NodeID) {
+	if p.moves != nil {
+		p.moves.FollowNode(node)
+	}
 }
 
 func (p *binpacker) free(node cluster.NodeID) cluster.Room {
@@ -143,6 +147,7 @@ func (p *binpacker) placeOnNew(pod cluster.PodID, pool *Pool, shapes []int, why 
 			reasons = append(reasons, p.host.Misfit(p.st, pod, node))
 		}
 		p.st.RemoveNode(node)
+		p.follow(node)
 	}
 	for _, shape := range pool.Shapes {
 		if outage, lost := p.st.OutageOf(shape.Object.Labels); lost {

@@ -30,8 +30,8 @@ type assessment struct {
 	// share is what its pods request, but for the expendable ones.
 	share      float64
 	expendable []cluster.PodID
-	// These are set if it is eligible. budgets has each budget over each movable pod.
-	movable []cluster.PodID
+	// These are set if it is eligible. movable is largest first, and budgets has each budget over each of those pods.
+	movable []sizedPod
 	budgets []budgetUse
 }
 
@@ -100,8 +100,9 @@ func assess(st *cluster.State, node cluster.NodeID, explain bool) assessment {
 			return keep("%s %s", autoscaler.ShortName(p.Template.Namespace, p.Name), blocker)
 		}
 	}
-	a.eligible, a.movable = true, pods
-	for _, id := range pods {
+	a.eligible, a.movable = true, make([]sizedPod, len(pods))
+	for i, id := range pods {
+		a.movable[i] = sizeOf(st, id)
 		for _, budget := range st.BudgetsOver(st.Pods[id].Template) {
 			a.budgets = append(a.budgets, budgetUse{id, budget})
 		}

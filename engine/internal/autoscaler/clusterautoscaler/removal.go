@@ -2,6 +2,7 @@ package clusterautoscaler
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -19,11 +20,12 @@ type removalSimulator interface {
 // removalMemory is what the simulator of one scan leaves to that of the next.
 type removalMemory struct {
 	moving []cluster.PodID
-	// movable and closed are by node.
-	movable [][]cluster.PodID
-	closed  []bool
-	hosts   []rankedNode
-	list    nodeList
+	// ranks and arrived are by node.
+	ranks   []float64
+	arrived [][]sizedPod
+	// hosts is sorted.
+	hosts []rankedNode
+	list  nodeList
 }
 
 type rankedNode struct {
@@ -31,48 +33,64 @@ type rankedNode struct {
 	rank float64
 }
 
+// noHost is the rank of a node that takes no pods.
+const noHost = -math.MaxFloat64
+
+func compareRanks(a, b rankedNode) int {
+	return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.id, b.id))
+}
+
 // newRemovalSimulator closes the empty nodes, and takes away the expendable pods. It clones the cluster only if it must.
 func (s *planner) newRemovalSimulator(m *removalMemory, empty, candidates []cluster.NodeID) removalSimulator {
 	nodes := len(s.st.Nodes)
-	m.moving, m.hosts, m.closed = m.moving[:0], m.hosts[:0], append(m.closed[:0], make([]bool, nodes)...)
-	m.movable = append(m.movable, make([][]cluster.PodID, nodes-len(m.movable))...)
-	for id := range m.movable {
-		m.movable[id] = m.movable[id][:0]
+	var gone []cluster.PodID
+	// Pods try the fullest hosts first, and the candidates last.
+	ranks := slices.Repeat([]float64{noHost}, nodes)
+	for id, n := range s.st.AllNodes() {
+		if gone = append(gone, s.nodes[id].expendable...); !n.Failed {
+			ranks[id] = s.nodes[id].share
+		}
 	}
+	m.moving = m.moving[:0]
 	for _, id := range candidates {
-		m.movable[id], m.moving = append(m.movable[id], s.nodes[id].movable...), append(m.moving, s.nodes[id].movable...)
+		ranks[id] -= 3 // a share is at most 2
+		for i := range s.nodes[id].movable {
+			m.moving = append(m.moving, s.nodes[id].movable[i].id)
+		}
 	}
 	for _, id := range empty {
-		m.closed[id] = true
+		ranks[id] = noHost
 	}
-	var gone []cluster.PodID
-	for id, n := range s.st.AllNodes() {
-		if m.closed[id] {
-			continue
-		}
-		if gone = append(gone, s.nodes[id].expendable...); n.Failed {
-			continue
-		}
-		// Pods try the fullest hosts first, and the candidates last.
-		rank := s.nodes[id].share
-		if len(m.movable[id]) > 0 {
-			rank -= 3 // a share is at most 2
-		}
-		m.hosts = append(m.hosts, rankedNode{id, rank})
+	m.list.reset(m.sortHosts(ranks), nodes, func(id cluster.NodeID) cluster.Room { return s.st.Nodes[id].Free() })
+	if r := s.host.Rearrange(s.st, m.moving); r != nil {
+		return s.newRearrangedRemovals(r, m, empty, gone)
 	}
-	slices.SortFunc(m.hosts, func(a, b rankedNode) int {
-		if a.rank == b.rank {
-			return cmp.Compare(a.id, b.id)
+	return newClonedRemovals(s.host, m.list, empty, gone)
+}
+
+// sortHosts lists them by rank. Few ranks change between two scans, so it merges those into the last order.
+func (m *removalMemory) sortHosts(ranks []float64) []cluster.NodeID {
+	var changed []rankedNode
+	for id, rank := range ranks {
+		if rank != noHost && (id >= len(m.ranks) || rank != m.ranks[id]) {
+			changed = append(changed, rankedNode{cluster.NodeID(id), rank})
 		}
-		return cmp.Compare(b.rank, a.rank)
-	})
+	}
+	slices.SortFunc(changed, compareRanks)
+	kept := slices.DeleteFunc(m.hosts, func(n rankedNode) bool { return n.rank != ranks[n.id] })
+	m.ranks, m.hosts = ranks, append(kept, changed...)
+	for k, c := len(kept), len(changed); c > 0; {
+		if k > 0 && compareRanks(m.hosts[k-1], changed[c-1]) > 0 {
+			m.hosts[k+c-1] = m.hosts[k-1]
+			k--
+		} else {
+			m.hosts[k+c-1] = changed[c-1]
+			c--
+		}
+	}
 	order := m.list.nodes[:0]
 	for _, host := range m.hosts {
 		order = append(order, host.id)
 	}
-	m.list.reset(order, nodes, func(id cluster.NodeID) cluster.Room { return s.st.Nodes[id].Free() })
-	if r := s.host.Rearrange(s.st, m.moving); r != nil {
-		return newRearrangedRemovals(s.st, r, m.list, empty, m.movable, gone)
-	}
-	return newClonedRemovals(s.host, m.list, empty, gone)
+	return order
 }

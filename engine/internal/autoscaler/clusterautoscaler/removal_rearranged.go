@@ -1,7 +1,6 @@
 package clusterautoscaler
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/autoscaler"
@@ -15,21 +14,26 @@ type rearrangedRemovals struct {
 	moves *scheduler.Rearrangement
 	// hosts are the open nodes.
 	hosts nodeList
-	// movable is by node, with the pods that have arrived there. Its lists only grow, but for undo.
-	movable [][]cluster.PodID
+	// nodes and arrived are by node. The lists of pods that have arrived only grow, but for undo.
+	nodes   []assessment
+	arrived [][]sizedPod
 	// last is the node that was closed last. Its pods left in this order, the first of them to these nodes.
 	last     cluster.NodeID
-	leaving  []cluster.PodID
+	leaving  []sizedPod
 	arrivals []cluster.NodeID
 }
 
-func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, hosts nodeList, closed []cluster.NodeID, movable [][]cluster.PodID, gone []cluster.PodID) *rearrangedRemovals {
-	m := &rearrangedRemovals{st: st, moves: moves, hosts: hosts, movable: movable}
+func (s *planner) newRearrangedRemovals(moves *scheduler.Rearrangement, memory *removalMemory, closed []cluster.NodeID, gone []cluster.PodID) *rearrangedRemovals {
+	memory.arrived = append(memory.arrived, make([][]sizedPod, len(s.nodes)-len(memory.arrived))...)
+	for node := range memory.arrived {
+		memory.arrived[node] = memory.arrived[node][:0]
+	}
+	m := &rearrangedRemovals{st: s.st, moves: moves, hosts: memory.list, nodes: s.nodes, arrived: memory.arrived}
 	for _, node := range closed {
 		moves.SetClosed(node, true)
 	}
 	for _, pod := range gone {
-		node := st.Pods[pod].Node
+		node := s.st.Pods[pod].Node
 		moves.Move(pod, cluster.NoNode)
 		m.hosts.setFree(node, moves.Free(node))
 	}
@@ -37,41 +41,42 @@ func newRearrangedRemovals(st *cluster.State, moves *scheduler.Rearrangement, ho
 }
 
 func (m *rearrangedRemovals) clone() removalSimulator {
-	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(m.st), hosts: m.hosts.clone(), movable: slices.Clone(m.movable)}
-	for node, pods := range c.movable {
-		c.movable[node] = slices.Clip(pods)
+	c := &rearrangedRemovals{st: m.st, moves: m.moves.Clone(m.st), hosts: m.hosts.clone(), nodes: m.nodes, arrived: slices.Clone(m.arrived)}
+	for node, pods := range c.arrived {
+		c.arrived[node] = slices.Clip(pods)
 	}
 	return c
 }
 
 func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
-	m.last, m.leaving, m.arrivals = node, append(m.leaving[:0], m.movable[node]...), m.arrivals[:0]
-	slices.SortFunc(m.leaving, func(a, b cluster.PodID) int {
-		// This spares most comparisons a look at the pods.
-		if order := cmp.Compare(m.moves.Takes(b).CPU, m.moves.Takes(a).CPU); order != 0 {
-			return order
-		}
-		return largestFirst(m.st, a, b)
-	})
+	m.last, m.leaving, m.arrivals = node, append(append(m.leaving[:0], m.nodes[node].movable...), m.arrived[node]...), m.arrivals[:0]
+	if len(m.arrived[node]) > 0 {
+		slices.SortFunc(m.leaving, func(p, q sizedPod) int { return p.compare(m.st, &q) })
+	}
 	m.hosts.close(node)
 	m.moves.SetClosed(node, true)
-	for _, pod := range m.leaving {
+	for i := range m.leaving {
+		pod := m.leaving[i].id
 		host := m.hosts.firstFit(m.moves.Takes(pod).Needed(), func(id cluster.NodeID) bool { return m.moves.Fits(pod, id) })
 		if host == cluster.NoNode {
 			return autoscaler.ShortName(m.st.Pods[pod].Template.Namespace, m.st.Pods[pod].Name)
 		}
 		m.moves.Move(pod, host)
 		m.hosts.setFree(host, m.moves.Free(host))
-		m.arrivals, m.movable[host] = append(m.arrivals, host), append(m.movable[host], pod)
+		if m.arrivals = append(m.arrivals, host); m.nodes[host].eligible {
+			m.arrived[host] = append(m.arrived[host], m.leaving[i])
+		}
 	}
 	return ""
 }
 
 func (m *rearrangedRemovals) undo() {
 	for i, host := range m.arrivals {
-		m.moves.Move(m.leaving[i], m.last)
+		m.moves.Move(m.leaving[i].id, m.last)
 		m.hosts.setFree(host, m.moves.Free(host))
-		m.movable[host] = m.movable[host][:len(m.movable[host])-1]
+		if m.nodes[host].eligible {
+			m.arrived[host] = m.arrived[host][:len(m.arrived[host])-1]
+		}
 	}
 	m.moves.SetClosed(m.last, false)
 	m.hosts.setFree(m.last, m.moves.Free(m.last))
