@@ -19,12 +19,12 @@ import (
 )
 
 // deviceClaimOf finds what a ResourceClaim or its template asks for. It is nil for any other object.
-func deviceClaimOf(typed metav1.Object) (*resourcev1.DeviceClaim, *field.Path) {
+func deviceClaimOf(typed metav1.Object) (*resourcev1.DeviceClaim, *fieldPath) {
 	switch o := typed.(type) {
 	case *resourcev1.ResourceClaim:
 		return &o.Spec.Devices, specPath.Child("devices")
 	case *resourcev1.ResourceClaimTemplate:
-		return &o.Spec.Spec.Devices, specPath.Child("spec", "devices")
+		return &o.Spec.Spec.Devices, specPath.Child("spec.devices")
 	}
 	return nil, nil
 }
@@ -70,7 +70,7 @@ func (v *validator) devices(typed metav1.Object) {
 	}
 }
 
-func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path) {
+func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *fieldPath) {
 	v.atMost(len(claim.Requests), resourcev1.DeviceRequestsMaxSize, path.Child("requests"))
 	names := map[string]bool{}
 	for i, request := range claim.Requests {
@@ -81,7 +81,7 @@ func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path)
 		v.forbiddenIf(request.Exactly != nil && len(request.FirstAvailable) > 0, at, "exactly one of `exactly` or `firstAvailable` is required, but multiple fields are set")
 		if r := request.Exactly; r != nil {
 			v.deviceRequest(r.DeviceClassName, r.Selectors, r.AllocationMode, r.Count, at.Child("exactly"))
-			v.deviceTolerations(r.Tolerations, at.Child("exactly", "tolerations"))
+			v.deviceTolerations(r.Tolerations, at.Child("exactly.tolerations"))
 		}
 		v.atMost(len(request.FirstAvailable), resourcev1.FirstAvailableDeviceRequestMaxSize, at.Child("firstAvailable"))
 		for j, r := range request.FirstAvailable {
@@ -100,7 +100,7 @@ func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path)
 		case constraint.DistinctAttribute != nil:
 			v.format(string(*constraint.DistinctAttribute), at.Child("distinctAttribute"), isFullyQualifiedName)
 		default:
-			v.add(field.Required(at, `exactly one of "matchAttribute" or "distinctAttribute" is required`))
+			v.add(field.Required(at.field(), `exactly one of "matchAttribute" or "distinctAttribute" is required`))
 		}
 		v.requestNames(constraint.Requests, names, at.Child("requests"))
 	}
@@ -111,13 +111,13 @@ func (v *validator) deviceClaim(claim *resourcev1.DeviceClaim, path *field.Path)
 	}
 }
 
-func (v *validator) atMost(count, most int, path *field.Path) {
+func (v *validator) atMost(count, most int, path *fieldPath) {
 	if count > most {
-		v.add(field.TooMany(path, count, most))
+		v.add(field.TooMany(path.field(), count, most))
 	}
 }
 
-func (v *validator) requestNames(names []string, known map[string]bool, path *field.Path) {
+func (v *validator) requestNames(names []string, known map[string]bool, path *fieldPath) {
 	seen := map[string]bool{}
 	for i, name := range names {
 		v.unique(seen, name, path.Index(i))
@@ -125,7 +125,7 @@ func (v *validator) requestNames(names []string, known map[string]bool, path *fi
 	}
 }
 
-func (v *validator) deviceConfiguration(opaque *resourcev1.OpaqueDeviceConfiguration, path *field.Path) {
+func (v *validator) deviceConfiguration(opaque *resourcev1.OpaqueDeviceConfiguration, path *fieldPath) {
 	path = path.Child("opaque")
 	if v.requiredIf(opaque == nil, path, ""); opaque != nil {
 		v.format(opaque.Driver, path.Child("driver"), isDriverName)
@@ -153,7 +153,7 @@ func isFullyQualifiedName(name string) []string {
 	return isQualifiedName(name)
 }
 
-func (v *validator) deviceTolerations(tolerations []resourcev1.DeviceToleration, path *field.Path) {
+func (v *validator) deviceTolerations(tolerations []resourcev1.DeviceToleration, path *fieldPath) {
 	for i, toleration := range tolerations {
 		at := path.Index(i)
 		if toleration.Key != "" {
@@ -168,7 +168,7 @@ func (v *validator) deviceTolerations(tolerations []resourcev1.DeviceToleration,
 	}
 }
 
-func (v *validator) deviceRequest(class string, selectors []resourcev1.DeviceSelector, mode resourcev1.DeviceAllocationMode, count int64, path *field.Path) {
+func (v *validator) deviceRequest(class string, selectors []resourcev1.DeviceSelector, mode resourcev1.DeviceAllocationMode, count int64, path *fieldPath) {
 	v.requiredIf(class == "", path.Child("deviceClassName"), "")
 	v.optionalName(class, path.Child("deviceClassName"))
 	v.deviceSelectors(selectors, path.Child("selectors"))
@@ -177,7 +177,7 @@ func (v *validator) deviceRequest(class string, selectors []resourcev1.DeviceSel
 	v.invalidIf(count < 0, path.Child("count"), count, "must be greater than zero")
 }
 
-func (v *validator) deviceSelectors(selectors []resourcev1.DeviceSelector, path *field.Path) {
+func (v *validator) deviceSelectors(selectors []resourcev1.DeviceSelector, path *fieldPath) {
 	for i, selector := range selectors {
 		at := path.Index(i).Child("cel")
 		if v.requiredIf(selector.CEL == nil, at, ""); selector.CEL == nil {
@@ -185,11 +185,11 @@ func (v *validator) deviceSelectors(selectors []resourcev1.DeviceSelector, path 
 		}
 		at, expression := at.Child("expression"), selector.CEL.Expression
 		if len(expression) > resourcev1.CELSelectorExpressionMaxLength {
-			v.add(field.TooLong(at, "", resourcev1.CELSelectorExpressionMaxLength))
+			v.add(field.TooLong(at.field(), "", resourcev1.CELSelectorExpressionMaxLength))
 		} else if compiled := dra.Vet(expression); compiled.Error != nil {
 			// The lines after the first draw the expression again.
 			detail, _, _ := strings.Cut(compiled.Error.Detail, "\n")
-			v.add(field.Invalid(at, expression, detail))
+			v.add(field.Invalid(at.field(), expression, detail))
 		} else {
 			v.forbiddenIf(compiled.MaxCost > resourcev1.CELSelectorExpressionMaxCost, at, "too complex, exceeds cost limit")
 		}
@@ -198,8 +198,8 @@ func (v *validator) deviceSelectors(selectors []resourcev1.DeviceSelector, path 
 
 func (v *validator) resourceSlice(spec *resourcev1.ResourceSliceSpec) {
 	v.requiredIf(spec.Driver == "", specPath.Child("driver"), "")
-	v.requiredIf(spec.Pool.Name == "", specPath.Child("pool", "name"), "")
-	v.invalidIf(spec.Pool.ResourceSliceCount <= 0, specPath.Child("pool", "resourceSliceCount"), spec.Pool.ResourceSliceCount, "must be greater than zero")
+	v.requiredIf(spec.Pool.Name == "", specPath.Child("pool.name"), "")
+	v.invalidIf(spec.Pool.ResourceSliceCount <= 0, specPath.Child("pool.resourceSliceCount"), spec.Pool.ResourceSliceCount, "must be greater than zero")
 	places := countSet(ptr.Deref(spec.NodeName, "") != "", spec.NodeSelector != nil, ptr.Deref(spec.AllNodes, false), ptr.Deref(spec.PerDeviceNodeSelection, false))
 	v.invalidIf(places != 1, specPath, places, "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required")
 	v.atMost(len(spec.Devices), resourcev1.ResourceSliceMaxDevices, specPath.Child("devices"))
@@ -230,13 +230,13 @@ func countSet(fields ...bool) (count int) {
 
 var deviceTaintEffects = []resourcev1.DeviceTaintEffect{resourcev1.DeviceTaintEffectNoExecute, resourcev1.DeviceTaintEffectNoSchedule, resourcev1.DeviceTaintEffectNone}
 
-func (v *validator) deviceTaint(taint resourcev1.DeviceTaint, path *field.Path) {
+func (v *validator) deviceTaint(taint resourcev1.DeviceTaint, path *fieldPath) {
 	v.format(taint.Key, path.Child("key"), isLabelKey)
 	oneOf(v, &taint.Effect, path.Child("effect"), deviceTaintEffects...)
 }
 
 // podResourceClaims follows pkg/apis/core/validation/validation.go, validatePodResourceClaims.
-func (v *validator) podResourceClaims(spec *corev1.PodSpec, path *field.Path) {
+func (v *validator) podResourceClaims(spec *corev1.PodSpec, path *fieldPath) {
 	names := map[string]bool{}
 	for i, claim := range spec.ResourceClaims {
 		at := path.Child("resourceClaims").Index(i)
@@ -250,10 +250,10 @@ func (v *validator) podResourceClaims(spec *corev1.PodSpec, path *field.Path) {
 			v.format(*name, at.Child("resourceClaimTemplateName"), isDNSSubdomain)
 		}
 	}
-	check := func(containers []corev1.Container, path *field.Path) {
+	check := func(containers []corev1.Container, path *fieldPath) {
 		for i := range containers {
 			for j, claim := range containers[i].Resources.Claims {
-				v.invalidIf(!names[claim.Name], path.Index(i).Child("resources", "claims").Index(j), claim.Name, "must be one of the names in pod.spec.resourceClaims")
+				v.invalidIf(!names[claim.Name], path.Index(i).Child("resources.claims").Index(j), claim.Name, "must be one of the names in pod.spec.resourceClaims")
 			}
 		}
 	}
@@ -299,5 +299,5 @@ func CheckAdminAccess(st *cluster.State, o *api.Object) diag.List {
 		return nil
 	}
 	detail := "admin access to devices requires the `" + resourcev1.DRAAdminNamespaceLabelKey + ": true` label on the containing namespace"
-	return locate(o, field.ErrorList{field.Forbidden(path.Child("requests").Index(i).Child("exactly", "adminAccess"), detail)})
+	return locate(o, field.ErrorList{field.Forbidden(path.Child("requests").Index(i).Child("exactly.adminAccess").field(), detail)})
 }

@@ -27,8 +27,8 @@ import (
 )
 
 var (
-	metadataPath = field.NewPath("metadata")
-	specPath     = field.NewPath("spec")
+	metadataPath = newPath("metadata")
+	specPath     = newPath("spec")
 )
 
 // Prepare is PrepareFor the default version, less the warnings.

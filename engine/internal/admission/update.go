@@ -61,8 +61,8 @@ func AdmitUpdate(st *cluster.State, old, updated *api.Object) diag.List {
 		u.csiNode(old.Typed.(*storagev1.CSINode).Spec.Drivers, now.Spec.Drivers)
 	case *storagev1.CSIStorageCapacity:
 		was := old.Typed.(*storagev1.CSIStorageCapacity)
-		u.immutable(was.NodeTopology, now.NodeTopology, field.NewPath("nodeTopology"))
-		u.immutable(was.StorageClassName, now.StorageClassName, field.NewPath("storageClassName"))
+		u.immutable(was.NodeTopology, now.NodeTopology, newPath("nodeTopology"))
+		u.immutable(was.StorageClassName, now.StorageClassName, newPath("storageClassName"))
 	case *resourcev1.ResourceClaim:
 		if was, typed := old.Typed.(*resourcev1.ResourceClaim); typed {
 			u.immutableIf(dra.Readable(old), u.deviceClaimSpec(was.Spec), u.deviceClaimSpec(now.Spec), specPath)
@@ -73,11 +73,11 @@ func AdmitUpdate(st *cluster.State, old, updated *api.Object) diag.List {
 		}
 	case *nodev1.RuntimeClass:
 		was := old.Typed.(*nodev1.RuntimeClass)
-		u.immutableIf(was.Handler != "", was.Handler, now.Handler, field.NewPath("handler"))
+		u.immutableIf(was.Handler != "", was.Handler, now.Handler, newPath("handler"))
 	case *schedulingv1.PriorityClass:
 		was := old.Typed.(*schedulingv1.PriorityClass)
-		u.forbiddenIf(was.Value != now.Value, field.NewPath("value"), "may not be changed in an update.")
-		u.immutable(was.PreemptionPolicy, now.PreemptionPolicy, field.NewPath("preemptionPolicy"))
+		u.forbiddenIf(was.Value != now.Value, newPath("value"), "may not be changed in an update.")
+		u.immutable(was.PreemptionPolicy, now.PreemptionPolicy, newPath("preemptionPolicy"))
 	}
 	return locate(updated, u.errs)
 }
@@ -109,14 +109,14 @@ func (u *update) keeps(was, now any) bool {
 	return same(was, now) || u.live && equality.Semantic.DeepDerivative(now, was)
 }
 
-func (u *update) immutable(was, now any, path *field.Path) { u.immutableIf(true, was, now, path) }
+func (u *update) immutable(was, now any, path *fieldPath) { u.immutableIf(true, was, now, path) }
 
-func (u *update) immutableIf(known bool, was, now any, path *field.Path) {
+func (u *update) immutableIf(known bool, was, now any, path *fieldPath) {
 	u.invalidIf(known && !same(was, now), path, field.OmitValueType{}, "field is immutable")
 }
 
 // setOnce checks a field that the cluster fills in where a manifest omits it.
-func (u *update) setOnce(was, now string, path *field.Path) {
+func (u *update) setOnce(was, now string, path *fieldPath) {
 	u.invalidIf(was != "" && now != "" && was != now, path, now, "may not change once set")
 }
 

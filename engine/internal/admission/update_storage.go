@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	volumehelper "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/diag"
 )
 
-var storageRequestPath = specPath.Child("resources", "requests", "storage")
+var storageRequestPath = specPath.Child("resources.requests.storage")
 
 func (u *update) claim(st *cluster.State, old, updated *corev1.PersistentVolumeClaim) {
 	was, now := &old.Spec, &updated.Spec
@@ -154,10 +153,10 @@ func withStableLabels(affinity *corev1.VolumeNodeAffinity) *corev1.VolumeNodeAff
 }
 
 func (u *update) storageClass(was, now *storagev1.StorageClass) {
-	u.immutable(was.Provisioner, now.Provisioner, field.NewPath("provisioner"))
-	u.immutable(was.VolumeBindingMode, now.VolumeBindingMode, field.NewPath("volumeBindingMode"))
-	u.immutable(was.ReclaimPolicy, now.ReclaimPolicy, field.NewPath("reclaimPolicy"))
-	u.immutableIf(!u.partial || len(was.Parameters) > 0, was.Parameters, now.Parameters, field.NewPath("parameters"))
+	u.immutable(was.Provisioner, now.Provisioner, newPath("provisioner"))
+	u.immutable(was.VolumeBindingMode, now.VolumeBindingMode, newPath("volumeBindingMode"))
+	u.immutable(was.ReclaimPolicy, now.ReclaimPolicy, newPath("reclaimPolicy"))
+	u.immutableIf(!u.partial || len(was.Parameters) > 0, was.Parameters, now.Parameters, newPath("parameters"))
 }
 
 func (u *update) csiDriver(was, now *storagev1.CSIDriverSpec) {

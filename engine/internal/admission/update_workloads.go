@@ -140,7 +140,7 @@ func (u *update) podOnlyNarrows(was, now *corev1.PodSpec) {
 		narrows := func(old, updated corev1.NodeSelectorTerm) bool {
 			return startsWith(updated.MatchExpressions, old.MatchExpressions) && startsWith(updated.MatchFields, old.MatchFields)
 		}
-		u.forbiddenIf(!slices.EqualFunc(terms, requiredNodeTerms(now), narrows), specPath.Child("affinity", "nodeAffinity"),
+		u.forbiddenIf(!slices.EqualFunc(terms, requiredNodeTerms(now), narrows), specPath.Child("affinity.nodeAffinity"),
 			"only additions to the existing terms are allowed (no mutations or deletions)")
 	}
 }

@@ -8,7 +8,6 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 const highestUserPriority = 1_000_000_000
@@ -23,7 +22,7 @@ func (v *validator) node(node *corev1.Node) {
 		v.taintEffect(taint.Effect, at.Child("effect"))
 		v.unique(seen, taint.Key+":"+string(taint.Effect), at)
 	}
-	allocatablePath := field.NewPath("status", "allocatable")
+	allocatablePath := newPath("status.allocatable")
 	v.amounts(node.Status.Allocatable, allocatablePath, nil)
 	v.countable(node.Status.Allocatable, allocatablePath)
 }
@@ -43,19 +42,19 @@ func (v *validator) priorityClass(class *schedulingv1.PriorityClass) {
 		v.forbiddenIf(!known || value != class.Value || class.GlobalDefault, metadataPath.Child("name"),
 			"priority class names with 'system-' prefix are reserved for system use only")
 	} else {
-		v.forbiddenIf(class.Value > highestUserPriority, field.NewPath("value"),
+		v.forbiddenIf(class.Value > highestUserPriority, newPath("value"),
 			fmt.Sprintf("maximum allowed value of a user defined priority is %d", highestUserPriority))
 	}
-	oneOf(v, class.PreemptionPolicy, field.NewPath("preemptionPolicy"), corev1.PreemptLowerPriority, corev1.PreemptNever)
+	oneOf(v, class.PreemptionPolicy, newPath("preemptionPolicy"), corev1.PreemptLowerPriority, corev1.PreemptNever)
 }
 
 func (v *validator) runtimeClass(class *nodev1.RuntimeClass) {
-	v.requiredIf(class.Handler == "", field.NewPath("handler"), "")
+	v.requiredIf(class.Handler == "", newPath("handler"), "")
 	if class.Overhead != nil {
-		v.amounts(class.Overhead.PodFixed, field.NewPath("overhead", "podFixed"), v.containerResourceName)
+		v.amounts(class.Overhead.PodFixed, newPath("overhead.podFixed"), v.containerResourceName)
 	}
 	if class.Scheduling != nil {
-		v.labels(class.Scheduling.NodeSelector, field.NewPath("scheduling", "nodeSelector"))
-		v.tolerations(class.Scheduling.Tolerations, field.NewPath("scheduling", "tolerations"))
+		v.labels(class.Scheduling.NodeSelector, newPath("scheduling.nodeSelector"))
+		v.tolerations(class.Scheduling.Tolerations, newPath("scheduling.tolerations"))
 	}
 }

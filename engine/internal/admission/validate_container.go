@@ -50,7 +50,7 @@ func (v *validator) containerSettings(o *api.Object) {
 
 // writtenPodSpec is the pod of a built-in kind, if all of it is known. An operator may add volumes
 // to a custom kind's pods, and a snapshot drops some.
-func writtenPodSpec(o *api.Object) (*corev1.PodSpec, *field.Path) {
+func writtenPodSpec(o *api.Object) (*corev1.PodSpec, *fieldPath) {
 	template := PodTemplate(o.Typed)
 	switch pod, isPod := o.Typed.(*corev1.Pod); {
 	case o.Live || !builtIn(o.Group):
@@ -60,7 +60,7 @@ func writtenPodSpec(o *api.Object) (*corev1.PodSpec, *field.Path) {
 	case template == nil || template.Annotations[digestAnnotation] != "":
 		return nil, nil
 	case o.Kind == "CronJob":
-		return &template.Spec, specPath.Child("jobTemplate", "spec", "template", "spec")
+		return &template.Spec, specPath.Child("jobTemplate.spec.template.spec")
 	default:
 		return &template.Spec, templatePath.Child("spec")
 	}
@@ -76,11 +76,11 @@ func setFields[T corev1.VolumeSource | corev1.ProbeHandler | corev1.EnvVarSource
 	return count
 }
 
-func (v *validator) mounts(mounts []corev1.VolumeMount, volumes []string, at *field.Path) {
+func (v *validator) mounts(mounts []corev1.VolumeMount, volumes []string, at *fieldPath) {
 	taken := map[string]bool{}
 	for i, mount := range mounts {
 		if !slices.Contains(volumes, mount.Name) {
-			v.add(field.NotFound(at.Index(i).Child("name"), mount.Name))
+			v.add(field.NotFound(at.Index(i).Child("name").field(), mount.Name))
 		}
 		v.requiredIf(mount.MountPath == "", at.Index(i).Child("mountPath"), "")
 		v.invalidIf(taken[mount.MountPath], at.Index(i).Child("mountPath"), mount.MountPath, "must be unique")
@@ -89,7 +89,7 @@ func (v *validator) mounts(mounts []corev1.VolumeMount, volumes []string, at *fi
 	}
 }
 
-func (v *validator) environment(env []corev1.EnvVar, at *field.Path) {
+func (v *validator) environment(env []corev1.EnvVar, at *fieldPath) {
 	for i, variable := range env {
 		v.requiredIf(variable.Name == "", at.Index(i).Child("name"), "")
 		if from := variable.ValueFrom; from != nil {
@@ -101,7 +101,7 @@ func (v *validator) environment(env []corev1.EnvVar, at *field.Path) {
 	}
 }
 
-func (v *validator) portNames(ports []corev1.ContainerPort, at *field.Path) {
+func (v *validator) portNames(ports []corev1.ContainerPort, at *fieldPath) {
 	names := map[string]bool{}
 	for i, port := range ports {
 		if port.Name != "" {
@@ -111,7 +111,7 @@ func (v *validator) portNames(ports []corev1.ContainerPort, at *field.Path) {
 	}
 }
 
-func (v *validator) probe(probe *corev1.Probe, at *field.Path, restarts bool) {
+func (v *validator) probe(probe *corev1.Probe, at *fieldPath, restarts bool) {
 	if probe == nil {
 		return
 	}
@@ -120,6 +120,6 @@ func (v *validator) probe(probe *corev1.Probe, at *field.Path, restarts bool) {
 	v.forbiddenIf(handlers > 1, at, "may not specify more than 1 handler type")
 	v.invalidIf(restarts && probe.SuccessThreshold != 1, at.Child("successThreshold"), probe.SuccessThreshold, "must be 1")
 	if get := probe.HTTPGet; get != nil && get.Port.Type == intstr.String {
-		v.format(get.Port.StrVal, at.Child("httpGet", "port"), validation.IsValidPortName)
+		v.format(get.Port.StrVal, at.Child("httpGet.port"), validation.IsValidPortName)
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 func (v *validator) hpa(hpa *autoscalingv2.HorizontalPodAutoscaler) {
 	spec := &hpa.Spec
-	v.requiredIf(spec.ScaleTargetRef.Kind == "", specPath.Child("scaleTargetRef", "kind"), "")
-	v.requiredIf(spec.ScaleTargetRef.Name == "", specPath.Child("scaleTargetRef", "name"), "")
+	v.requiredIf(spec.ScaleTargetRef.Kind == "", specPath.Child("scaleTargetRef.kind"), "")
+	v.requiredIf(spec.ScaleTargetRef.Name == "", specPath.Child("scaleTargetRef.name"), "")
 	v.nonNegative(spec.MinReplicas, specPath.Child("minReplicas"))
 	v.positive(&spec.MaxReplicas, specPath.Child("maxReplicas"))
 	v.invalidIf(spec.MaxReplicas > 0 && spec.MaxReplicas < *spec.MinReplicas, specPath.Child("maxReplicas"), spec.MaxReplicas,
@@ -22,14 +22,14 @@ func (v *validator) hpa(hpa *autoscalingv2.HorizontalPodAutoscaler) {
 		v.metric(metric, specPath.Child("metrics").Index(i))
 	}
 	if spec.Behavior != nil {
-		v.scalingRules(spec.Behavior.ScaleUp, specPath.Child("behavior", "scaleUp"))
-		v.scalingRules(spec.Behavior.ScaleDown, specPath.Child("behavior", "scaleDown"))
+		v.scalingRules(spec.Behavior.ScaleUp, specPath.Child("behavior.scaleUp"))
+		v.scalingRules(spec.Behavior.ScaleDown, specPath.Child("behavior.scaleDown"))
 	}
 }
 
-func (v *validator) metric(m autoscalingv2.MetricSpec, path *field.Path) {
+func (v *validator) metric(m autoscalingv2.MetricSpec, path *fieldPath) {
 	oneOf(v, &m.Type, path.Child("type"), "ContainerResource", "External", "Object", "Pods", "Resource")
-	source := func(kind autoscalingv2.MetricSourceType, name string, present bool) (*field.Path, bool) {
+	source := func(kind autoscalingv2.MetricSourceType, name string, present bool) (*fieldPath, bool) {
 		at := path.Child(name)
 		v.invalidIf(m.Type == kind && !present, at, field.OmitValueType{}, "must populate information for the given metric source")
 		v.forbiddenIf(m.Type != kind && present, at, "must populate the given metric source only")
@@ -46,25 +46,25 @@ func (v *validator) metric(m autoscalingv2.MetricSpec, path *field.Path) {
 	}
 	if at, ok := source(autoscalingv2.PodsMetricSourceType, "pods", m.Pods != nil); ok {
 		v.namedMetric(m.Pods.Metric, m.Pods.Target, at)
-		v.requiredIf(m.Pods.Target.AverageValue == nil, at.Child("target", "averageValue"), "must specify a positive target averageValue")
+		v.requiredIf(m.Pods.Target.AverageValue == nil, at.Child("target.averageValue"), "must specify a positive target averageValue")
 	}
 	if at, ok := source(autoscalingv2.ObjectMetricSourceType, "object", m.Object != nil); ok {
 		v.namedMetric(m.Object.Metric, m.Object.Target, at)
 	}
 	if at, ok := source(autoscalingv2.ExternalMetricSourceType, "external", m.External != nil); ok {
 		v.namedMetric(m.External.Metric, m.External.Target, at)
-		v.forbiddenIf(m.External.Target.Value != nil && m.External.Target.AverageValue != nil, at.Child("target", "value"),
+		v.forbiddenIf(m.External.Target.Value != nil && m.External.Target.AverageValue != nil, at.Child("target.value"),
 			"may not set both a target value for metric and a per-pod target")
 	}
 }
 
-func (v *validator) namedMetric(metric autoscalingv2.MetricIdentifier, target autoscalingv2.MetricTarget, path *field.Path) {
-	v.requiredIf(metric.Name == "", path.Child("metric", "name"), "must specify a metric name")
-	v.requiredIf(target.Value == nil && target.AverageValue == nil, path.Child("target", "averageValue"), "must set either a target value or averageValue")
+func (v *validator) namedMetric(metric autoscalingv2.MetricIdentifier, target autoscalingv2.MetricTarget, path *fieldPath) {
+	v.requiredIf(metric.Name == "", path.Child("metric.name"), "must specify a metric name")
+	v.requiredIf(target.Value == nil && target.AverageValue == nil, path.Child("target.averageValue"), "must set either a target value or averageValue")
 	v.target(target, path.Child("target"))
 }
 
-func (v *validator) resourceTarget(target autoscalingv2.MetricTarget, path *field.Path) {
+func (v *validator) resourceTarget(target autoscalingv2.MetricTarget, path *fieldPath) {
 	v.requiredIf(target.AverageUtilization == nil && target.AverageValue == nil, path.Child("averageUtilization"),
 		"must set either a target raw value or a target utilization")
 	v.forbiddenIf(target.AverageUtilization != nil && target.AverageValue != nil, path.Child("averageValue"),
@@ -72,14 +72,14 @@ func (v *validator) resourceTarget(target autoscalingv2.MetricTarget, path *fiel
 	v.target(target, path)
 }
 
-func (v *validator) target(target autoscalingv2.MetricTarget, path *field.Path) {
+func (v *validator) target(target autoscalingv2.MetricTarget, path *fieldPath) {
 	oneOf(v, &target.Type, path.Child("type"), autoscalingv2.UtilizationMetricType, autoscalingv2.ValueMetricType, autoscalingv2.AverageValueMetricType)
 	v.positiveAmount(target.Value, path.Child("value"))
 	v.positiveAmount(target.AverageValue, path.Child("averageValue"))
 	v.positive(target.AverageUtilization, path.Child("averageUtilization"))
 }
 
-func (v *validator) scalingRules(rules *autoscalingv2.HPAScalingRules, path *field.Path) {
+func (v *validator) scalingRules(rules *autoscalingv2.HPAScalingRules, path *fieldPath) {
 	if window := rules.StabilizationWindowSeconds; window != nil {
 		v.nonNegative(window, path.Child("stabilizationWindowSeconds"))
 		v.invalidIf(*window > 3600, path.Child("stabilizationWindowSeconds"), *window, "must be less than or equal to 3600")

@@ -23,7 +23,7 @@ func (v *validator) limitRange(limits *corev1.LimitRange) {
 	}
 }
 
-func (v *validator) limitRangeItem(item corev1.LimitRangeItem, path *field.Path) {
+func (v *validator) limitRangeItem(item corev1.LimitRangeItem, path *fieldPath) {
 	var checkName nameCheck
 	switch item.Type {
 	case corev1.LimitTypePod:
@@ -76,9 +76,9 @@ func isStandardQuota(name corev1.ResourceName) bool {
 }
 
 func (v *validator) quota(quota *corev1.ResourceQuota) {
-	v.amounts(quota.Spec.Hard, specPath.Child("hard"), func(name corev1.ResourceName, path *field.Path) {
+	v.amounts(quota.Spec.Hard, specPath.Child("hard"), func(name corev1.ResourceName, path *fieldPath) {
 		if !strings.Contains(string(name), "/") && !isStandardQuota(name) {
-			v.add(field.Invalid(path, name, "must be a standard resource for quota"+diag.Suggest(string(name), standardQuotas)))
+			v.add(field.Invalid(path.field(), name, "must be a standard resource for quota"+diag.Suggest(string(name), standardQuotas)))
 		}
 	})
 	v.scopes(quota.Spec.Scopes, quota.Spec.Hard, specPath.Child("scopes"))
@@ -86,7 +86,7 @@ func (v *validator) quota(quota *corev1.ResourceQuota) {
 		return
 	}
 	var scopes []corev1.ResourceQuotaScope
-	path := specPath.Child("scopeSelector", "matchExpressions")
+	path := specPath.Child("scopeSelector.matchExpressions")
 	for i, r := range quota.Spec.ScopeSelector.MatchExpressions {
 		scopes = append(scopes, r.ScopeName)
 		at := path.Index(i)
@@ -102,7 +102,7 @@ func (v *validator) quota(quota *corev1.ResourceQuota) {
 	v.scopes(scopes, quota.Spec.Hard, path)
 }
 
-func (v *validator) scopes(scopes []corev1.ResourceQuotaScope, hard corev1.ResourceList, path *field.Path) {
+func (v *validator) scopes(scopes []corev1.ResourceQuotaScope, hard corev1.ResourceList, path *fieldPath) {
 	for i, scope := range scopes {
 		oneOf(v, &scope, path.Index(i), corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort,
 			corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating, corev1.ResourceQuotaScopePriorityClass,

@@ -16,13 +16,13 @@ const (
 	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
-func (v *validator) taintEffect(effect corev1.TaintEffect, path *field.Path) {
+func (v *validator) taintEffect(effect corev1.TaintEffect, path *fieldPath) {
 	if effect != "" {
 		oneOf(v, &effect, path, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
 	}
 }
 
-func (v *validator) tolerations(tolerations []corev1.Toleration, path *field.Path) {
+func (v *validator) tolerations(tolerations []corev1.Toleration, path *fieldPath) {
 	for i, t := range tolerations {
 		at := path.Index(i)
 		if t.Key != "" {
@@ -44,14 +44,14 @@ func (v *validator) tolerations(tolerations []corev1.Toleration, path *field.Pat
 	}
 }
 
-func (v *validator) affinity(affinity *corev1.Affinity, path *field.Path) {
+func (v *validator) affinity(affinity *corev1.Affinity, path *fieldPath) {
 	if affinity == nil {
 		return
 	}
 	if nodes := affinity.NodeAffinity; nodes != nil {
-		v.nodeSelector(nodes.RequiredDuringSchedulingIgnoredDuringExecution, path.Child("nodeAffinity", requiredTerms))
+		v.nodeSelector(nodes.RequiredDuringSchedulingIgnoredDuringExecution, path.Child("nodeAffinity").Child(requiredTerms))
 		for i, term := range nodes.PreferredDuringSchedulingIgnoredDuringExecution {
-			at := path.Child("nodeAffinity", preferredTerms).Index(i)
+			at := path.Child("nodeAffinity").Child(preferredTerms).Index(i)
 			v.weight(term.Weight, at)
 			v.nodeSelectorTerm(term.Preference, at.Child("preference"), false)
 		}
@@ -60,11 +60,11 @@ func (v *validator) affinity(affinity *corev1.Affinity, path *field.Path) {
 	v.podAffinity((*corev1.PodAffinity)(affinity.PodAntiAffinity), path.Child("podAntiAffinity"))
 }
 
-func (v *validator) weight(weight int32, term *field.Path) {
+func (v *validator) weight(weight int32, term *fieldPath) {
 	v.invalidIf(weight < 1 || weight > 100, term.Child("weight"), weight, "must be in the range 1-100")
 }
 
-func (v *validator) nodeSelector(selector *corev1.NodeSelector, path *field.Path) {
+func (v *validator) nodeSelector(selector *corev1.NodeSelector, path *fieldPath) {
 	if selector == nil {
 		return
 	}
@@ -77,7 +77,7 @@ func (v *validator) nodeSelector(selector *corev1.NodeSelector, path *field.Path
 
 var nodeOperators = []string{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"}
 
-func (v *validator) nodeSelectorTerm(term corev1.NodeSelectorTerm, path *field.Path, checkValues bool) {
+func (v *validator) nodeSelectorTerm(term corev1.NodeSelectorTerm, path *fieldPath, checkValues bool) {
 	for i, r := range term.MatchExpressions {
 		at := path.Child("matchExpressions").Index(i)
 		values := at.Child("values")
@@ -89,7 +89,7 @@ func (v *validator) nodeSelectorTerm(term corev1.NodeSelectorTerm, path *field.P
 		case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 			v.requiredIf(len(r.Values) != 1, values, "must be specified single value when `operator` is 'Lt' or 'Gt'")
 		default:
-			v.add(field.Invalid(at.Child("operator"), r.Operator, "not a valid selector operator"+diag.Suggest(string(r.Operator), nodeOperators)))
+			v.add(field.Invalid(at.Child("operator").field(), r.Operator, "not a valid selector operator"+diag.Suggest(string(r.Operator), nodeOperators)))
 		}
 		v.format(r.Key, at.Child("key"), isLabelKey)
 		for j, value := range r.Values {
@@ -109,7 +109,7 @@ func (v *validator) nodeSelectorTerm(term corev1.NodeSelectorTerm, path *field.P
 	}
 }
 
-func (v *validator) podAffinity(rules *corev1.PodAffinity, path *field.Path) {
+func (v *validator) podAffinity(rules *corev1.PodAffinity, path *fieldPath) {
 	if rules == nil {
 		return
 	}
@@ -123,7 +123,7 @@ func (v *validator) podAffinity(rules *corev1.PodAffinity, path *field.Path) {
 	}
 }
 
-func (v *validator) podAffinityTerm(term corev1.PodAffinityTerm, path *field.Path) {
+func (v *validator) podAffinityTerm(term corev1.PodAffinityTerm, path *fieldPath) {
 	v.selector(term.LabelSelector, path.Child("labelSelector"))
 	v.selector(term.NamespaceSelector, path.Child("namespaceSelector"))
 	for i, namespace := range term.Namespaces {
@@ -137,8 +137,8 @@ func (v *validator) podAffinityTerm(term corev1.PodAffinityTerm, path *field.Pat
 }
 
 // labelKeys sees a pod's selector with its keys merged in, so one mention of a key is as it should be.
-func (v *validator) labelKeys(match, mismatch []string, selector *metav1.LabelSelector, path *field.Path) {
-	wellFormed := func(keys []string, path *field.Path) {
+func (v *validator) labelKeys(match, mismatch []string, selector *metav1.LabelSelector, path *fieldPath) {
+	wellFormed := func(keys []string, path *fieldPath) {
 		v.forbiddenIf(len(keys) > 0 && selector == nil, path, "must not be specified when labelSelector is not set")
 		for i, key := range keys {
 			v.format(key, path.Index(i), isLabelKey)
@@ -168,7 +168,7 @@ func mentions(selector *metav1.LabelSelector, key string) (count int) {
 	return count
 }
 
-func (v *validator) spreadConstraints(constraints []corev1.TopologySpreadConstraint, path *field.Path) {
+func (v *validator) spreadConstraints(constraints []corev1.TopologySpreadConstraint, path *fieldPath) {
 	seen := map[string]bool{}
 	for i, c := range constraints {
 		at := path.Index(i)

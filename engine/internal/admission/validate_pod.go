@@ -3,11 +3,11 @@ package admission
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func (v *validator) pod(pod *corev1.Pod) {
@@ -17,13 +17,13 @@ func (v *validator) pod(pod *corev1.Pod) {
 		"cannot be set until all schedulingGates have been cleared")
 }
 
-func (v *validator) podTemplate(template *corev1.PodTemplateSpec, path *field.Path) {
-	v.labels(template.Labels, path.Child("metadata", "labels"))
-	v.deletionCost(template.Annotations, path.Child("metadata", "annotations"))
+func (v *validator) podTemplate(template *corev1.PodTemplateSpec, path *fieldPath) {
+	v.labels(template.Labels, path.Child("metadata.labels"))
+	v.deletionCost(template.Annotations, path.Child("metadata.annotations"))
 	v.podSpec(&template.Spec, path.Child("spec"))
 }
 
-func (v *validator) deletionCost(annotations map[string]string, path *field.Path) {
+func (v *validator) deletionCost(annotations map[string]string, path *fieldPath) {
 	if cost, set := annotations[corev1.PodDeletionCost]; set {
 		_, err := strconv.ParseInt(cost, 10, 32)
 		padded := err == nil && (cost[0] == '+' || cost[0] == '0' && cost != "0")
@@ -31,14 +31,16 @@ func (v *validator) deletionCost(annotations map[string]string, path *field.Path
 	}
 }
 
-func (v *validator) podSpec(spec *corev1.PodSpec, path *field.Path) {
+func (v *validator) podSpec(spec *corev1.PodSpec, path *fieldPath) {
 	v.containers(spec, path)
 	v.podLevelResources(spec, path)
 	v.podVolumes(spec.Volumes, path.Child("volumes"))
 	v.podResourceClaims(spec, path)
 	v.labels(spec.NodeSelector, path.Child("nodeSelector"))
 	v.affinity(spec.Affinity, path.Child("affinity"))
-	v.tolerations(spec.Tolerations, path.Child("tolerations"))
+	if !slices.Equal(spec.Tolerations, defaultTolerations) {
+		v.tolerations(spec.Tolerations, path.Child("tolerations"))
+	}
 	v.spreadConstraints(spec.TopologySpreadConstraints, path.Child("topologySpreadConstraints"))
 	v.amounts(spec.Overhead, path.Child("overhead"), v.containerResourceName)
 	v.optionalName(spec.NodeName, path.Child("nodeName"))
@@ -49,7 +51,7 @@ func (v *validator) podSpec(spec *corev1.PodSpec, path *field.Path) {
 	oneOf(v, spec.PreemptionPolicy, path.Child("preemptionPolicy"), corev1.PreemptLowerPriority, corev1.PreemptNever)
 	oneOf(v, &spec.RestartPolicy, path.Child("restartPolicy"), corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
 	if spec.OS != nil {
-		oneOf(v, &spec.OS.Name, path.Child("os", "name"), corev1.Linux, corev1.Windows)
+		oneOf(v, &spec.OS.Name, path.Child("os.name"), corev1.Linux, corev1.Windows)
 	}
 	if seconds := spec.ActiveDeadlineSeconds; seconds != nil {
 		v.invalidIf(*seconds < 1 || *seconds > math.MaxInt32, path.Child("activeDeadlineSeconds"), *seconds, validation.InclusiveRangeError(1, math.MaxInt32))
@@ -62,7 +64,7 @@ func (v *validator) podSpec(spec *corev1.PodSpec, path *field.Path) {
 	}
 }
 
-func (v *validator) containers(spec *corev1.PodSpec, path *field.Path) {
+func (v *validator) containers(spec *corev1.PodSpec, path *fieldPath) {
 	v.requiredIf(len(spec.Containers) == 0, path.Child("containers"), "")
 	names, hostPorts := map[string]bool{}, map[string]bool{}
 	for i := range spec.Containers {
@@ -78,7 +80,7 @@ func (v *validator) containers(spec *corev1.PodSpec, path *field.Path) {
 	}
 }
 
-func (v *validator) container(c *corev1.Container, path *field.Path, names map[string]bool) {
+func (v *validator) container(c *corev1.Container, path *fieldPath, names map[string]bool) {
 	v.requiredIf(c.Name == "", path.Child("name"), "")
 	if c.Name != "" {
 		v.format(c.Name, path.Child("name"), isDNSLabel)
@@ -89,8 +91,8 @@ func (v *validator) container(c *corev1.Container, path *field.Path, names map[s
 	v.requirements(&c.Resources, path.Child("resources"), v.containerResourceName)
 }
 
-func (v *validator) ports(ports []corev1.ContainerPort, path *field.Path, taken map[string]bool, hostNetwork bool) {
-	inRange := func(number int32, path *field.Path) {
+func (v *validator) ports(ports []corev1.ContainerPort, path *fieldPath, taken map[string]bool, hostNetwork bool) {
+	inRange := func(number int32, path *fieldPath) {
 		v.invalidIf(number < 0 || number > math.MaxUint16, path, number, validation.InclusiveRangeError(1, math.MaxUint16))
 	}
 	for i, port := range ports {
@@ -107,17 +109,17 @@ func (v *validator) ports(ports []corev1.ContainerPort, path *field.Path, taken 
 	}
 }
 
-func (v *validator) podVolumes(volumes []corev1.Volume, path *field.Path) {
+func (v *validator) podVolumes(volumes []corev1.Volume, path *fieldPath) {
 	names := map[string]bool{}
 	for i := range volumes {
 		volume, at := &volumes[i], path.Index(i)
 		v.requiredIf(volume.Name == "", at.Child("name"), "")
 		v.unique(names, volume.Name, at.Child("name"))
 		if claim := volume.PersistentVolumeClaim; claim != nil {
-			v.requiredIf(claim.ClaimName == "", at.Child("persistentVolumeClaim", "claimName"), "")
+			v.requiredIf(claim.ClaimName == "", at.Child("persistentVolumeClaim.claimName"), "")
 		}
 		if volume.Ephemeral != nil {
-			template, at := volume.Ephemeral.VolumeClaimTemplate, at.Child("ephemeral", "volumeClaimTemplate")
+			template, at := volume.Ephemeral.VolumeClaimTemplate, at.Child("ephemeral.volumeClaimTemplate")
 			v.requiredIf(template == nil, at, "")
 			if template != nil {
 				v.claim(&template.Spec, at.Child("spec"))

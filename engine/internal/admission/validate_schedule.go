@@ -14,16 +14,16 @@ func (v *validator) schedule(spec *batchv1.CronJobSpec) {
 	if spec.Schedule != "" {
 		at := specPath.Child("schedule")
 		if strings.Contains(spec.Schedule, "TZ") {
-			v.add(field.Invalid(at, spec.Schedule, "cannot use TZ or CRON_TZ in schedule, use timeZone field instead"))
+			v.add(field.Invalid(at.field(), spec.Schedule, "cannot use TZ or CRON_TZ in schedule, use timeZone field instead"))
 		} else if _, err := cron.Parse(spec.Schedule, ""); err != nil {
-			v.add(field.Invalid(at, spec.Schedule, err.Error()))
+			v.add(field.Invalid(at.field(), spec.Schedule, err.Error()))
 		}
 	}
 	if zone := spec.TimeZone; zone != nil {
 		at := specPath.Child("timeZone")
 		v.invalidIf(*zone == "", at, *zone, "timeZone must be nil or non-empty string")
 		if _, err := cron.LoadLocation(*zone); err != nil {
-			v.add(field.Invalid(at, *zone, err.Error()))
+			v.add(field.Invalid(at.field(), *zone, err.Error()))
 		}
 	}
 	if seconds := spec.StartingDeadlineSeconds; seconds != nil {

@@ -5,12 +5,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
-func (v *validator) accessModes(modes []corev1.PersistentVolumeAccessMode, path *field.Path) {
+func (v *validator) accessModes(modes []corev1.PersistentVolumeAccessMode, path *fieldPath) {
 	v.requiredIf(len(modes) == 0, path, "at least 1 access mode is required")
 	for _, mode := range modes {
 		oneOf(v, &mode, path, corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce, corev1.ReadWriteOncePod)
@@ -20,7 +19,7 @@ func (v *validator) accessModes(modes []corev1.PersistentVolumeAccessMode, path 
 		"may not use ReadWriteOncePod with other access modes")
 }
 
-func (v *validator) size(list corev1.ResourceList, path *field.Path) {
+func (v *validator) size(list corev1.ResourceList, path *fieldPath) {
 	size, set := list[corev1.ResourceStorage]
 	v.requiredIf(!set, path.Key("storage"), "")
 	if set {
@@ -28,10 +27,10 @@ func (v *validator) size(list corev1.ResourceList, path *field.Path) {
 	}
 }
 
-func (v *validator) claim(spec *corev1.PersistentVolumeClaimSpec, path *field.Path) {
+func (v *validator) claim(spec *corev1.PersistentVolumeClaimSpec, path *fieldPath) {
 	v.accessModes(spec.AccessModes, path.Child("accessModes"))
 	v.selector(spec.Selector, path.Child("selector"))
-	v.size(spec.Resources.Requests, path.Child("resources", "requests"))
+	v.size(spec.Resources.Requests, path.Child("resources.requests"))
 	if spec.StorageClassName != nil {
 		v.optionalName(*spec.StorageClassName, path.Child("storageClassName"))
 	}
@@ -52,18 +51,18 @@ func (v *validator) volume(volume *corev1.PersistentVolume) {
 }
 
 func (v *validator) storageClass(class *storagev1.StorageClass) {
-	v.requiredIf(class.Provisioner == "", field.NewPath("provisioner"), "")
-	oneOf(v, class.VolumeBindingMode, field.NewPath("volumeBindingMode"), storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
-	oneOf(v, class.ReclaimPolicy, field.NewPath("reclaimPolicy"), corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
+	v.requiredIf(class.Provisioner == "", newPath("provisioner"), "")
+	oneOf(v, class.VolumeBindingMode, newPath("volumeBindingMode"), storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
+	oneOf(v, class.ReclaimPolicy, newPath("reclaimPolicy"), corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
 	for _, key := range []string{cluster.LocalAnnotation, cluster.ZonalAnnotation} {
 		if value, has := class.Annotations[key]; has {
-			oneOf(v, &value, field.NewPath("metadata", "annotations").Key(key), "true", "false")
+			oneOf(v, &value, newPath("metadata.annotations").Key(key), "true", "false")
 		}
 	}
 	for i, term := range class.AllowedTopologies {
 		keys := map[string]bool{}
 		for j, r := range term.MatchLabelExpressions {
-			at := field.NewPath("allowedTopologies").Index(i).Child("matchLabelExpressions").Index(j)
+			at := newPath("allowedTopologies").Index(i).Child("matchLabelExpressions").Index(j)
 			v.format(r.Key, at.Child("key"), isLabelKey)
 			v.unique(keys, r.Key, at.Child("key"))
 			v.requiredIf(len(r.Values) == 0, at.Child("values"), "")
@@ -77,7 +76,7 @@ func (v *validator) csiNode(node *storagev1.CSINode) {
 		at := specPath.Child("drivers").Index(i)
 		v.unique(names, driver.Name, at.Child("name"))
 		if driver.Allocatable != nil {
-			v.nonNegative(driver.Allocatable.Count, at.Child("allocatable", "count"))
+			v.nonNegative(driver.Allocatable.Count, at.Child("allocatable.count"))
 		}
 	}
 }

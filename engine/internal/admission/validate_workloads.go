@@ -22,13 +22,13 @@ func (v *validator) longRunning(selector *metav1.LabelSelector, template *corev1
 		v.selector(selector, at)
 		v.invalidIf(len(selector.MatchLabels)+len(selector.MatchExpressions) == 0, at, selector, "empty selector is invalid")
 		if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil {
-			v.invalidIf(!parsed.Matches(labels.Set(template.Labels)), templatePath.Child("metadata", "labels"), template.Labels,
+			v.invalidIf(!parsed.Matches(labels.Set(template.Labels)), templatePath.Child("metadata.labels"), template.Labels,
 				"`selector` does not match template `labels`")
 		}
 	}
 	v.podTemplate(template, templatePath)
-	oneOf(v, &template.Spec.RestartPolicy, templatePath.Child("spec", "restartPolicy"), corev1.RestartPolicyAlways)
-	v.forbiddenIf(template.Spec.ActiveDeadlineSeconds != nil, templatePath.Child("spec", "activeDeadlineSeconds"),
+	oneOf(v, &template.Spec.RestartPolicy, templatePath.Child("spec.restartPolicy"), corev1.RestartPolicyAlways)
+	v.forbiddenIf(template.Spec.ActiveDeadlineSeconds != nil, templatePath.Child("spec.activeDeadlineSeconds"),
 		"activeDeadlineSeconds is not supported for pods that keep running")
 }
 
@@ -55,7 +55,7 @@ func (v *validator) deployment(d *appsv1.Deployment, ownsTemplate bool) {
 	if rolling := spec.Strategy.RollingUpdate; rolling != nil {
 		path = path.Child("rollingUpdate")
 		if spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-			v.add(field.Forbidden(path, "may not be specified when strategy `type` is 'Recreate'"))
+			v.add(field.Forbidden(path.field(), "may not be specified when strategy `type` is 'Recreate'"))
 			return
 		}
 		noSurge := v.countOrPercent(rolling.MaxSurge, path.Child("maxSurge"), false)
@@ -79,7 +79,7 @@ func (v *validator) statefulSet(s *appsv1.StatefulSet) {
 		}
 	}
 	if spec.Ordinals != nil {
-		v.nonNegative(&spec.Ordinals.Start, specPath.Child("ordinals", "start"))
+		v.nonNegative(&spec.Ordinals.Start, specPath.Child("ordinals.start"))
 	}
 	retention, at := spec.PersistentVolumeClaimRetentionPolicy, specPath.Child("persistentVolumeClaimRetentionPolicy")
 	oneOf(v, &retention.WhenDeleted, at.Child("whenDeleted"), "Retain", "Delete")
@@ -103,7 +103,7 @@ func (v *validator) daemonSet(d *appsv1.DaemonSet) {
 	}
 }
 
-func (v *validator) job(spec *batchv1.JobSpec, path *field.Path) {
+func (v *validator) job(spec *batchv1.JobSpec, path *fieldPath) {
 	v.nonNegative(spec.Parallelism, path.Child("parallelism"))
 	v.nonNegative(spec.Completions, path.Child("completions"))
 	v.nonNegative(spec.BackoffLimit, path.Child("backoffLimit"))
@@ -114,7 +114,7 @@ func (v *validator) job(spec *batchv1.JobSpec, path *field.Path) {
 	oneOf(v, spec.PodReplacementPolicy, path.Child("podReplacementPolicy"), batchv1.Failed, batchv1.TerminatingOrFailed)
 	v.requiredIf(*spec.CompletionMode == batchv1.IndexedCompletion && spec.Completions == nil, path.Child("completions"), "when completion mode is Indexed")
 	v.podTemplate(&spec.Template, path.Child("template"))
-	v.requiredIf(spec.Template.Spec.RestartPolicy == corev1.RestartPolicyAlways, path.Child("template", "spec", "restartPolicy"),
+	v.requiredIf(spec.Template.Spec.RestartPolicy == corev1.RestartPolicyAlways, path.Child("template.spec.restartPolicy"),
 		`valid values: "OnFailure", "Never"`)
 }
 
@@ -123,7 +123,7 @@ func (v *validator) cronJob(c *batchv1.CronJob) {
 	v.schedule(&c.Spec)
 	v.invalidIf(len(c.Name) > 52 && c.Kind != scaledJobs.Kind, metadataPath.Child("name"), c.Name, "must be no more than 52 characters")
 	oneOf(v, &c.Spec.ConcurrencyPolicy, specPath.Child("concurrencyPolicy"), batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
-	path := specPath.Child("jobTemplate", "spec")
+	path := specPath.Child("jobTemplate.spec")
 	if c.Kind == scaledJobs.Kind {
 		path = specPath.Child("jobTargetRef")
 	}

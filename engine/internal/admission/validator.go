@@ -29,79 +29,83 @@ type validator struct{ errs field.ErrorList }
 
 func (v *validator) add(errs ...*field.Error) { v.errs = append(v.errs, errs...) }
 
-func (v *validator) invalidIf(wrong bool, path *field.Path, value any, detail string) {
+func (v *validator) invalidIf(wrong bool, path *fieldPath, value any, detail string) {
 	if wrong {
-		v.add(field.Invalid(path, value, detail))
+		v.add(field.Invalid(path.field(), value, detail))
 	}
 }
 
-func (v *validator) requiredIf(missing bool, path *field.Path, detail string) {
+func (v *validator) requiredIf(missing bool, path *fieldPath, detail string) {
 	if missing {
-		v.add(field.Required(path, detail))
+		v.add(field.Required(path.field(), detail))
 	}
 }
 
-func (v *validator) forbiddenIf(present bool, path *field.Path, detail string) {
+func (v *validator) forbiddenIf(present bool, path *fieldPath, detail string) {
 	if present {
-		v.add(field.Forbidden(path, detail))
+		v.add(field.Forbidden(path.field(), detail))
 	}
 }
 
-func (v *validator) format(value string, path *field.Path, reasons func(string) []string) {
+func (v *validator) format(value string, path *fieldPath, reasons func(string) []string) {
 	for _, reason := range reasons(value) {
-		v.add(field.Invalid(path, value, reason))
+		v.add(field.Invalid(path.field(), value, reason))
 	}
 }
 
-func (v *validator) optionalName(name string, path *field.Path) {
+func (v *validator) optionalName(name string, path *fieldPath) {
 	if name != "" {
 		v.format(name, path, isDNSSubdomain)
 	}
 }
 
 // oneOf checks an enumeration. Nil is not written, and so not wrong.
-func oneOf[T ~string](v *validator, value *T, path *field.Path, allowed ...T) {
+func oneOf[T ~string](v *validator, value *T, path *fieldPath, allowed ...T) {
 	if value != nil && !slices.Contains(allowed, *value) {
-		v.add(field.NotSupported(path, *value, allowed))
+		v.add(field.NotSupported(path.field(), *value, allowed))
 	}
 }
 
 // unique reports a key that was seen before.
-func (v *validator) unique(seen map[string]bool, key string, path *field.Path) {
+func (v *validator) unique(seen map[string]bool, key string, path *fieldPath) {
 	if seen[key] {
-		v.add(field.Duplicate(path, key))
+		v.add(field.Duplicate(path.field(), key))
 	}
 	seen[key] = true
 }
 
-func (v *validator) nonNegative(value *int32, path *field.Path) {
-	if value != nil {
-		v.add(apivalidation.ValidateNonnegativeField(int64(*value), path)...)
+func (v *validator) nonNegative(value *int32, path *fieldPath) {
+	if value != nil && *value < 0 {
+		v.add(apivalidation.ValidateNonnegativeField(int64(*value), path.field())...)
 	}
 }
 
-func (v *validator) positive(value *int32, path *field.Path) {
+func (v *validator) positive(value *int32, path *fieldPath) {
 	if value != nil {
 		v.invalidIf(*value <= 0, path, *value, "must be greater than zero")
 	}
 }
 
-func (v *validator) positiveAmount(amount *resource.Quantity, path *field.Path) {
+func (v *validator) positiveAmount(amount *resource.Quantity, path *fieldPath) {
 	if amount != nil {
 		v.invalidIf(amount.Sign() <= 0, path, amount.String(), "must be greater than zero")
 	}
 }
 
-func (v *validator) labels(labels map[string]string, path *field.Path) {
-	v.add(metavalidation.ValidateLabels(labels, path)...)
+func (v *validator) labels(labels map[string]string, path *fieldPath) {
+	if len(labels) > 0 {
+		v.add(metavalidation.ValidateLabels(labels, path.field())...)
+	}
 }
 
-func (v *validator) selector(selector *metav1.LabelSelector, path *field.Path) {
-	v.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path)...)
+func (v *validator) selector(selector *metav1.LabelSelector, path *fieldPath) {
+	if selector != nil {
+		v.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path.field())...)
+	}
 }
 
 // countOrPercent checks a value such as maxSurge, and reports whether it is zero or absent.
-func (v *validator) countOrPercent(value *intstr.IntOrString, path *field.Path, atMostAll bool) (zero bool) {
+func (v *validator) countOrPercent(value *intstr.IntOrString, path *fieldPath, atMostAll bool) (zero bool) {
 	switch {
 	case value == nil:
 		return true

@@ -37,12 +37,12 @@ func dropAndValidate(o *api.Object, version kubeversion.Version) (warnings diag.
 		return nil, append(asWritten, d.errs...)
 	}
 	for _, f := range d.dropped {
-		warnings.Addf(o.Locate(f.path.String()), "%s", f.message(version))
+		warnings.Addf(o.Locate(f.path), "%s", f.message(version))
 	}
 	errs = refusals(o)
 	for _, e := range errs {
 		if !slices.ContainsFunc(asWritten, func(was *field.Error) bool { return was.Error() == e.Error() }) {
-			cause := slices.IndexFunc(d.dropped, func(f droppedField) bool { return strings.HasPrefix(f.path.String(), e.Field) })
+			cause := slices.IndexFunc(d.dropped, func(f droppedField) bool { return strings.HasPrefix(f.path, e.Field) })
 			e.Detail += ", since " + d.dropped[max(cause, 0)].message(version)
 		}
 	}
@@ -97,7 +97,7 @@ type dropper struct {
 }
 
 type droppedField struct {
-	path    *field.Path
+	path    string
 	feature kubeversion.Feature
 }
 
@@ -109,21 +109,21 @@ func (f droppedField) message(version kubeversion.Version) string {
 }
 
 // drops reports whether a field that is set must go, and notes it if so.
-func (d *dropper) drops(feature kubeversion.Feature, set bool, path *field.Path) bool {
+func (d *dropper) drops(feature kubeversion.Feature, set bool, path *fieldPath) bool {
 	if !set || d.version.Has(feature) {
 		return false
 	}
-	d.dropped = append(d.dropped, droppedField{path, feature})
+	d.dropped = append(d.dropped, droppedField{path.String(), feature})
 	return true
 }
 
-func dropPointer[T any](d *dropper, feature kubeversion.Feature, value **T, path *field.Path) {
+func dropPointer[T any](d *dropper, feature kubeversion.Feature, value **T, path *fieldPath) {
 	if d.drops(feature, *value != nil, path) {
 		*value = nil
 	}
 }
 
-func dropList[T any](d *dropper, feature kubeversion.Feature, list *[]T, path *field.Path) {
+func dropList[T any](d *dropper, feature kubeversion.Feature, list *[]T, path *fieldPath) {
 	if d.drops(feature, len(*list) > 0, path) {
 		*list = nil
 	}
@@ -134,7 +134,7 @@ func (d *dropper) object(object metav1.Object) {
 	case *corev1.Pod:
 		d.podSpec(&typed.Spec, specPath)
 	case *batchv1.CronJob:
-		d.podSpec(&typed.Spec.JobTemplate.Spec.Template.Spec, specPath.Child("jobTemplate", "spec", "template", "spec"))
+		d.podSpec(&typed.Spec.JobTemplate.Spec.Template.Spec, specPath.Child("jobTemplate.spec.template.spec"))
 	case *appsv1.StatefulSet:
 		d.statefulSet(typed)
 	case *autoscalingv2.HorizontalPodAutoscaler:
@@ -160,7 +160,7 @@ func (d *dropper) statefulSet(set *appsv1.StatefulSet) {
 	d.podSpec(&set.Spec.Template.Spec, templatePath.Child("spec"))
 	// A maxUnavailable of 1 may be the default, and says what happens anyway.
 	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil && update.MaxUnavailable != nil && update.MaxUnavailable.String() != "1" {
-		dropPointer(d, kubeversion.MaxUnavailableStatefulSet, &update.MaxUnavailable, specPath.Child("updateStrategy", "rollingUpdate", "maxUnavailable"))
+		dropPointer(d, kubeversion.MaxUnavailableStatefulSet, &update.MaxUnavailable, specPath.Child("updateStrategy.rollingUpdate.maxUnavailable"))
 	}
 	for i := range set.Spec.VolumeClaimTemplates {
 		d.claimSpec(&set.Spec.VolumeClaimTemplates[i].Spec, specPath.Child("volumeClaimTemplates").Index(i).Child("spec"))
@@ -168,7 +168,7 @@ func (d *dropper) statefulSet(set *appsv1.StatefulSet) {
 }
 
 // claimSpec follows pkg/api/persistentvolumeclaim/util.go, DropDisabledFields.
-func (d *dropper) claimSpec(spec *corev1.PersistentVolumeClaimSpec, path *field.Path) {
+func (d *dropper) claimSpec(spec *corev1.PersistentVolumeClaimSpec, path *fieldPath) {
 	dropPointer(d, kubeversion.VolumeAttributesClass, &spec.VolumeAttributesClassName, path.Child("volumeAttributesClassName"))
 	if source := spec.DataSourceRef; source != nil && ptr.Deref(source.Namespace, "") != "" {
 		dropPointer(d, kubeversion.Alpha, &spec.DataSourceRef, path.Child("dataSourceRef"))
@@ -179,14 +179,14 @@ func (d *dropper) claimSpec(spec *corev1.PersistentVolumeClaimSpec, path *field.
 func (d *dropper) hpa(hpa *autoscalingv2.HorizontalPodAutoscaler) {
 	if behavior := hpa.Spec.Behavior; behavior != nil {
 		if behavior.ScaleUp != nil {
-			dropPointer(d, kubeversion.HPAConfigurableTolerance, &behavior.ScaleUp.Tolerance, specPath.Child("behavior", "scaleUp", "tolerance"))
+			dropPointer(d, kubeversion.HPAConfigurableTolerance, &behavior.ScaleUp.Tolerance, specPath.Child("behavior.scaleUp.tolerance"))
 		}
 		if behavior.ScaleDown != nil {
-			dropPointer(d, kubeversion.HPAConfigurableTolerance, &behavior.ScaleDown.Tolerance, specPath.Child("behavior", "scaleDown", "tolerance"))
+			dropPointer(d, kubeversion.HPAConfigurableTolerance, &behavior.ScaleDown.Tolerance, specPath.Child("behavior.scaleDown.tolerance"))
 		}
 	}
 	if ptr.Deref(hpa.Spec.MinReplicas, 1) == 0 && !d.version.Has(kubeversion.HPAScaleToZero) {
 		detail := fmt.Sprintf("must be greater than or equal to 1 before Kubernetes %s", kubeversion.HPAScaleToZero.Since())
-		d.errs = append(d.errs, field.Invalid(specPath.Child("minReplicas"), 0, detail))
+		d.errs = append(d.errs, field.Invalid(specPath.Child("minReplicas").field(), 0, detail))
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	resourcev1 "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/schedtest/sched-test/engine/internal/kubeversion"
 )
@@ -30,7 +29,7 @@ func (d *dropper) devices(typed metav1.Object) {
 		return
 	}
 	keeps := d.version.Has(kubeversion.ClaimsKeepDisabledFields)
-	dropTolerations := func(list *[]resourcev1.DeviceToleration, request *field.Path) {
+	dropTolerations := func(list *[]resourcev1.DeviceToleration, request *fieldPath) {
 		if !keeps {
 			dropList(d, kubeversion.DRADeviceTaints, list, request.Child("tolerations"))
 		}
@@ -39,8 +38,8 @@ func (d *dropper) devices(typed metav1.Object) {
 		at := path.Child("requests").Index(i)
 		if r := request.Exactly; r != nil {
 			dropTolerations(&r.Tolerations, at.Child("exactly"))
-			dropPointer(d, kubeversion.DRAConsumableCapacity, &r.Capacity, at.Child("exactly", "capacity"))
-			dropList(d, kubeversion.Alpha, &r.DerivedAttributes, at.Child("exactly", "derivedAttributes"))
+			dropPointer(d, kubeversion.DRAConsumableCapacity, &r.Capacity, at.Child("exactly.capacity"))
+			dropList(d, kubeversion.Alpha, &r.DerivedAttributes, at.Child("exactly.derivedAttributes"))
 		}
 		for j := range request.FirstAvailable {
 			r, at := &request.FirstAvailable[j], at.Child("firstAvailable").Index(j)
@@ -57,7 +56,7 @@ func (d *dropper) devices(typed metav1.Object) {
 	}
 }
 
-func (d *dropper) device(device *resourcev1.Device, path *field.Path) {
+func (d *dropper) device(device *resourcev1.Device, path *fieldPath) {
 	dropList(d, kubeversion.DRAPartitionableDevices, &device.ConsumesCounters, path.Child("consumesCounters"))
 	dropList(d, kubeversion.DRADeviceTaints, &device.Taints, path.Child("taints"))
 	dropPointer(d, kubeversion.DRADeviceBindingConditions, &device.BindsToNode, path.Child("bindsToNode"))

@@ -12,7 +12,7 @@ import (
 
 // podSpec follows pkg/api/pod/util.go, dropDisabledFields. It keeps schedulingGroup, which the rule
 // unsimulated reports.
-func (d *dropper) podSpec(spec *corev1.PodSpec, path *field.Path) {
+func (d *dropper) podSpec(spec *corev1.PodSpec, path *fieldPath) {
 	dropPointer(d, kubeversion.PodLevelResources, &spec.Resources, path.Child("resources"))
 	dropList(d, kubeversion.DynamicResourceAllocation, &spec.ResourceClaims, path.Child("resourceClaims"))
 	dropPointer(d, kubeversion.HostnameOverride, &spec.HostnameOverride, path.Child("hostnameOverride"))
@@ -33,23 +33,23 @@ func (d *dropper) podSpec(spec *corev1.PodSpec, path *field.Path) {
 	}
 }
 
-func (d *dropper) container(c *corev1.Container, init bool, droppedVolumes []string, path *field.Path) {
+func (d *dropper) container(c *corev1.Container, init bool, droppedVolumes []string, path *fieldPath) {
 	for i := range c.VolumeMounts {
 		dropList(d, kubeversion.Alpha, &c.VolumeMounts[i].BindMountOptions, path.Child("volumeMounts").Index(i).Child("bindMountOptions"))
 	}
 	c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return slices.Contains(droppedVolumes, m.Name) })
-	dropList(d, kubeversion.DynamicResourceAllocation, &c.Resources.Claims, path.Child("resources", "claims"))
+	dropList(d, kubeversion.DynamicResourceAllocation, &c.Resources.Claims, path.Child("resources.claims"))
 	dropList(d, kubeversion.ContainerRestartRules, &c.RestartPolicyRules, path.Child("restartPolicyRules"))
 	if sidecar := init && ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways; !sidecar && c.RestartPolicy != nil {
 		if d.version.Has(kubeversion.RestartPolicyOnlyOnSidecars) {
 			detail := "may only be Always, on an init container, before Kubernetes " + kubeversion.ContainerRestartRules.Since().String()
-			d.errs = append(d.errs, field.Forbidden(path.Child("restartPolicy"), detail))
+			d.errs = append(d.errs, field.Forbidden(path.Child("restartPolicy").field(), detail))
 		}
 		dropPointer(d, kubeversion.ContainerRestartRules, &c.RestartPolicy, path.Child("restartPolicy"))
 	}
 	for i := range c.Env {
 		if from := c.Env[i].ValueFrom; from != nil {
-			dropPointer(d, kubeversion.EnvFiles, &from.FileKeyRef, path.Child("env").Index(i).Child("valueFrom", "fileKeyRef"))
+			dropPointer(d, kubeversion.EnvFiles, &from.FileKeyRef, path.Child("env").Index(i).Child("valueFrom.fileKeyRef"))
 		}
 	}
 	d.probe(c.StartupProbe, path.Child("startupProbe"))
@@ -58,17 +58,17 @@ func (d *dropper) container(c *corev1.Container, init bool, droppedVolumes []str
 	d.lifecycle(c, path.Child("lifecycle"))
 }
 
-func (d *dropper) probe(probe *corev1.Probe, path *field.Path) {
+func (d *dropper) probe(probe *corev1.Probe, path *fieldPath) {
 	if probe == nil {
 		return
 	}
 	d.httpGet(probe.HTTPGet, path)
 	if probe.GRPC != nil {
-		dropPointer(d, kubeversion.Alpha, &probe.GRPC.Mode, path.Child("grpc", "mode"))
+		dropPointer(d, kubeversion.Alpha, &probe.GRPC.Mode, path.Child("grpc.mode"))
 	}
 }
 
-func (d *dropper) lifecycle(c *corev1.Container, path *field.Path) {
+func (d *dropper) lifecycle(c *corev1.Container, path *fieldPath) {
 	hooks := c.Lifecycle
 	if hooks == nil {
 		return
@@ -86,18 +86,18 @@ func (d *dropper) lifecycle(c *corev1.Container, path *field.Path) {
 	}
 }
 
-func (d *dropper) httpGet(action *corev1.HTTPGetAction, handler *field.Path) {
+func (d *dropper) httpGet(action *corev1.HTTPGetAction, handler *fieldPath) {
 	if action != nil {
-		dropPointer(d, kubeversion.Alpha, &action.Protocol, handler.Child("httpGet", "protocol"))
+		dropPointer(d, kubeversion.Alpha, &action.Protocol, handler.Child("httpGet.protocol"))
 	}
 }
 
-func (d *dropper) volume(v *corev1.Volume, path *field.Path) {
+func (d *dropper) volume(v *corev1.Volume, path *fieldPath) {
 	switch {
 	case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
-		d.claimSpec(&v.Ephemeral.VolumeClaimTemplate.Spec, path.Child("ephemeral", "volumeClaimTemplate", "spec"))
+		d.claimSpec(&v.Ephemeral.VolumeClaimTemplate.Spec, path.Child("ephemeral.volumeClaimTemplate.spec"))
 	case v.EmptyDir != nil:
-		dropPointer(d, kubeversion.Alpha, &v.EmptyDir.Mode, path.Child("emptyDir", "mode"))
+		dropPointer(d, kubeversion.Alpha, &v.EmptyDir.Mode, path.Child("emptyDir.mode"))
 	case v.Secret != nil:
 		d.fileOwners(&v.Secret.DefaultUser, v.Secret.Items, nil, path.Child("secret"))
 	case v.ConfigMap != nil:
@@ -107,12 +107,12 @@ func (d *dropper) volume(v *corev1.Volume, path *field.Path) {
 	case v.Projected != nil:
 		d.fileOwners(&v.Projected.DefaultUser, nil, nil, path.Child("projected"))
 		for i := range v.Projected.Sources {
-			d.projection(&v.Projected.Sources[i], path.Child("projected", "sources").Index(i))
+			d.projection(&v.Projected.Sources[i], path.Child("projected.sources").Index(i))
 		}
 	}
 }
 
-func (d *dropper) projection(p *corev1.VolumeProjection, path *field.Path) {
+func (d *dropper) projection(p *corev1.VolumeProjection, path *fieldPath) {
 	dropPointer(d, kubeversion.ClusterTrustBundleProjection, &p.ClusterTrustBundle, path.Child("clusterTrustBundle"))
 	dropPointer(d, kubeversion.PodCertificateRequest, &p.PodCertificate, path.Child("podCertificate"))
 	switch {
@@ -123,16 +123,16 @@ func (d *dropper) projection(p *corev1.VolumeProjection, path *field.Path) {
 	case p.DownwardAPI != nil:
 		d.fileOwners(nil, nil, p.DownwardAPI.Items, path.Child("downwardAPI"))
 	case p.ServiceAccountToken != nil:
-		dropPointer(d, kubeversion.Alpha, &p.ServiceAccountToken.User, path.Child("serviceAccountToken", "user"))
+		dropPointer(d, kubeversion.Alpha, &p.ServiceAccountToken.User, path.Child("serviceAccountToken.user"))
 	case p.ClusterTrustBundle != nil:
-		dropPointer(d, kubeversion.Alpha, &p.ClusterTrustBundle.User, path.Child("clusterTrustBundle", "user"))
+		dropPointer(d, kubeversion.Alpha, &p.ClusterTrustBundle.User, path.Child("clusterTrustBundle.user"))
 	case p.PodCertificate != nil:
-		dropPointer(d, kubeversion.Alpha, &p.PodCertificate.User, path.Child("podCertificate", "user"))
+		dropPointer(d, kubeversion.Alpha, &p.PodCertificate.User, path.Child("podCertificate.user"))
 	}
 }
 
 // fileOwners takes nil for what a volume does not have.
-func (d *dropper) fileOwners(defaultUser **int64, keys []corev1.KeyToPath, files []corev1.DownwardAPIVolumeFile, path *field.Path) {
+func (d *dropper) fileOwners(defaultUser **int64, keys []corev1.KeyToPath, files []corev1.DownwardAPIVolumeFile, path *fieldPath) {
 	if defaultUser != nil {
 		dropPointer(d, kubeversion.Alpha, defaultUser, path.Child("defaultUser"))
 	}
