@@ -22,7 +22,8 @@ import (
 type Template struct {
 	// ID counts from 0 in the order of first use, which differs between runs: no result may depend on it.
 	ID int32
-	// Pod has no name. Its owner reference keeps the templates of different owners apart.
+	// Pod has no name. Its owner reference keeps the templates of different owners apart. Its
+	// labels are those of Unbound: see LabelledPod.
 	Pod       *corev1.Pod
 	Namespace string
 	Labels    labels.Set
@@ -36,6 +37,13 @@ type Template struct {
 	Unbound *Template
 	// QuotaUsage is what quotas charge for one pod. Admission works it out on first use.
 	QuotaUsage corev1.ResourceList
+}
+
+// LabelledPod is a shallow copy of Pod, with the labels that binding has added.
+func (t *Template) LabelledPod() *corev1.Pod {
+	pod := *t.Pod
+	pod.Labels = t.Labels
+	return &pod
 }
 
 // NamesClaims reports whether a pod's own name is part of the name of a claim that it uses.
@@ -215,7 +223,7 @@ func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
 	if b, ok := s.shared.bound[key]; ok {
 		return b
 	}
-	b, pod := *t.Unbound, *t.Pod
+	b := *t.Unbound
 	b.Labels = make(labels.Set, len(t.Labels)+2)
 	maps.Copy(b.Labels, t.Unbound.Labels)
 	if key.hasZone {
@@ -224,7 +232,6 @@ func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
 	if key.hasRegion {
 		b.Labels[corev1.LabelTopologyRegion] = key.region
 	}
-	pod.Labels, b.Pod = b.Labels, &pod
 	s.shared.bound[key] = &b
 	return s.shared.add(&b)
 }

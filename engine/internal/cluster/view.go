@@ -8,10 +8,10 @@ import (
 // PodObject is a pod as the API would show it. It shares memory with the template, so it is for reading.
 func (s *State) PodObject(id PodID) *corev1.Pod {
 	p := &s.Pods[id]
-	pod := *p.Template.Pod
+	pod := p.Template.LabelledPod()
 	pod.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}
 	pod.Name = p.Name
-	pod.Status.Phase, pod.Status.QOSClass = corev1.PodPending, QOSClass(&pod)
+	pod.Status.Phase, pod.Status.QOSClass = corev1.PodPending, QOSClass(pod)
 	if p.Pinned != NoNode {
 		pod.Spec.Affinity = pinned(pod.Spec.Affinity, s.Nodes[p.Pinned].Name)
 	}
@@ -27,7 +27,7 @@ func (s *State) PodObject(id PodID) *corev1.Pod {
 		pod.Status.Phase = corev1.PodRunning
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}}
 	}
-	return &pod
+	return pod
 }
 
 func pinned(affinity *corev1.Affinity, node string) *corev1.Affinity {

@@ -147,6 +147,7 @@ func (m *Manager) Admit(r PodRequest) (*cluster.Template, error) {
 			a.template = m.State.Intern(m.newPod(r))
 		} else if pod, a.err = admission.AdmitPod(m.State, m.newPod(r), mutate); a.err == nil {
 			m.injectSidecars(pod, r)
+			pod.Name = "" // which spares Intern a copy
 			a.template = m.State.Intern(pod)
 		}
 		m.shared.admitted[key] = a

@@ -121,9 +121,9 @@ func (r *room) feasible(n *needs, owner *cluster.WorkloadSpec, among int) (nodes
 	if among = min(among, len(r.roomiest)); s.tried < among {
 		t := n.Template
 		if len(n.spreads) > 0 {
-			unspread := *t.Pod
+			unspread := t.LabelledPod()
 			unspread.Spec.TopologySpreadConstraints = nil
-			t = r.trial.Intern(&unspread)
+			t = r.trial.Intern(unspread)
 		}
 		pod := addTrialPod(r.trial, t, owner, cluster.NoNode)
 		for _, id := range r.roomiest[s.tried:among] {

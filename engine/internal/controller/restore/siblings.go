@@ -71,7 +71,7 @@ func (r *restorer) currentRevision(id cluster.WorkloadID, revision string) {
 	w := &r.State.Workloads[id]
 	if old != nil {
 		w.Status.Current = r.Derive(controller.Derivation{From: w.WorkloadSpec, Name: "current"}, func() *cluster.WorkloadSpec {
-			spec, pod := *w.WorkloadSpec, old.Template.Pod
+			spec, pod := *w.WorkloadSpec, old.Template.LabelledPod()
 			spec.PodTemplate, spec.Revision, spec.Admitted = &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}, staleRevision, true
 			return &spec
 		})

@@ -69,7 +69,7 @@ func (w *workload) unmatchedSelectors() (all []unmatchedSelector) {
 		within := func(namespace string) bool {
 			return t.NamespaceSelector != nil || slices.Contains(namespaces, namespace)
 		}
-		if within(w.Namespace) && selector.Matches(labels.Set(w.admitted().Labels)) {
+		if within(w.Namespace) && selector.Matches(w.summed().admitted.Labels) {
 			continue
 		}
 		if s.unmatched == nil {

@@ -25,8 +25,8 @@ type workload struct {
 }
 
 type podSummary struct {
-	// admitted is one of the pods.
-	admitted      *corev1.Pod
+	// admitted is the template of one of the pods.
+	admitted      *cluster.Template
 	pods, running int
 	// onlyNode and onlyZone are set if every running pod is there.
 	onlyNode, onlyZone string
@@ -43,7 +43,7 @@ var workloadTable = withIdentity(
 		"scalable":         define(func(w *workload) bool { return w.Traits().Scalable }),
 		"spec":             define((*workload).written),
 		"spec_path":        define((*workload).specPath),
-		"pod":              define((*workload).admitted),
+		"pod":              define(func(w *workload) *corev1.Pod { return w.summed().admitted.LabelledPod() }),
 		"replicas":         define(func(w *workload) int { return int(w.Replicas) }),
 		"written_replicas": define((*workload).writtenReplicas),
 		"max_jobs":         optional((*workload).maxJobs),
@@ -96,7 +96,7 @@ func (w *workload) subject(func(...string) bool) Subject { return workloadSubjec
 
 func (w *workload) written() *corev1.PodSpec { return &w.PodTemplate.Spec }
 
-func (w *workload) admitted() *corev1.Pod { return w.summed().admitted }
+func (w *workload) admitted() *corev1.Pod { return w.summed().admitted.Pod }
 
 func (w *workload) summed() *podSummary {
 	if w.summary != nil {
@@ -118,9 +118,10 @@ func (w *workload) summed() *podSummary {
 		}
 	}
 	if sample != nil {
-		w.summary.admitted = sample.Template.Pod
+		w.summary.admitted = sample.Template
 	} else {
-		w.summary.admitted = w.admit()
+		pod := w.admit()
+		w.summary.admitted = &cluster.Template{Pod: pod, Labels: pod.Labels}
 	}
 	return w.summary
 }

@@ -179,7 +179,7 @@ func (a attempt) toPlaceOn(node string, all []obstacle) string {
 
 // rejectedWith reports whether the node would be refused for a reason if the pod's spec were edited.
 func (a attempt) rejectedWith(reason string, edit func(*corev1.PodSpec)) bool {
-	st, pod := a.w.State.Clone(), a.pod.Template.Pod.DeepCopy()
+	st, pod := a.w.State.Clone(), a.pod.Template.LabelledPod().DeepCopy()
 	edit(&pod.Spec)
 	st.SetTemplate(a.id, st.Intern(pod))
 	return slices.ContainsFunc(a.w.Scheduler.Rejections(st, a.id, a.nodeID), func(r scheduler.Rejection) bool { return r.Reason == reason })
