@@ -19,8 +19,8 @@ const (
 // makes one of those that differ only in their object. Past a few per rule, the rest become one.
 func Group(all []Violation) []Violation {
 	var grouped []Violation
-	for _, ofRule := range partition(withoutRepeats(all), func(v Violation) ruleAtLevel { return ruleAtLevel{v.Rule, v.Deny} }) {
-		alike := partition(ofRule, func(v Violation) [2]string { return [2]string{v.Step, v.Message} })
+	for _, ofRule := range partition(withoutRepeats(all), func(v *Violation) ruleAtLevel { return ruleAtLevel{v.Rule, v.Deny} }) {
+		alike := partition(ofRule, func(v *Violation) [2]string { return [2]string{v.Step, v.Message} })
 		shown := len(alike)
 		if shown > findingsPerRule {
 			shown = findingsPerRule - 1
@@ -40,23 +40,24 @@ type ruleAtLevel struct {
 	deny bool
 }
 
-func withoutRepeats(all []Violation) []Violation {
+func withoutRepeats(all []Violation) (distinct []*Violation) {
 	type finding struct {
 		ruleAtLevel
 		object, message string
 	}
 	seen := make(map[finding]bool, len(all))
-	return slices.DeleteFunc(slices.Clone(all), func(v Violation) bool {
-		key := finding{ruleAtLevel{v.Rule, v.Deny}, v.Object, v.Message}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
+	for i := range all {
+		v := &all[i]
+		if key := (finding{ruleAtLevel{v.Rule, v.Deny}, v.Object, v.Message}); !seen[key] {
+			seen[key], distinct = true, append(distinct, v)
+		}
+	}
+	return distinct
 }
 
 // partition keeps the order in which the keys first appear.
-func partition[K comparable](all []Violation, keyOf func(Violation) K) [][]Violation {
-	var parts [][]Violation
+func partition[K comparable](all []*Violation, keyOf func(*Violation) K) [][]*Violation {
+	var parts [][]*Violation
 	index := map[K]int{}
 	for _, v := range all {
 		i, known := index[keyOf(v)]
@@ -69,23 +70,23 @@ func partition[K comparable](all []Violation, keyOf func(Violation) K) [][]Viola
 	return parts
 }
 
-func foldRepeats(repeats []Violation) Violation {
-	first := repeats[0]
+func foldRepeats(repeats []*Violation) Violation {
+	first := *repeats[0]
 	if first.Anonymous {
 		first.Message = names(repeats) + ": " + first.Message
 	}
 	if len(repeats) > 1 {
-		first.Why = slices.Concat(first.Why, details(repeats[1:], func(v Violation) string {
+		first.Why = slices.Concat(first.Why, details(repeats[1:], func(v *Violation) string {
 			return "also " + strings.Join(slices.Concat([]string{v.Object + where(v)}, v.Why[:min(1, len(v.Why))]), ": ")
 		}))
 	}
 	return first
 }
 
-func foldRest(rest []Violation) Violation {
-	first := rest[0]
+func foldRest(rest []*Violation) Violation {
+	first := *rest[0]
 	first.Message = fmt.Sprintf("%d more findings of this rule", len(rest))
-	first.Why = details(rest, func(v Violation) string {
+	first.Why = details(rest, func(v *Violation) string {
 		if v.Object == "" {
 			return v.Message
 		}
@@ -94,7 +95,7 @@ func foldRest(rest []Violation) Violation {
 	return first
 }
 
-func names(repeats []Violation) string {
+func names(repeats []*Violation) string {
 	objects := make([]string, len(repeats))
 	for i, v := range repeats {
 		objects[i] = v.Object
@@ -102,14 +103,14 @@ func names(repeats []Violation) string {
 	return words.Some(objects, namesInMessage)
 }
 
-func where(v Violation) string {
+func where(v *Violation) string {
 	if pos := v.Start; pos.File != "" {
 		return fmt.Sprintf(" (%s:%d)", pos.File, max(pos.Line, 1))
 	}
 	return ""
 }
 
-func details(all []Violation, line func(Violation) string) []string {
+func details(all []*Violation, line func(*Violation) string) []string {
 	var lines []string
 	for _, v := range all[:min(len(all), linesOfDetail)] {
 		lines = append(lines, line(v))

@@ -25,10 +25,10 @@ type pass struct {
 	inCluster []string
 }
 
-// rankedViolation sorts by topic, then by what it is about, and keeps the order of rules otherwise.
+// rankedViolation sorts by topic, then by what it is about, and then by the order of rules.
 type rankedViolation struct {
-	Violation
-	rank [4]int
+	*Violation
+	rank [5]int
 }
 
 // output is the deny or the warn of a rule, at the level that the scenario gives it.
@@ -37,6 +37,8 @@ type output struct {
 	isDeny bool
 	// denies means that its findings fail the scenario, and decisive that they can change the verdict.
 	denies, decisive bool
+	// order is its place among the outputs of a pass.
+	order int
 	// steps is what it has spent.
 	steps int
 }
@@ -54,21 +56,27 @@ func (p *pass) run(onlyDecisive bool) {
 		level, expected := p.levels[r.name], p.expects(p.world.Step, r.name)
 		for _, isDeny := range []bool{true, false} {
 			denies := level == levelDeny || level == "" && isDeny
-			o := output{rule: r, isDeny: isDeny, denies: denies, decisive: denies || expected}
+			o := output{rule: r, isDeny: isDeny, denies: denies, decisive: denies || expected, order: len(outputs)}
 			if (o.decisive || !onlyDecisive) && r.defines(isDeny) {
 				outputs = append(outputs, o)
 			}
 		}
 	}
+	byKind := make([][]*output, len(input.KindNames))
 	for i := range outputs {
 		switch o := &outputs[i]; {
 		case len(o.rule.forEach) > 0:
-			p.onEach(o)
+			for _, kind := range o.rule.forEach {
+				byKind[kind] = append(byKind[kind], o)
+			}
 		case o.rule.code().conftest != nil:
 			p.onManifests(o)
 		default:
 			p.onCluster(o)
 		}
+	}
+	for kind, outputs := range byKind {
+		p.onEach(input.Kind(kind), outputs)
 	}
 	p.runProbes()
 	if p.inCluster = slices.Compact(p.inCluster); len(p.inCluster) > 0 {
@@ -78,11 +86,11 @@ func (p *pass) run(onlyDecisive bool) {
 
 func (p *pass) violations() (all []Violation) {
 	slices.SortStableFunc(p.found, func(a, b rankedViolation) int { return slices.Compare(a.rank[:], b.rank[:]) })
-	said := map[[3]string]bool{}
+	said, all := make(map[[3]string]bool, len(p.found)), slices.Grow(all, len(p.found))
 	for _, v := range p.found {
 		// Two fields of one object, or two nodes of one pool, often have the same fault.
 		if key := [3]string{v.Rule, v.Object, v.Message}; !v.Anonymous || !said[key] {
-			said[key], all = true, append(all, v.Violation)
+			said[key], all = true, append(all, *v.Violation)
 		}
 	}
 	return all
@@ -123,12 +131,15 @@ type task struct {
 
 func (t task) subject() input.Subject { return t.item.Subject(t.rule.code().reads.has) }
 
-func (p *pass) onEach(o *output) {
-	withLive := p.coversLive(o) || o.rule.name == Unsimulated
-	for _, kind := range o.rule.forEach {
-		items := p.input.Items(kind)
-		for i := range items {
-			if t := (task{o, &items[i], kind, i}); withLive || !t.item.Live {
+// onEach applies all rules to one item before the next, while it is in the processor's cache.
+func (p *pass) onEach(kind input.Kind, outputs []*output) {
+	if len(outputs) == 0 {
+		return
+	}
+	items := p.input.Items(kind)
+	for i := range items {
+		for _, o := range outputs {
+			if t := (task{o, &items[i], kind, i}); !t.item.Live || p.coversLive(o) || o.rule.name == Unsimulated {
 				if probe := p.perform(t); probe != nil {
 					p.awaitProbe(t, probe)
 				}
@@ -212,7 +223,7 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 	if code.description != "" && !v.Builtin {
 		v.Why = append(v.Why, code.description)
 	}
-	p.found = append(p.found, rankedViolation{v, rank})
+	p.found = append(p.found, rankedViolation{&v, [5]int(append(rank[:], o.order))})
 }
 
 // nameUnsimulated adds the cause for a NodePool or a node class that is simulated in part, since every verdict rests on their nodes.

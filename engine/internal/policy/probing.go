@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/policy/input"
 )
@@ -31,6 +33,12 @@ func (p *pass) runProbes() {
 	if p.options.OnlyUnderTest {
 		left = checkAllowance
 	}
+	if len(p.probing) > 0 && p.input.ScaleUpCost() > left {
+		left = 0
+	}
+	slices.SortStableFunc(p.probing, func(a, b probingTask) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(slices.Index(a.rule.forEach, a.kind), slices.Index(b.rule.forEach, b.kind)))
+	})
 	skipped := 0
 	for _, urgent := range []bool{true, false} {
 		for _, t := range p.probing {

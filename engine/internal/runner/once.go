@@ -129,6 +129,7 @@ func (r *Runner) splitExpected(w *sim.World, reported []policy.Violation) (repor
 	if r.FilterViolations != nil {
 		reported = r.FilterViolations(w, reported)
 	}
+	reports = slices.Grow(reports, len(reported))
 	for i := range reported {
 		v := &reported[i]
 		v.Deny = v.Deny || r.FailOnWarn
