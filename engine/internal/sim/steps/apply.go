@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -13,6 +14,7 @@ import (
 	"github.com/schedtest/sched-test/engine/internal/controller/job"
 	"github.com/schedtest/sched-test/engine/internal/controller/restore"
 	"github.com/schedtest/sched-test/engine/internal/diag"
+	"github.com/schedtest/sched-test/engine/internal/limits"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -118,6 +120,9 @@ func (a *Apply) tasks() []sim.Task {
 		}
 	}
 	first := once(func(w *sim.World) {
+		if len(w.State.Workloads)+len(live) == 0 {
+			reserve(w.State, later)
+		}
 		w.DeferStaticPods(func() {
 			for _, item := range setting {
 				a.applySetting(w, item)
@@ -141,6 +146,15 @@ func (a *Apply) tasks() []sim.Task {
 		arrivals[i] = joined(arrivals[i])
 	}
 	return slices.Concat(each(a.Finish, finish), arrivals, []sim.Task{last})
+}
+
+// reserve makes room for workloads that arrive, with a ReplicaSet for each.
+func reserve(st *cluster.State, workloads []*api.Object) {
+	pods := 0
+	for _, o := range workloads {
+		pods += int(ptr.Deref(controller.WrittenReplicas(o), 1))
+	}
+	st.Reserve(2*len(workloads), min(pods, limits.Pods))
 }
 
 // joined is a task that, in a race, the next one follows at once.
