@@ -52,17 +52,17 @@ func setDefaults(typed metav1.Object) {
 		setIfNil(&o.Spec.Suspend, false)
 		defaultJob(&o.Spec.JobTemplate.Spec)
 	case *corev1.Node:
-		if o.Status.Allocatable == nil {
+		if roundUp(&o.Status.Capacity); o.Status.Allocatable == nil {
 			o.Status.Allocatable = o.Status.Capacity
 		}
-		roundUp(o.Status.Allocatable)
+		roundUp(&o.Status.Allocatable)
 	case *corev1.Namespace:
 		o.Labels = maps.Clone(o.Labels) // a stored object shares them
 		metav1.SetMetaDataLabel(&o.ObjectMeta, corev1.LabelMetadataName, o.Name)
 	case *corev1.LimitRange:
 		defaultLimitRange(o)
 	case *corev1.ResourceQuota:
-		roundUp(o.Spec.Hard)
+		roundUp(&o.Spec.Hard)
 	case *corev1.PersistentVolume:
 		setIfZero(&o.Spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimRetain)
 		setIfNil(&o.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
@@ -146,13 +146,13 @@ func defaultJob(spec *batchv1.JobSpec) {
 
 func defaultClaim(spec *corev1.PersistentVolumeClaimSpec) {
 	setIfNil(&spec.VolumeMode, corev1.PersistentVolumeFilesystem)
-	roundUp(spec.Resources.Requests)
+	roundUp(&spec.Resources.Requests)
 }
 
 func defaultLimitRange(limits *corev1.LimitRange) {
 	for i := range limits.Spec.Limits {
 		item := &limits.Spec.Limits[i]
-		for _, list := range []corev1.ResourceList{item.Max, item.Min, item.Default, item.DefaultRequest, item.MaxLimitRequestRatio} {
+		for _, list := range []*corev1.ResourceList{&item.Max, &item.Min, &item.Default, &item.DefaultRequest, &item.MaxLimitRequestRatio} {
 			roundUp(list)
 		}
 		if item.Type == corev1.LimitTypeContainer {

@@ -56,10 +56,10 @@ func defaultPodSpec(spec *corev1.PodSpec) {
 	setIfZero(&spec.SchedulerName, corev1.DefaultSchedulerName)
 	setIfNil(&spec.SecurityContext, corev1.PodSecurityContext{})
 	setIfNil(&spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
-	roundUp(spec.Overhead)
+	roundUp(&spec.Overhead)
 	if spec.Resources != nil {
-		roundUp(spec.Resources.Requests)
-		roundUp(spec.Resources.Limits)
+		roundUp(&spec.Resources.Requests)
+		roundUp(&spec.Resources.Limits)
 	}
 	for c := range Containers(spec) {
 		defaultContainer(c)
@@ -73,8 +73,8 @@ func defaultContainer(c *corev1.Container) {
 	setIfZero(&c.ImagePullPolicy, pullPolicy(c.Image))
 	setIfZero(&c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 	setIfZero(&c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
-	roundUp(c.Resources.Requests)
-	roundUp(c.Resources.Limits)
+	roundUp(&c.Resources.Requests)
+	roundUp(&c.Resources.Limits)
 	for i := range c.Ports {
 		setIfZero(&c.Ports[i].Protocol, corev1.ProtocolTCP)
 	}

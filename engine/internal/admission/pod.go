@@ -15,7 +15,7 @@ import (
 )
 
 // AdmitPod takes a new pod through the API server, all but the quota: see CheckPodQuota. It changes
-// the pod that it is given. mutate stands for the webhooks, and may be nil.
+// the pod that it is given, which may be from CopyPodSpec. mutate stands for the webhooks, and may be nil.
 func AdmitPod(st *cluster.State, pod *corev1.Pod, mutate func(*corev1.Pod) (*corev1.Pod, error)) (*corev1.Pod, error) {
 	defaultPod(pod)
 	if err := runMutatingPlugins(st, pod); err != nil {

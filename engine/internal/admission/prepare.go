@@ -93,6 +93,10 @@ func canonical(o *api.Object, customKinds map[schema.GroupKind]string) (metav1.O
 		return convertReplicationController(typed.DeepCopy()), nil
 	case *autoscalingv1.HorizontalPodAutoscaler:
 		return convertHPA(typed.DeepCopy()), nil
+	case *appsv1.Deployment:
+		if !o.Stored() {
+			return copyDeployment(typed), nil
+		}
 	case runtime.Object:
 		if !o.Stored() {
 			return typed.DeepCopyObject().(metav1.Object), nil

@@ -15,7 +15,12 @@ func has(list corev1.ResourceList, name corev1.ResourceName) bool {
 }
 
 func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
-	return slices.Sorted(maps.Keys(list))
+	names := make([]corev1.ResourceName, 0, len(list))
+	for name := range list {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
 }
 
 func only(list corev1.ResourceList, keep func(corev1.ResourceName) bool) corev1.ResourceList {
@@ -24,7 +29,7 @@ func only(list corev1.ResourceList, keep func(corev1.ResourceName) bool) corev1.
 	return kept
 }
 
-// fillIn copies the amounts that a list lacks. It makes a new list for that, since stored objects share theirs.
+// fillIn copies the amounts that a list lacks. It makes a new list for that, since objects share theirs.
 func fillIn(list *corev1.ResourceList, from corev1.ResourceList) {
 	for name, amount := range from {
 		if !has(*list, name) {
@@ -35,11 +40,12 @@ func fillIn(list *corev1.ResourceList, from corev1.ResourceList) {
 	}
 }
 
-// roundUp rounds to thousandths, the finest amount that the API stores.
-func roundUp(list corev1.ResourceList) {
-	for name, amount := range list {
+// roundUp rounds to thousandths, the finest amount that the API stores. Like fillIn, it makes a new list.
+func roundUp(list *corev1.ResourceList) {
+	for name, amount := range *list {
 		if !amount.RoundUp(resource.Milli) {
-			list[name] = amount
+			*list = maps.Clone(*list)
+			(*list)[name] = amount
 		}
 	}
 }

@@ -77,9 +77,9 @@ func (v *validator) requirements(r *corev1.ResourceRequirements, path *fieldPath
 		case !has(r.Limits, name):
 			v.requiredIf(!allowsOvercommit(name), limitsPath, "Limit must be set for non overcommitable resources")
 		case request.Cmp(limit) != 0 && !allowsOvercommit(name):
-			v.add(field.Invalid(requestsPath.field(), request.String(), fmt.Sprintf("must be equal to %s limit of %s", name, &limit)))
+			v.add(field.Invalid(requestsPath.field(), request.String(), fmt.Sprintf("must be equal to %s limit of %s", name, limit.String())))
 		case request.Cmp(limit) > 0:
-			v.add(field.Invalid(requestsPath.field(), request.String(), fmt.Sprintf("must be less than or equal to %s limit of %s", name, &limit)))
+			v.add(field.Invalid(requestsPath.field(), request.String(), fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String())))
 		}
 	}
 	inRequests, inLimits := v.hugePages(r.Requests, requestsPath), v.hugePages(r.Limits, limitsPath)
@@ -95,7 +95,7 @@ func (v *validator) hugePages(list corev1.ResourceList, path *fieldPath) (found 
 			found = true
 			page, err := resource.ParseQuantity(size)
 			v.invalidIf(err != nil || page.Value() <= 0 || amount.Value()%page.Value() != 0, path.Key(string(name)), amount.String(),
-				fmt.Sprintf("%s is not positive integer multiple of %s", &amount, name))
+				fmt.Sprintf("%s is not positive integer multiple of %s", amount.String(), name))
 		}
 	}
 	return found

@@ -27,7 +27,10 @@ func Dependencies(namespace string, spec *corev1.PodSpec) (keys []api.Key) {
 	if spec.ServiceAccountName != "default" {
 		need(ServiceAccounts, spec.ServiceAccountName, nil)
 	}
-	containers := slices.Concat(spec.InitContainers, spec.Containers)
+	containers := spec.Containers
+	if len(spec.InitContainers) > 0 {
+		containers = slices.Concat(spec.InitContainers, containers)
+	}
 	for _, volume := range spec.Volumes {
 		// The kubelet sets up only the volumes that some container mounts.
 		if !slices.ContainsFunc(containers, func(c corev1.Container) bool {

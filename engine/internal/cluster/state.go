@@ -100,7 +100,7 @@ func cloneInto[T any](room, list []T) []T {
 // Reserve makes room for so many more workloads, and pods that have a node.
 func (s *State) Reserve(workloads, pods int) {
 	s.Workloads, s.Pods = slices.Grow(s.Workloads, workloads), slices.Grow(s.Pods, pods)
-	s.Journal = slices.Grow(s.Journal, 2*pods)
+	s.Journal = slices.Grow(s.Journal, 2*pods+workloads)
 }
 
 // Related reports whether two states descend from the same New, and so share templates and versions.

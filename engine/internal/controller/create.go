@@ -3,6 +3,7 @@ package controller
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -157,11 +158,12 @@ func (m *Manager) Admit(r PodRequest) (*cluster.Template, error) {
 
 // newPod is the pod that a controller sends to the API server.
 func (m *Manager) newPod(r PodRequest) *corev1.Pod {
-	template := r.Spec.PodTemplate.DeepCopy()
-	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Name: r.Name, Namespace: r.Spec.Namespace, Labels: template.Labels, Annotations: template.Annotations,
+	template := r.Spec.PodTemplate
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+		Name: r.Name, Namespace: r.Spec.Namespace, Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations),
 		OwnerReferences: []metav1.OwnerReference{OwnerReference(r.Spec)},
 	}}
+	admission.CopyPodSpec(&template.Spec, &pod.Spec)
 	m.controllerOf(r.Spec).PreparePod(pod, r)
 	return pod
 }

@@ -53,7 +53,11 @@ func NewReplicaSet(deployment *cluster.WorkloadSpec, label, hash string) *cluste
 	template := *deployment.PodTemplate
 	template.Labels = hashed(template.Labels)
 	selector := ptr.Deref(deployment.Typed.(*appsv1.Deployment).Spec.Selector, metav1.LabelSelector{})
-	selector.MatchLabels = hashed(selector.MatchLabels)
+	if maps.Equal(selector.MatchLabels, deployment.PodTemplate.Labels) {
+		selector.MatchLabels = template.Labels
+	} else {
+		selector.MatchLabels = hashed(selector.MatchLabels)
+	}
 	key := api.Key{Group: appsv1.GroupName, Kind: string(cluster.ReplicaSet), Namespace: deployment.Namespace, Name: deployment.Name + "-" + hash}
 	set := &appsv1.ReplicaSet{
 		TypeMeta: metav1.TypeMeta{APIVersion: appsv1.SchemeGroupVersion.String(), Kind: key.Kind},
