@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
@@ -16,7 +17,7 @@ type NodeNames map[string]int
 // Next gives a name that is free.
 func (next NodeNames) Next(st *cluster.State, pool string) string {
 	for ; ; next[pool]++ {
-		if name := fmt.Sprintf("%s-%d", pool, next[pool]); !st.NodeNameTaken(name) {
+		if name := pool + "-" + strconv.Itoa(next[pool]); !st.NodeNameTaken(name) {
 			return name
 		}
 	}

@@ -99,6 +99,7 @@ func (args *fitArgs) newPlugin(f *framework) extensions {
 			names = append(names, other.Name)
 		}
 	}
+	pl.needs = make([]request, 0, 2)
 	for _, name := range names {
 		if r := requestOf(&t.Requests, name); r.amount > 0 {
 			r.shortage, r.delegated = "Insufficient "+string(name), backedByDevices(f, &r)

@@ -47,7 +47,8 @@ type Scheduler struct {
 	summaries    []podSummary
 	plainSummary *filterSummary
 	// podLists is by template ID.
-	podLists []podList
+	podLists        []podList
+	lastTolerations marshalledTolerations
 
 	// groupFrom is the number of nodes from which grouping them pays.
 	groupFrom int

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	corehelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
@@ -24,14 +26,23 @@ type taintToleration struct {
 	hidesTaint  bool
 }
 
+type marshalledTolerations struct {
+	list []corev1.Toleration
+	key  string
+}
+
 func newTaintToleration(f *framework) extensions {
 	column := taintColumn(f)
 	return extensions{filter: column, score: column, normalize: taintToleration{}, reads: onlyItsColumn, column: column}
 }
 
 func taintColumn(f *framework) *specColumn {
-	tolerations := f.template.Pod.Spec.Tolerations
-	key := columnKey{plugin: taintTolerationName, inputs: marshalled(&corev1.PodSpec{Tolerations: tolerations})}
+	// Most templates share the default tolerations.
+	tolerations, last := f.template.Pod.Spec.Tolerations, &f.s.lastTolerations
+	if last.key == "" || !slices.Equal(last.list, tolerations) {
+		last.list, last.key = tolerations, marshalled(&corev1.PodSpec{Tolerations: tolerations})
+	}
+	key := columnKey{plugin: taintTolerationName, inputs: last.key}
 	return f.column(key, func() specPlugin { return taintToleration{tolerations, f.s.has(kubeversion.TaintReasonHidesTaint)} })
 }
 

@@ -33,6 +33,8 @@ type Pool struct {
 	// Shapes has a new node for each of the pool's zones, or just one. Each is named after the
 	// node that it is like, if there is one.
 	Shapes []*cluster.NodeSpec
+	// made has the nodes that were tried or added. Each scan tries those that are booting again.
+	made map[namedShape]*cluster.NodeSpec
 }
 
 // newNode is a node that has been asked for.

@@ -72,6 +72,7 @@ func (l *Loop) NextTimer() time.Duration { return l.due }
 
 // AddPool puts a pool under the cluster autoscaler, in place of any of that name.
 func (l *Loop) AddPool(pool Pool) {
+	pool.made = map[namedShape]*cluster.NodeSpec{}
 	for i, shape := range pool.Shapes {
 		pool.Shapes[i] = sanitized(shape)
 	}

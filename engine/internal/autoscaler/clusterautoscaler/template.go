@@ -32,13 +32,23 @@ func sanitized(spec *cluster.NodeSpec) *cluster.NodeSpec {
 	return spec.With(&node)
 }
 
+type namedShape struct {
+	shape int
+	name  string
+}
+
 // newNode is a node of one of the pool's shapes.
 func (pool *Pool) newNode(st *cluster.State, index int, names autoscaler.NodeNames) *cluster.NodeSpec {
 	shape, name := pool.Shapes[index], names.Next(st, pool.Name)
+	key := namedShape{index, name}
+	if made := pool.made[key]; made != nil {
+		return made
+	}
 	node := *shape.Object
 	node.Name, node.Labels = name, maps.Clone(node.Labels)
 	if node.Labels[corev1.LabelHostname] == shape.Name {
 		node.Labels[corev1.LabelHostname] = name
 	}
-	return shape.With(&node)
+	pool.made[key] = shape.With(&node)
+	return pool.made[key]
 }

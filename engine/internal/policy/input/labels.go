@@ -90,7 +90,14 @@ type labelUse struct {
 	values []string
 }
 
-func (w *workload) nodeLabels() (uses []labelUse) {
+func (w *workload) nodeLabels() []labelUse {
+	if w.labelUses == nil {
+		w.labelUses = w.appendLabelUses([]labelUse{})
+	}
+	return w.labelUses
+}
+
+func (w *workload) appendLabelUses(uses []labelUse) []labelUse {
 	spec := w.written()
 	for key, value := range spec.NodeSelector {
 		uses = append(uses, labelUse{"nodeSelector", key, corev1.NodeSelectorOpIn, false, w.field("nodeSelector[" + key + "]"), []string{value}})

@@ -20,8 +20,9 @@ type workload struct {
 	id   cluster.WorkloadID
 
 	// These are built on first use.
-	summary *podSummary
-	unknown []unknownLabel
+	summary   *podSummary
+	labelUses []labelUse
+	unknown   []unknownLabel
 }
 
 type podSummary struct {
