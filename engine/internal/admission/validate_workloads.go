@@ -7,6 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 var (
@@ -19,10 +21,12 @@ func (v *validator) longRunning(selector *metav1.LabelSelector, template *corev1
 	at := selectorPath
 	v.requiredIf(selector == nil, at, "")
 	if selector != nil {
+		before := len(v.errs)
 		v.selector(selector, at)
+		wellFormed := len(v.errs) == before
 		v.invalidIf(len(selector.MatchLabels)+len(selector.MatchExpressions) == 0, at, selector, "empty selector is invalid")
-		if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil {
-			v.invalidIf(!parsed.Matches(labels.Set(template.Labels)), templatePath.Child("metadata.labels"), template.Labels,
+		if wellFormed {
+			v.invalidIf(!cluster.ParseSelector(selector).Matches(labels.Set(template.Labels)), templatePath.Child("metadata.labels"), template.Labels,
 				"`selector` does not match template `labels`")
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -15,13 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
-)
-
-var (
-	isDNSLabel     = validation.IsDNS1123Label
-	isDNSSubdomain = validation.IsDNS1123Subdomain
-	isLabelKey     = content.IsLabelKey
-	isLabelValue   = content.IsLabelValue
 )
 
 // validator collects what is wrong with one object, in the API server's words.
@@ -93,13 +85,13 @@ func (v *validator) positiveAmount(amount *resource.Quantity, path *fieldPath) {
 }
 
 func (v *validator) labels(labels map[string]string, path *fieldPath) {
-	if len(labels) > 0 {
+	if !plainLabels(labels) {
 		v.add(metavalidation.ValidateLabels(labels, path.field())...)
 	}
 }
 
 func (v *validator) selector(selector *metav1.LabelSelector, path *fieldPath) {
-	if selector != nil {
+	if selector != nil && (len(selector.MatchExpressions) > 0 || !plainLabels(selector.MatchLabels)) {
 		v.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path.field())...)
 	}
 }

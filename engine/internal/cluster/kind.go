@@ -45,19 +45,29 @@ type Traits struct {
 	Child Kind
 }
 
-var traits = map[Kind]Traits{
-	BarePod:     {Bare: true},
-	Deployment:  {Scalable: true, RollsOut: true, Child: ReplicaSet},
-	ReplicaSet:  {Scalable: true, SpreadByDefault: true},
-	StatefulSet: {Scalable: true, RollsOut: true, Ordinals: true, SpreadByDefault: true},
-	DaemonSet:   {RollsOut: true, PerNode: true},
-	Job:         {Completes: true},
-	CronJob:     {StartsJobs: true, Child: Job},
-	staticPod:   {Static: true},
-}
-
 // Traits are all unset for a kind that is not simulated.
-func (k Kind) Traits() Traits { return traits[k] }
+func (k Kind) Traits() Traits {
+	switch k {
+	case BarePod:
+		return Traits{Bare: true}
+	case Deployment:
+		return Traits{Scalable: true, RollsOut: true, Child: ReplicaSet}
+	case ReplicaSet:
+		return Traits{Scalable: true, SpreadByDefault: true}
+	case StatefulSet:
+		return Traits{Scalable: true, RollsOut: true, Ordinals: true, SpreadByDefault: true}
+	case DaemonSet:
+		return Traits{RollsOut: true, PerNode: true}
+	case Job:
+		return Traits{Completes: true}
+	case CronJob:
+		return Traits{StartsJobs: true, Child: Job}
+	case staticPod:
+		return Traits{Static: true}
+	default:
+		return Traits{}
+	}
+}
 
 // Traits are those of the controller that simulates the workload.
 func (w *WorkloadSpec) Traits() Traits { return w.ControllerKind.Traits() }

@@ -1,9 +1,9 @@
 package cluster
 
 import (
-	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -99,7 +99,10 @@ func (s *State) PodCount() int { return len(s.Pods) - len(s.freePods) }
 // ComparePods orders pods by namespace and name.
 func (s *State) ComparePods(a, b PodID) int {
 	p, q := &s.Pods[a], &s.Pods[b]
-	return cmp.Or(cmp.Compare(p.Template.Namespace, q.Template.Namespace), cmp.Compare(p.Name, q.Name))
+	if p.Template != q.Template && p.Template.Namespace != q.Template.Namespace {
+		return strings.Compare(p.Template.Namespace, q.Template.Namespace)
+	}
+	return strings.Compare(p.Name, q.Name)
 }
 
 // SortPods orders pods by namespace and name.

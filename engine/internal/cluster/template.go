@@ -100,8 +100,11 @@ type boundKey struct {
 
 // shared is what related states have in common. It only grows.
 type shared struct {
-	templates   []*Template
-	byContent   map[xxh3.Uint128]*Template
+	templates []*Template
+	// boundFrom is by ID: the templates that binding has made of that one.
+	boundFrom [][]*Template
+	byContent map[xxh3.Uint128]*Template
+	// byNamespace and byLabel have only unbound templates.
 	byNamespace map[string][]*Template
 	byLabel     map[labelKey][]*Template
 	byClaim     map[claimKey][]*Template
@@ -134,15 +137,19 @@ func (s *shared) nextVersion() int64 {
 
 func (s *shared) add(t *Template) *Template {
 	t.ID = int32(len(s.templates))
-	s.templates = append(s.templates, t)
+	s.templates, s.boundFrom = appendDoubling(s.templates, t), appendDoubling(s.boundFrom, nil)
+	for claim := range t.claims() {
+		k := claimKey{t.Namespace, claim}
+		s.byClaim[k] = append(s.byClaim[k], t)
+	}
+	if t.Unbound != t {
+		s.boundFrom[t.Unbound.ID] = append(s.boundFrom[t.Unbound.ID], t)
+		return t
+	}
 	s.byNamespace[t.Namespace] = append(s.byNamespace[t.Namespace], t)
 	for key, value := range t.Labels {
 		k := labelKey{t.Namespace, key, value}
 		s.byLabel[k] = append(s.byLabel[k], t)
-	}
-	for claim := range t.claims() {
-		k := claimKey{t.Namespace, claim}
-		s.byClaim[k] = append(s.byClaim[k], t)
 	}
 	return t
 }
@@ -239,9 +246,11 @@ func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
 // ReadsBoundLabels reports whether a selector asks about the labels that binding adds to a pod.
 func ReadsBoundLabels(selector labels.Selector) bool {
 	requirements, _ := selector.Requirements()
-	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
-		return r.Key() == corev1.LabelTopologyZone || r.Key() == corev1.LabelTopologyRegion
-	})
+	return slices.ContainsFunc(requirements, readsBoundLabel)
+}
+
+func readsBoundLabel(r labels.Requirement) bool {
+	return r.Key() == corev1.LabelTopologyZone || r.Key() == corev1.LabelTopologyRegion
 }
 
 // Templates lists, by ID, every template that this or a related state has used. The list only grows.
@@ -257,15 +266,22 @@ func (s *State) Matching(namespace string, selector labels.Selector) iter.Seq[*T
 		candidates := s.shared.byNamespace[namespace]
 		for _, r := range requirements {
 			positive := r.Operator() == selection.Equals || r.Operator() == selection.DoubleEquals || r.Operator() == selection.In
-			if values := r.ValuesUnsorted(); positive && len(values) == 1 {
+			if values := r.ValuesUnsorted(); positive && len(values) == 1 && !readsBoundLabel(r) {
 				if narrower := s.shared.byLabel[labelKey{namespace, r.Key(), values[0]}]; len(narrower) < len(candidates) {
 					candidates = narrower
 				}
 			}
 		}
+		readsBound := ReadsBoundLabels(selector)
 		for _, t := range candidates {
-			if selector.Matches(t.Labels) && !yield(t) {
+			matches := selector.Matches(t.Labels)
+			if matches && !yield(t) {
 				return
+			}
+			for _, bound := range s.shared.boundFrom[t.ID] {
+				if (readsBound && selector.Matches(bound.Labels) || !readsBound && matches) && !yield(bound) {
+					return
+				}
 			}
 		}
 	}

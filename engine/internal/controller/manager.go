@@ -143,7 +143,10 @@ func (m *Manager) Wake(id cluster.WorkloadID) {
 // Deployment never acts on counts that its ReplicaSets have yet to bring about.
 func (m *Manager) syncsLater(a, b cluster.WorkloadID) int {
 	topA, topB := m.State.Top(a), m.State.Top(b)
-	return cmp.Or(cmp.Compare(topB, topA), natural.TrueLast(a != topA, b != topB), cmp.Compare(b, a))
+	if topA != topB {
+		return cmp.Compare(topB, topA)
+	}
+	return cmp.Or(natural.TrueLast(a != topA, b != topB), cmp.Compare(b, a))
 }
 
 // Queued lists the workloads that wait for a sync, the next one last. It lasts until the next change.

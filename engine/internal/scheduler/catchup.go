@@ -2,6 +2,11 @@ package scheduler
 
 import "github.com/schedtest/sched-test/engine/internal/cluster"
 
+type relatedTemplate struct {
+	template      *cluster.Template
+	contributions []contribution
+}
+
 func (f *framework) countedAs(t *cluster.Template) *cluster.Template {
 	if f.readsBoundLabels {
 		return t
@@ -10,7 +15,32 @@ func (f *framework) countedAs(t *cluster.Template) *cluster.Template {
 }
 
 func (f *framework) contributionsOf(t *cluster.Template) []contribution {
-	return f.contributions[f.countedAs(t)]
+	t = f.countedAs(t)
+	if f.relatedIndex != nil {
+		if i, known := f.relatedIndex[t]; known {
+			return f.related[i].contributions
+		}
+		return nil
+	}
+	for i := range f.related {
+		if f.related[i].template == t {
+			return f.related[i].contributions
+		}
+	}
+	return nil
+}
+
+func (f *framework) addRelated(r relatedTemplate) {
+	const mostUnindexed = 8
+	if f.related = append(f.related, r); len(f.related) <= mostUnindexed {
+		return
+	}
+	if f.relatedIndex == nil {
+		f.relatedIndex = map[*cluster.Template]int{}
+	}
+	for i := len(f.relatedIndex); i < len(f.related); i++ {
+		f.relatedIndex[f.related[i].template] = i
+	}
 }
 
 // templatesToExamine only grows.
@@ -24,7 +54,7 @@ func (f *framework) templatesToExamine() []*cluster.Template {
 // examine works out how the pods of another template bear on this one.
 func (f *framework) examine(other *cluster.Template) {
 	other = f.countedAs(other)
-	if _, known := f.contributions[other]; known {
+	if f.contributionsOf(other) != nil {
 		return
 	}
 	f.s.work++
@@ -33,11 +63,7 @@ func (f *framework) examine(other *cluster.Template) {
 		contributions = counter.appendContributions(contributions, other)
 	}
 	if len(contributions) > 0 {
-		if f.contributions == nil {
-			f.contributions = map[*cluster.Template][]contribution{}
-		}
-		f.contributions[other] = contributions
-		f.related = append(f.related, other)
+		f.addRelated(relatedTemplate{other, contributions})
 	}
 }
 
@@ -116,12 +142,11 @@ func (f *framework) recount(moved *Rearrangement) {
 		t.reset(&f.s.frameworks.spareCounts)
 	}
 	f.counted = 0
-	for _, t := range f.related {
-		contributions := f.contributions[t]
-		f.countPodsWith(t.ID, contributions, moved)
+	for _, r := range f.related {
+		f.countPodsWith(r.template.ID, r.contributions, moved)
 		if !f.readsBoundLabels {
-			for _, bound := range f.s.templates.bound[t.ID] {
-				f.countPodsWith(bound, contributions, moved)
+			for _, bound := range f.s.templates.bound[r.template.ID] {
+				f.countPodsWith(bound, r.contributions, moved)
 			}
 		}
 	}

@@ -35,10 +35,10 @@ type framework struct {
 	columns    []*specColumn
 	topologies []*topology
 	counts     []*domainCounts
-	// contributions has the templates whose pods count, out of the first examined. They are listed in related.
-	contributions map[*cluster.Template][]contribution
-	related       []*cluster.Template
-	examined      int
+	// related has the templates whose pods count, out of the first examined. relatedIndex is nil while they are few.
+	related      []relatedTemplate
+	relatedIndex map[*cluster.Template]int
+	examined     int
 	// Unless readsBoundLabels is set, those are unbound templates, and each stands for its bound ones too.
 	readsBoundLabels bool
 	// summary is as of when this many templates had been examined.

@@ -109,10 +109,10 @@ func (x *affinityIndex) add(t *cluster.Template) {
 	if x.byLabel == nil {
 		x.byLabel, x.hasNamespace = map[label][]*cluster.Template{}, map[string]bool{}
 	}
-	if t.Unbound == t {
-		x.terms = append(x.terms, affinityTerms(t.Pod))
+	if x.terms = extended(x.terms, int(t.ID)+1); t.Unbound == t {
+		x.terms[t.ID] = affinityTerms(t.Pod)
 	} else {
-		x.terms = append(x.terms, x.terms[t.Unbound.ID])
+		x.terms[t.ID] = x.terms[t.Unbound.ID]
 	}
 	if !x.hasNamespace[t.Namespace] {
 		x.hasNamespace[t.Namespace] = true

@@ -125,9 +125,9 @@ func (f *framework) newSummary() *filterSummary {
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.minimum != nil })
 	summary.onlyRoom = summary.rearrangeable && len(f.nodeFilters) == 1 && f.room != nil && f.room.sufficient && (!filtersByCounts || !f.countsWithoutFilter) &&
 		!slices.ContainsFunc(f.counts, func(t *domainCounts) bool { return t.scope == everyNode })
-	for _, t := range f.related {
-		for _, c := range f.contributions[t] {
-			if r := (rival{t.ID, c.counts.topology}); c.counts.scope == ownDomain && !slices.Contains(summary.rivals[max(len(summary.rivals)-1, 0):], r) {
+	for _, related := range f.related {
+		for _, c := range related.contributions {
+			if r := (rival{related.template.ID, c.counts.topology}); c.counts.scope == ownDomain && !slices.Contains(summary.rivals[max(len(summary.rivals)-1, 0):], r) {
 				summary.rivals = append(summary.rivals, r)
 			}
 		}

@@ -15,6 +15,10 @@ func zeroed[T any](list []T, length int) []T {
 
 // extended cuts a slice to that length, or fills it up with zero values.
 func extended[T any](list []T, length int) []T {
+	if length > cap(list) {
+		// append would grow a long list by only a quarter at a time.
+		list = slices.Grow(list, max(length, 2*cap(list))-len(list))
+	}
 	return append(list, make([]T, max(0, length-len(list)))...)[:length]
 }
 

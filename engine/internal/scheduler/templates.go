@@ -32,8 +32,12 @@ func newTemplateTable() *templateTable {
 }
 
 func (x *templateTable) follow(st *cluster.State) {
-	for _, t := range st.Templates()[len(x.all):] {
-		x.all, x.bound, x.representatives = append(x.all, t), append(x.bound, nil), append(x.representatives, nil)
+	known := len(x.all)
+	if x.all = st.Templates(); len(x.all) == known {
+		return
+	}
+	x.bound, x.representatives = extended(x.bound, len(x.all)), extended(x.representatives, len(x.all))
+	for _, t := range x.all[known:] {
 		if t.Unbound == t {
 			x.unbound = append(x.unbound, t)
 		} else {

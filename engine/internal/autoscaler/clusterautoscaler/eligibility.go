@@ -94,17 +94,16 @@ func assess(st *cluster.State, node cluster.NodeID, explain bool) assessment {
 		return keep("%.0f%% of %s requested, not under %.0f%%", used*100, name, utilizationThreshold*100)
 	}
 	pods := movablePods(st, node)
-	for _, id := range pods {
-		p := &st.Pods[id]
+	for _, pod := range pods {
+		p := &st.Pods[pod.id]
 		if blocker := a.blocker(st, p); blocker != "" {
 			return keep("%s %s", autoscaler.ShortName(p.Template.Namespace, p.Name), blocker)
 		}
 	}
-	a.eligible, a.movable = true, make([]sizedPod, len(pods))
-	for i, id := range pods {
-		a.movable[i] = sizeOf(st, id)
-		for _, budget := range st.BudgetsOver(st.Pods[id].Template) {
-			a.budgets = append(a.budgets, budgetUse{id, budget})
+	a.eligible, a.movable = true, pods
+	for _, pod := range pods {
+		for _, budget := range st.BudgetsOver(st.Pods[pod.id].Template) {
+			a.budgets = append(a.budgets, budgetUse{pod.id, budget})
 		}
 	}
 	return a
@@ -148,14 +147,13 @@ func needsRescheduling(st *cluster.State, p *cluster.Pod) bool {
 }
 
 // movablePods are those that need another node if this one goes, largest first.
-func movablePods(st *cluster.State, node cluster.NodeID) []cluster.PodID {
-	var pods []cluster.PodID
+func movablePods(st *cluster.State, node cluster.NodeID) (pods []sizedPod) {
 	for id, p := range st.PodsOn(node) {
 		if needsRescheduling(st, p) {
-			pods = append(pods, id)
+			pods = append(pods, sizeOf(st, id))
 		}
 	}
-	slices.SortFunc(pods, func(a, b cluster.PodID) int { return largestFirst(st, a, b) })
+	sortLargestFirst(st, pods)
 	return pods
 }
 

@@ -43,8 +43,8 @@ func (m *clonedRemovals) clone() removalSimulator {
 func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string) {
 	st, spec := m.st, m.st.Nodes[node].NodeSpec
 	var residents, leaving []cluster.Pod
-	for _, id := range movablePods(st, node) {
-		leaving = append(leaving, st.Pods[id])
+	for _, pod := range movablePods(st, node) {
+		leaving = append(leaving, st.Pods[pod.id])
 	}
 	for id, p := range st.PodsOn(node) {
 		residents = append(residents, *p)

@@ -51,7 +51,7 @@ func (m *rearrangedRemovals) clone() removalSimulator {
 func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
 	m.last, m.leaving, m.arrivals = node, append(append(m.leaving[:0], m.nodes[node].movable...), m.arrived[node]...), m.arrivals[:0]
 	if len(m.arrived[node]) > 0 {
-		slices.SortFunc(m.leaving, func(p, q sizedPod) int { return p.compare(m.st, &q) })
+		sortLargestFirst(m.st, m.leaving)
 	}
 	m.hosts.close(node)
 	m.moves.SetClosed(node, true)

@@ -146,7 +146,10 @@ func (l *Loop) drain(ch choice.Chooser) bool {
 	node := cluster.NodeID(slices.IndexFunc(st.Nodes, func(n cluster.Node) bool {
 		return !n.Gone && n.UnneededSince != cluster.Never && slices.ContainsFunc(n.Object.Spec.Taints, isDrainTaint)
 	}))
-	pods := movablePods(st, node)
+	var pods []cluster.PodID
+	for _, pod := range movablePods(st, node) {
+		pods = append(pods, pod.id)
+	}
 	st.SortPods(pods)
 	before := len(pods)
 	for {
@@ -166,7 +169,7 @@ func (l *Loop) drain(ch choice.Chooser) bool {
 		return true
 	default:
 		n := &st.Nodes[node]
-		autoscaler.Announce(l.host, "pool %s keeps %s after all: the eviction of %s is refused", n.Pool, n.Name, st.Pods[left[0]].Name)
+		autoscaler.Announce(l.host, "pool %s keeps %s after all: the eviction of %s is refused", n.Pool, n.Name, st.Pods[left[0].id].Name)
 		n.UnneededSince, l.cooldownEnd = cluster.Never, max(l.cooldownEnd, st.Now+delayAfterFailure)
 		l.host.UpdateNode(withDrainTaint(n.NodeSpec, false))
 	}

@@ -114,7 +114,7 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 	}
 	l.work += packWork * int64(len(d.pods))
 	if len(d.pods) > 0 && len(l.booting) > 0 {
-		sortByRank(st, d.pods, func(t *cluster.Template) float64 { return float64(t.Priority) })
+		d.pods = sortedByRank(st, d.pods, func(t *cluster.Template) float64 { return float64(t.Priority) })
 		d.booting = newBinpacker(l.host, d.pods, why != nil)
 		for _, n := range l.booting {
 			d.booting.added.add(d.booting.start(n.pool, n.shape), d.booting.free)
@@ -227,8 +227,8 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		return o
 	}
 	l.work += packWork * int64(len(d.pods))
-	pods, preference := slices.Clone(d.pods), zonePreference(l.host.State(), pool, ch)
-	sortByRank(l.host.State(), pods, func(t *cluster.Template) float64 { return share(&t.Requests, pool.Shapes[0]) })
+	preference := zonePreference(l.host.State(), pool, ch)
+	pods := sortedByRank(l.host.State(), d.pods, func(t *cluster.Template) float64 { return share(&t.Requests, pool.Shapes[0]) })
 	var pack *binpacker
 	if d.booting != nil {
 		pack = d.booting.fork()

@@ -134,11 +134,11 @@ func (l *Loop) setTimer(pod cluster.PodID) {
 // toleratedUntil is when a pod must leave a node, counted from now, and for which taint.
 func (l *Loop) toleratedUntil(p *cluster.Pod, n *cluster.Node) (until time.Duration, cause corev1.Taint) {
 	until = cluster.Never
-	tolerations := p.Template.Pod.Spec.Tolerations
 	for _, taint := range n.Object.Spec.Taints {
 		if taint.Effect != corev1.TaintEffectNoExecute || p.Template.Mirror() {
 			continue
 		}
+		tolerations := p.Template.Pod.Spec.Tolerations
 		i := slices.IndexFunc(tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Logger{}, &taint, false) })
 		if i < 0 {
 			return l.st.Now, taint
