@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -87,7 +86,8 @@ func TestEveryBuiltinIsFoundWithItsScope(t *testing.T) {
 		t.Errorf("%d rules have a test and %d run; is a folder missing from topics?", len(paths), len(builtinRules()))
 	}
 	for _, r := range builtinRules() {
-		if len(r.forEach) == 0 || !reflect.DeepEqual(r.scope, r.code().scope) {
+		sameKeys := func(a, b input.Path) bool { return slices.Equal(a.Keys, b.Keys) }
+		if len(r.forEach) == 0 || !slices.Equal(r.forEach, r.code().forEach) || !slices.EqualFunc(r.needs, r.code().needs, sameKeys) {
 			t.Errorf("%s: scanList read %v, and the METADATA says %v", r.name, r.scope, r.code().scope)
 		}
 	}

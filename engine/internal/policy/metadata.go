@@ -80,7 +80,7 @@ func parseScope(forEach, needs []string) (scope, error) {
 	slices.Sort(s.forEach)
 	s.forEach = slices.Compact(s.forEach)
 	for _, path := range needs {
-		s.needs = append(s.needs, strings.Split(path, "."))
+		s.needs = append(s.needs, input.NewPath(strings.Split(path, ".")))
 	}
 	return s, nil
 }
@@ -100,7 +100,8 @@ func (s *scope) inputKeys() []string {
 
 // checkNeeds finds the paths that the input does not have, which would keep the rule from ever running.
 func (s *scope) checkNeeds(pos diag.Pos) (errs diag.List) {
-	for _, path := range s.needs {
+	for _, need := range s.needs {
+		path := need.Keys
 		if keys := s.inputKeys(); !slices.Contains(keys, path[0]) {
 			errs.Addf(pos, "needs: input has no %q, only %s", path[0], strings.Join(keys, ", "))
 			continue

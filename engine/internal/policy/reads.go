@@ -10,7 +10,7 @@ import (
 
 // readTree holds the paths of the input that a package names, each as far as its keys are constant.
 type readTree struct {
-	path []string
+	path input.Path
 	// whole means that the package uses the value at this path, and not only keys of it.
 	whole bool
 	below map[string]*readTree
@@ -26,7 +26,7 @@ func (t *readTree) add(ref ast.Ref) {
 			t.below = map[string]*readTree{}
 		}
 		if t.below[string(key)] == nil {
-			t.below[string(key)] = &readTree{path: append(slices.Clip(t.path), string(key))}
+			t.below[string(key)] = &readTree{path: input.NewPath(append(slices.Clip(t.path.Keys), string(key)))}
 		}
 		t = t.below[string(key)]
 	}
@@ -66,7 +66,7 @@ func (in *lazyInput) at(t *readTree) *ast.Term {
 	if i := slices.IndexFunc(in.reads, func(r read) bool { return r.at == t }); i >= 0 {
 		return in.reads[i].term
 	}
-	value := in.root.At(t.path...)
+	value := in.root.At(t.path)
 	in.reads = append(in.reads, read{t, value, value.Term()})
 	return in.reads[len(in.reads)-1].term
 }

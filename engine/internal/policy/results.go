@@ -37,7 +37,7 @@ type decision struct {
 func (c *resultCache) find(in input.Value) *result {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	for d := c.root; d != nil; d = d.branches[xxh3.HashString128(in.At(d.next.path...).Key())] {
+	for d := c.root; d != nil; d = d.branches[xxh3.HashString128(in.At(d.next.path).Key())] {
 		if d.result != nil {
 			return d.result
 		}
@@ -47,7 +47,7 @@ func (c *resultCache) find(in input.Value) *result {
 
 func (c *resultCache) add(reads []read, r *result) {
 	// To compare all nodes, pods or objects would cost more than to evaluate.
-	if slices.ContainsFunc(reads, func(r read) bool { return slices.Contains([]string{"nodes", "objects", "pods"}, r.at.path[0]) }) {
+	if slices.ContainsFunc(reads, func(r read) bool { return slices.Contains([]string{"nodes", "objects", "pods"}, r.at.path.Keys[0]) }) {
 		return
 	}
 	c.mu.Lock()

@@ -26,7 +26,7 @@ const usersTopic = -1
 type scope struct {
 	forEach []input.Kind
 	// needs are paths of the input. If there are any and all are empty, the rule has nothing to say.
-	needs [][]string
+	needs []input.Path
 }
 
 // ruleCode is a compiled rule. One of deny and warn may be nil, and both are for a conftest policy.
@@ -52,7 +52,7 @@ func (r *rule) defines(deny bool) bool {
 
 func (s *scope) needsMet(in input.Value) bool {
 	for _, path := range s.needs {
-		if !in.At(path...).Empty() {
+		if !in.At(path).Empty() {
 			return true
 		}
 	}

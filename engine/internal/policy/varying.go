@@ -40,14 +40,14 @@ func (r *rule) reading() choice.Reading {
 	}
 	most := r.code().reads.reading()
 	for _, path := range r.needs {
-		most = max(most, readingAt(path))
+		most = max(most, readingAt(path.Keys))
 	}
 	return most
 }
 
 func (t *readTree) reading() (most choice.Reading) {
 	if t.whole {
-		return readingAt(t.path)
+		return readingAt(t.path.Keys)
 	}
 	for _, below := range t.below {
 		most = max(most, below.reading())

@@ -48,8 +48,12 @@ func (r *Runner) ownWarnings(w *sim.World) (warnings []Warning) {
 
 // UncheckedPods has a warning for each of some workloads whose Pending pods might get a node in a real cluster.
 func UncheckedPods(w *sim.World, among func(cluster.WorkloadID) bool) (warnings []Warning) {
+	waits := make([]bool, len(w.State.Workloads))
+	for _, p := range w.State.PendingPods() {
+		waits[w.State.Top(p.Owner)] = true
+	}
 	for id, workload := range w.State.AllWorkloads() {
-		if workload.Parent != cluster.NoWorkload || !among(id) {
+		if !waits[id] || !among(id) {
 			continue
 		}
 		for pod, p := range w.State.PodsUnder(id) {

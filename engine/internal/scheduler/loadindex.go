@@ -14,9 +14,10 @@ type loadIndex struct {
 	read     int
 	trees    []*loadTree
 	byKey    map[string]*loadTree
-	// key and sorted are scratch space.
+	// key, sorted and loads are scratch space.
 	key    []byte
 	sorted []sortedNode
+	loads  []loadRange
 	// entries is by node.
 	entries []indexEntry
 	// apart are the nodes that the last cycle set apart.

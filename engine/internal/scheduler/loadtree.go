@@ -51,25 +51,31 @@ func (t *loadTree) add(id cluster.NodeID, n *cluster.Node) (leaf int32) {
 
 // sort puts the nodes in the first leaves, emptiest first and then by name, with room for at least half as many more.
 func (t *loadTree) sort(x *loadIndex, ranks []int32) {
-	x.sorted = x.sorted[:0]
+	x.sorted, x.loads = x.sorted[:0], x.loads[:0]
 	for i := t.leaves(); i < t.leaves()+t.used; i++ {
 		if v := &t.vertices[i]; v.nodes > 0 {
-			x.sorted = append(x.sorted, sortedNode{v.assumed.low, ranks[v.first], v.first})
+			x.sorted = append(x.sorted, sortedNode{v.assumed.low, ranks[v.first], int32(len(x.loads))})
+			x.loads = append(x.loads, v.loadRange)
 		}
 	}
-	slices.SortFunc(x.sorted, func(a, b sortedNode) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.rank, b.rank)) })
+	slices.SortFunc(x.sorted, func(a, b sortedNode) int {
+		if a.load != b.load {
+			return cmp.Compare(a.load, b.load)
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
 	t.vertices, t.used = zeroed(t.vertices, 2<<bits.Len(uint(len(x.sorted)*3/2))), int32(len(x.sorted))
 	for leaf, n := range x.sorted {
-		e := &x.entries[n.id]
-		e.leaf = int32(leaf)
-		t.set(e.leaf, loadOf(n.id, &e.node))
+		load := &x.loads[n.index]
+		x.entries[load.first].leaf = int32(leaf)
+		t.set(int32(leaf), *load)
 	}
 }
 
 type sortedNode struct {
 	load float64
-	rank int32
-	id   cluster.NodeID
+	// index is where its loadRange is kept meanwhile.
+	rank, index int32
 }
 
 func (t *loadTree) remove(leaf int32) { t.set(leaf, loadRange{}) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/dra"
+	"github.com/schedtest/sched-test/engine/internal/natural"
 )
 
 // waiting is a pod in the queue. It is stale once the pod's slot has another ticket.
@@ -27,13 +28,13 @@ func (w waiting) plain(p *cluster.Pod) bool {
 
 // before orders by priority, then DaemonSets ahead of others, then by arrival.
 func before(a, b waiting) int {
-	if a.priority == b.priority && a.daemon != b.daemon {
-		if a.daemon {
-			return -1
-		}
-		return 1
+	switch {
+	case a.priority != b.priority:
+		return cmp.Compare(b.priority, a.priority)
+	case a.daemon != b.daemon:
+		return natural.TrueLast(b.daemon, a.daemon)
 	}
-	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.ticket, b.ticket))
+	return cmp.Compare(a.ticket, b.ticket)
 }
 
 // queue holds the pods that have no node.

@@ -122,7 +122,7 @@ func (w *workload) appendLabelUses(uses []labelUse) []labelUse {
 		addTerm(&affinity.PreferredDuringSchedulingIgnoredDuringExecution[i].Preference, "preferred", false, fmt.Sprintf("%s[%d].preference", preferredTerms, i))
 	}
 	for _, t := range podTerms(spec) {
-		uses = append(uses, labelUse{Use: "topologyKey", Key: t.TopologyKey, Operator: corev1.NodeSelectorOpExists, Field: w.field(t.field + ".topologyKey")})
+		uses = append(uses, labelUse{Use: "topologyKey", Key: t.TopologyKey, Operator: corev1.NodeSelectorOpExists, Field: w.field(t.field() + ".topologyKey")})
 	}
 	return uses
 }

@@ -49,14 +49,40 @@ func defined(value any) any {
 // Value is a part of the input: a record, a Rego term, or a Go value that Rego sees as its JSON.
 type Value struct{ content any }
 
-// At is the part at a path. It works out nothing beside that path.
-func (v Value) At(path ...string) Value {
-	for _, key := range path {
+// Path leads to a part of the input of a rule with for_each. Its facts are looked up once, for all items.
+type Path struct {
+	Keys []string
+	// facts has those that the first keys name, each in the record that the one before gives.
+	facts []fact
+}
+
+// NewPath takes any keys, even those that lead to nothing.
+func NewPath(keys []string) Path {
+	p := Path{Keys: keys}
+	var parent record = (*Item)(nil)
+	for _, key := range keys {
+		f, known := parent.facts()[key]
+		if !known {
+			break
+		}
+		p.facts = append(p.facts, f)
+		if parent, known = reflect.Zero(f.typ).Interface().(record); !known {
+			break
+		}
+	}
+	return p
+}
+
+// At is the part of an Item at a path. It works out nothing beside that path.
+func (v Value) At(path Path) Value {
+	for i, key := range path.Keys {
 		switch content := v.content.(type) {
 		case nil:
 			return v
 		case record:
-			if f, known := content.facts()[key]; known {
+			if i < len(path.facts) {
+				v.content = path.facts[i].get(content)
+			} else if f, known := content.facts()[key]; known {
 				v.content = f.get(content)
 			} else {
 				v.content = nil

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -21,31 +22,36 @@ const (
 // podTerm is an affinity term or a spread constraint: pods to count, over a topology.
 type podTerm struct {
 	corev1.PodAffinityTerm
-	use, field string
+	use string
+	// list is the field that has it at that index, and inside is where it is within that item.
+	list, inside string
+	index        int
 }
+
+func (t *podTerm) field() string { return t.list + "[" + strconv.Itoa(t.index) + "]" + t.inside }
 
 func podTerms(spec *corev1.PodSpec) []podTerm {
 	var terms []podTerm
 	for i, c := range spec.TopologySpreadConstraints {
 		term := corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, TopologyKey: c.TopologyKey}
-		terms = append(terms, podTerm{term, "spread constraint", fmt.Sprintf("topologySpreadConstraints[%d]", i)})
+		terms = append(terms, podTerm{term, "spread constraint", "topologySpreadConstraints", "", i})
 	}
 	add := func(use, field string, required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
 		for i, term := range required {
-			terms = append(terms, podTerm{term, use, fmt.Sprintf("affinity.%s.%s[%d]", field, requiredTerms, i)})
+			terms = append(terms, podTerm{term, use, field + requiredTerms, "", i})
 		}
 		for i, term := range preferred {
-			terms = append(terms, podTerm{term.PodAffinityTerm, use, fmt.Sprintf("affinity.%s.%s[%d].podAffinityTerm", field, preferredTerms, i)})
+			terms = append(terms, podTerm{term.PodAffinityTerm, use, field + preferredTerms, ".podAffinityTerm", i})
 		}
 	}
 	if spec.Affinity == nil {
 		return terms
 	}
 	if a := spec.Affinity.PodAffinity; a != nil {
-		add("pod affinity", "podAffinity", a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+		add("pod affinity", "affinity.podAffinity.", a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
 	if a := spec.Affinity.PodAntiAffinity; a != nil {
-		add("pod anti-affinity", "podAntiAffinity", a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+		add("pod anti-affinity", "affinity.podAntiAffinity.", a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
 	return terms
 }
@@ -80,7 +86,7 @@ func (w *workload) unmatchedSelectors() (all []unmatchedSelector) {
 			s.unmatched[key] = !s.matchesPod(selector, namespaces, within)
 		}
 		if s.unmatched[key] {
-			all = append(all, unmatchedSelector{t.use, selector.String(), w.field(t.field + ".labelSelector")})
+			all = append(all, unmatchedSelector{t.use, selector.String(), w.field(t.field() + ".labelSelector")})
 		}
 	}
 	return all

@@ -131,10 +131,10 @@ func (s *podSummary) countRunning(node *cluster.NodeSpec) {
 	if s.running++; s.running == 1 {
 		s.onlyNode, s.onlyZone = node.Name, node.Zone()
 	}
-	if s.onlyNode != node.Name {
-		s.onlyNode = ""
+	if s.onlyNode == node.Name {
+		return
 	}
-	if s.onlyZone != "" && s.onlyZone != node.Zone() {
+	if s.onlyNode = ""; s.onlyZone != "" && s.onlyZone != node.Zone() {
 		s.onlyZone = ""
 	}
 }
