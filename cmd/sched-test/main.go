@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/schedtest/sched-test/cmd/sched-test/internal/gc"
 	"github.com/schedtest/sched-test/cmd/sched-test/internal/report"
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedtest/sched-test/cmd/sched-test/internal/gc"
 	"github.com/schedtest/sched-test/cmd/sched-test/internal/report"
 	"github.com/schedtest/sched-test/engine"
 )
@@ -34,6 +35,7 @@ are left open, and "sampled" if the search's budget ended before the ties were c
   sched-test run --update
   sched-test run --shard 2/4 --format github --output junit=report.xml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			gc.FavorSpeed()
 			paths, err := scenarioPaths(args)
 			if err != nil {
 				return err

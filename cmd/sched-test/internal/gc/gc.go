@@ -7,11 +7,18 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // headroom is the least garbage that may pile up between collections. Go's default is as much as is
 // live, which collects a small run dozens of times.
 const headroom = 64 << 20
+
+var roomyHeap atomic.Uint64
+
+// FavorSpeed lets a heap grow eightfold between collections, up to 448 MiB. While a scenario builds
+// a large cluster, each collection would mark it all again and free little.
+func FavorSpeed() { roomyHeap.Store(448 << 20) }
 
 func init() {
 	if os.Getenv("GOGC") == "" {
@@ -24,13 +31,15 @@ func init() {
 func keepHeadroom() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(percent(live[0].Value.Uint64()))
+	debug.SetGCPercent(percent(live[0].Value.Uint64(), roomyHeap.Load()))
 	// The next collection frees this pointer, and so calls back.
 	runtime.AddCleanup(new(*byte), func(struct{}) { keepHeadroom() }, struct{}{})
 }
 
-func percent(liveBytes uint64) int {
+func percent(liveBytes, roomyHeap uint64) int {
 	// Go scales its smallest heap by the percentage too.
-	const smallHeap, leastPercent = 4 << 20, 100
-	return max(int(100*headroom/max(liveBytes, smallHeap)), leastPercent)
+	const smallHeap = 4 << 20
+	live := max(liveBytes, smallHeap)
+	goal := max(2*live, live+headroom, min(8*live, roomyHeap))
+	return int(100 * (goal - live) / live)
 }
