@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedtest/sched-test/cmd/sched-test/internal/gc"
 	"github.com/schedtest/sched-test/cmd/sched-test/internal/report"
 	"github.com/schedtest/sched-test/engine"
 )
@@ -30,6 +31,9 @@ With --base-ref, --base or --base-cluster, only what is new or worse fails.`,
 		RunE: func(cmd *cobra.Command, manifests []string) error {
 			if err := completeChange(cmd, &change, manifests); err != nil {
 				return err
+			}
+			if len(change.Survive) > 0 {
+				gc.FavorSpeed()
 			}
 			change.FailOnWarn, options.OmitSteps = failOn == "warn", !outputs.showSteps()
 			options.OnInput = outputs.inputs.add

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,7 +52,10 @@ func (c *catalog) share() {
 
 func (c *catalog) find(key api.Key) (int, bool) {
 	return slices.BinarySearchFunc(c.kinds.entries[key.GroupKind()], key, func(o *api.Object, k api.Key) int {
-		return cmp.Or(cmp.Compare(o.Namespace, k.Namespace), cmp.Compare(o.Name, k.Name))
+		if o.Namespace != k.Namespace {
+			return strings.Compare(o.Namespace, k.Namespace)
+		}
+		return strings.Compare(o.Name, k.Name)
 	})
 }
 

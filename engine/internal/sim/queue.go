@@ -69,6 +69,10 @@ func (q *queue) observe(st *cluster.State, c *cluster.Change) {
 		}
 		q.lastTicket++
 		q.tickets[c.Pod] = q.lastTicket
+		if !st.Pods[c.Pod].Pending() {
+			// A snapshot's pod comes with its node.
+			return
+		}
 		w := waiting{pod: c.Pod, priority: c.Template.Priority, ticket: q.lastTicket, daemon: st.Workloads[c.Owner].Traits().PerNode}
 		if !c.Template.NamesClaims() && !c.Template.MayUseDevices() {
 			w.claimless = c.Template

@@ -14,13 +14,16 @@ import (
 // live, which collects a small run dozens of times.
 const headroom = 64 << 20
 
+// Up to roomyHeap, the heap may grow eightfold between collections. While a large cluster is being
+// built, each of them would mark it all again and free little. At first the limit is one that keeps
+// a check of 2,000 nodes under 400 MB.
 var roomyHeap atomic.Uint64
 
-// FavorSpeed lets a heap grow eightfold between collections, up to 448 MiB. While a scenario builds
-// a large cluster, each collection would mark it all again and free little.
+// FavorSpeed is for a command that simulates much more than a check does.
 func FavorSpeed() { roomyHeap.Store(448 << 20) }
 
 func init() {
+	roomyHeap.Store(256 << 20)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(-1)
 		preferHugePages()
