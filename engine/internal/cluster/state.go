@@ -60,18 +60,18 @@ func (s *State) Clone() *State {
 	s.workloadByKey.share()
 	s.catalog.share()
 	c := *s
-	c.Journal, c.Pace = nil, nil
 	spare := s.shared.takeRecords()
+	c.Journal, c.Pace = spare.journal[:0], nil
 	c.Nodes, c.Pods, c.Workloads = cloneInto(spare.nodes, s.Nodes), cloneInto(spare.pods, s.Pods), cloneInto(spare.workloads, s.Workloads)
 	c.firstOfTemplate = slices.Clone(s.firstOfTemplate)
 	c.freePods = slices.Clone(s.freePods)
 	return &c
 }
 
-// Discard lets the next clone use the state's memory. Nothing may read its nodes, pods or workloads afterwards.
+// Discard lets the next clone use the state's memory. Nothing may read its nodes, pods, workloads or journal afterwards.
 func (s *State) Discard() {
-	s.shared.spare = append(s.shared.spare, records{s.Nodes, s.Pods, s.Workloads})
-	s.Nodes, s.Pods, s.Workloads = nil, nil, nil
+	s.shared.spare = append(s.shared.spare, records{s.Nodes, s.Pods, s.Workloads, s.Journal})
+	s.Nodes, s.Pods, s.Workloads, s.Journal = nil, nil, nil, nil
 }
 
 // records is the memory of a discarded state.
@@ -79,6 +79,7 @@ type records struct {
 	nodes     []Node
 	pods      []Pod
 	workloads []Workload
+	journal   []Change
 }
 
 func (s *shared) takeRecords() (spare records) {

@@ -144,8 +144,9 @@ func (e *explorer) explore(options Options) Verdict {
 	if e.guide, e.independence = options.Guide, options.Independence; e.independence.ignoresNodes() {
 		e.keyer.ignoresNodes = true
 	}
-	_, e.start = e.playPrefix(options.Races, options.OnlyDomains)
-	e.work = 0
+	step, end := e.playPrefix(options.Races, options.OnlyDomains)
+	e.discardUnlessStart(step)
+	e.start, e.work = end, 0
 	var exhaustive bool
 	switch {
 	case options.OnlyDomains:
@@ -203,6 +204,7 @@ func (e *explorer) playPrefix(racing, onlyDomains bool) (step, end *sim.World) {
 				break
 			}
 			if settled {
+				e.discardUnlessStart(step)
 				step, count = w.Clone(), -1
 			}
 		}
@@ -214,6 +216,12 @@ func (e *explorer) playPrefix(racing, onlyDomains bool) (step, end *sim.World) {
 	ahead.State.Discard()
 	end, _ = play(count)
 	return step, end
+}
+
+func (e *explorer) discardUnlessStart(w *sim.World) {
+	if w != e.start {
+		w.State.Discard()
+	}
 }
 
 const unbounded = 1 << 62

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/load/scenario"
 	"github.com/schedtest/sched-test/engine/internal/selector"
@@ -23,11 +24,14 @@ type symmetry struct {
 	boundLabels bool
 	// replacements counts the steps that name a new node after an old one.
 	replacements int
+	// readReplicas has the first of each set of a snapshot's alike pods that has been read.
+	readReplicas map[*api.Object]bool
 }
 
 func newSymmetry(p *sim.Program, options Options) *symmetry {
 	names := options.NamesMatter
 	s := &symmetry{counters: names, nodes: newNameReader(names), pods: newNameReader(names), zones: newNameReader(names || options.LabelsMatter)}
+	s.readReplicas = map[*api.Object]bool{}
 	sc := p.Scenario
 	s.readExpectations(sc.Expect)
 	for _, timing := range sc.Timing {

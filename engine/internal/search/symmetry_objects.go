@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -66,7 +67,8 @@ func (s *symmetry) readObject(o *api.Object) {
 		}
 		// It shows its zone among its labels, and keeps that if it is made again.
 		s.zones.all = true
-		if !slices.ContainsFunc(typed.OwnerReferences, isDaemonSet) {
+		if first := cmp.Or(o.ReplicaOf, o); !s.readReplicas[first] && !slices.ContainsFunc(typed.OwnerReferences, isDaemonSet) {
+			s.readReplicas[first] = true
 			s.readSteering(&corev1.PodSpec{Affinity: typed.Spec.Affinity, NodeSelector: typed.Spec.NodeSelector})
 		}
 	case *appsv1.StatefulSet:

@@ -14,13 +14,13 @@ import (
 // live, which collects a small run dozens of times.
 const headroom = 64 << 20
 
-// Up to roomyHeap, the heap may grow eightfold between collections. While a large cluster is being
+// Up to roomyHeap, the heap may grow twelvefold between collections. While a large cluster is being
 // built, each of them would mark it all again and free little. At first the limit is one that keeps
 // a check of 2,000 nodes under 400 MB.
 var roomyHeap atomic.Uint64
 
 // FavorSpeed is for a command that simulates much more than a check does.
-func FavorSpeed() { roomyHeap.Store(448 << 20) }
+func FavorSpeed() { roomyHeap.Store(576 << 20) }
 
 func init() {
 	roomyHeap.Store(256 << 20)
@@ -43,6 +43,6 @@ func percent(liveBytes, roomyHeap uint64) int {
 	// Go scales its smallest heap by the percentage too.
 	const smallHeap = 4 << 20
 	live := max(liveBytes, smallHeap)
-	goal := max(2*live, live+headroom, min(8*live, roomyHeap))
+	goal := max(2*live, live+headroom, min(12*live, roomyHeap))
 	return int(100 * (goal - live) / live)
 }
