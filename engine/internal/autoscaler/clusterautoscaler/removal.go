@@ -10,8 +10,8 @@ import (
 
 // A removalSimulator tries closing nodes and moving their pods to others: SimulateNodeRemoval in simulator/cluster.go.
 type removalSimulator interface {
-	// close moves a node's pods until one finds no place, which it names.
-	close(node cluster.NodeID) (unplaced string)
+	// close moves a node's pods until one finds no place. It gives that one, or nil.
+	close(node cluster.NodeID) (unplaced *cluster.Pod)
 	// undo opens the node that was closed last.
 	undo()
 	clone() removalSimulator

@@ -40,7 +40,7 @@ func (m *clonedRemovals) clone() removalSimulator {
 	return &clonedRemovals{host: m.host, st: m.st.Clone(), hosts: m.hosts.clone(), closed: slices.Clone(m.closed)}
 }
 
-func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string) {
+func (m *clonedRemovals) close(node cluster.NodeID) (unplaced *cluster.Pod) {
 	st, spec := m.st, m.st.Nodes[node].NodeSpec
 	var residents, leaving []cluster.Pod
 	for _, pod := range movablePods(st, node) {
@@ -56,7 +56,7 @@ func (m *clonedRemovals) close(node cluster.NodeID) (unplaced string) {
 	for _, p := range leaving {
 		id := st.AddPod(st.NewPod(p.Name, withoutNodeName(st, p.Template.Unbound), p.Owner))
 		if moved = append(moved, id); !m.reschedule(id) {
-			unplaced = autoscaler.ShortName(p.Template.Namespace, p.Name)
+			unplaced = &p
 			break
 		}
 	}

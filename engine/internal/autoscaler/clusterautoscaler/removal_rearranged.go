@@ -3,7 +3,6 @@ package clusterautoscaler
 import (
 	"slices"
 
-	"github.com/schedtest/sched-test/engine/internal/autoscaler"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/scheduler"
 )
@@ -48,7 +47,7 @@ func (m *rearrangedRemovals) clone() removalSimulator {
 	return c
 }
 
-func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
+func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced *cluster.Pod) {
 	m.last, m.leaving, m.arrivals = node, append(append(m.leaving[:0], m.nodes[node].movable...), m.arrived[node]...), m.arrivals[:0]
 	if len(m.arrived[node]) > 0 {
 		sortLargestFirst(m.st, m.leaving)
@@ -59,7 +58,7 @@ func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
 		pod := m.leaving[i].id
 		host := m.hosts.firstFit(m.moves.Takes(pod).Needed(), func(id cluster.NodeID) bool { return m.moves.Fits(pod, id) })
 		if host == cluster.NoNode {
-			return autoscaler.ShortName(m.st.Pods[pod].Template.Namespace, m.st.Pods[pod].Name)
+			return &m.st.Pods[pod]
 		}
 		m.moves.Move(pod, host)
 		m.hosts.setFree(host, m.moves.Free(host))
@@ -67,7 +66,7 @@ func (m *rearrangedRemovals) close(node cluster.NodeID) (unplaced string) {
 			m.arrived[host] = append(m.arrived[host], m.leaving[i])
 		}
 	}
-	return ""
+	return nil
 }
 
 func (m *rearrangedRemovals) undo() {

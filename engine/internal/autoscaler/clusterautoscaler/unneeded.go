@@ -138,9 +138,9 @@ func (s *planner) simulateRemoval(node cluster.NodeID, commit bool) bool {
 	}
 	*s.work += moveWork * int64(len(s.nodes[node].movable))
 	unplaced := s.simulated.close(node)
-	ok := unplaced == ""
-	if !ok {
-		s.keep(node, "%s fits on no other node that stays", unplaced)
+	ok := unplaced == nil
+	if !ok && s.kept != nil {
+		s.keep(node, "%s fits on no other node that stays", autoscaler.ShortName(unplaced.Template.Namespace, unplaced.Name))
 	}
 	if !ok || !commit {
 		s.simulated.undo()
