@@ -35,6 +35,14 @@ type NodeSpec struct {
 	// Failed means that the control plane cannot reach the node.
 	Failed   bool          `state:"keyed"`
 	FailedAt time.Duration `state:"keyed"`
+
+	location location `state:"derived"`
+}
+
+// location has the labels that binding copies from a node to its pod.
+type location struct {
+	zone, region       string
+	hasZone, hasRegion bool
 }
 
 // NewNodeSpec wraps a node, which must not change afterwards.
@@ -46,12 +54,14 @@ func NewNodeSpec(node *corev1.Node, pool string, pos diag.Pos, live bool) *NodeS
 func (n NodeSpec) With(node *corev1.Node) *NodeSpec {
 	n.Name, n.Object = node.Name, node
 	n.Allocatable = NewResources(node.Status.Allocatable)
+	n.location.zone, n.location.hasZone = node.Labels[corev1.LabelTopologyZone]
+	n.location.region, n.location.hasRegion = node.Labels[corev1.LabelTopologyRegion]
 	n.MaxPods = node.Status.Allocatable.Pods().Value()
 	return &n
 }
 
 // Zone is the node's zone label, or empty.
-func (n *NodeSpec) Zone() string { return n.Object.Labels[corev1.LabelTopologyZone] }
+func (n *NodeSpec) Zone() string { return n.location.zone }
 
 // ToleratedBy reports whether some tolerations cover all the node's taints of one effect.
 func (n *NodeSpec) ToleratedBy(tolerations []corev1.Toleration, effect corev1.TaintEffect) bool {

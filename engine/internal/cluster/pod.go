@@ -134,7 +134,7 @@ func (s *State) AddPod(pod Pod) PodID {
 // Bind puts a pending pod on a node, where it starts at the Pace unless it is Blocked or the node has failed.
 func (s *State) Bind(id PodID, node NodeID) {
 	p, n := &s.Pods[id], &s.Nodes[node]
-	s.swapTemplate(id, s.boundTo(p.Template, n.Object))
+	s.swapTemplate(id, s.boundTo(p.Template, n.NodeSpec))
 	p.Started, p.ReadySince = s.Now, s.Now
 	p.Blocked = s.blocker(p, node)
 	s.place(id, node, p.Blocked == NotBlocked && s.start(p) && !n.Failed)
@@ -198,7 +198,7 @@ func (s *State) SetTemplate(id PodID, t *Template) {
 	was := p.Template
 	if p.Node != NoNode {
 		n := &s.Nodes[p.Node]
-		t = s.boundTo(t, n.Object)
+		t = s.boundTo(t, n.NodeSpec)
 		n.Count(was, -1)
 		n.Count(t, 1)
 	}

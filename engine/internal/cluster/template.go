@@ -93,9 +93,8 @@ type claimKey struct{ namespace, name string }
 type labelKey struct{ namespace, key, value string }
 
 type boundKey struct {
-	template           *Template
-	zone, region       string
-	hasZone, hasRegion bool
+	template *Template
+	location
 }
 
 // shared is what related states have in common. It only grows.
@@ -217,13 +216,11 @@ func standIns(pod *corev1.Pod, requests corev1.ResourceList) corev1.ResourceList
 }
 
 // boundTo is the template with the node's zone and region labels, which binding copies to a pod.
-func (s *State) boundTo(t *Template, node *corev1.Node) *Template {
+func (s *State) boundTo(t *Template, node *NodeSpec) *Template {
 	if !s.Kubernetes.Has(kubeversion.PodTopologyLabelsAdmission) {
 		return t.Unbound
 	}
-	key := boundKey{template: t.Unbound}
-	key.zone, key.hasZone = node.Labels[corev1.LabelTopologyZone]
-	key.region, key.hasRegion = node.Labels[corev1.LabelTopologyRegion]
+	key := boundKey{t.Unbound, node.location}
 	if !key.hasZone && !key.hasRegion {
 		return t.Unbound
 	}

@@ -32,8 +32,7 @@ func edited(spec cluster.NodeSpec, edit func(*corev1.Node)) *cluster.NodeSpec {
 	node := *spec.Object
 	node.Labels, node.Spec.Taints = maps.Clone(node.Labels), slices.Clone(node.Spec.Taints)
 	edit(&node)
-	spec.Object = &node
-	return &spec
+	return spec.With(&node)
 }
 
 // Healthy is a copy of a node with no trace of a failure.

@@ -42,6 +42,7 @@ type filler struct {
 	patch bool
 	// repeats is set for an object that a server has stored.
 	repeats *repeats
+	filled  []filledItems
 	path    []pathStep
 	errs    diag.List
 }

@@ -31,6 +31,10 @@ func newRepeats() *repeats {
 // fillShared is fillCollection, unless an earlier object had the same value.
 func (f *filler) fillShared(v reflect.Value, n *document.Node, strict strictness) {
 	r, kind := f.repeats, slices.Index(sharedTypes, v.Type())
+	if f.shortForm && kind >= 0 && len(n.Items) > 0 {
+		f.fillOnce(v, n, strict)
+		return
+	}
 	// A snapshot keeps one condition. A dump has several, whose times set each pod apart.
 	if r == nil || kind < 0 || n.Kind == document.List && len(n.Items) > 1 {
 		f.fillCollection(v, n, strict)
@@ -41,6 +45,25 @@ func (f *filler) fillShared(v reflect.Value, n *document.Node, strict strictness
 		v.Set(known)
 	} else if f.fillCollection(v, n, strict); len(f.errs) == 0 {
 		r.values[string(r.key)] = reflect.ValueOf(v.Interface())
+	}
+}
+
+// filledItems is a value, and the items that it was filled from.
+type filledItems struct {
+	items []*document.Node
+	value reflect.Value
+}
+
+// fillOnce is for a short form, whose labels stand at three places of its manifest.
+func (f *filler) fillOnce(v reflect.Value, n *document.Node, strict strictness) {
+	for _, known := range f.filled {
+		if known.value.Type() == v.Type() && slices.Equal(known.items, n.Items) {
+			v.Set(known.value)
+			return
+		}
+	}
+	if f.fillCollection(v, n, strict); len(f.errs) == 0 && v.Kind() == reflect.Map {
+		f.filled = append(f.filled, filledItems{n.Items, reflect.ValueOf(v.Interface())})
 	}
 }
 

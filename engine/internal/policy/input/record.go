@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -106,7 +105,7 @@ func child(parent reflect.Value, key string) any {
 	case reflect.Struct:
 		if field, known := jsonFields(parent.Type())[key]; known {
 			value := parent.FieldByIndex(field.Index)
-			if !strings.Contains(field.Tag.Get("json"), ",omitempty") || !isEmpty(value) {
+			if !field.omitEmpty || !isEmpty(value) {
 				return defined(value.Interface())
 			}
 		}

@@ -38,16 +38,21 @@ func pointee(t reflect.Type) reflect.Type {
 	return t
 }
 
-var fieldsByType = memo.Map[reflect.Type, map[string]reflect.StructField]{Limit: cachedValues}
+type jsonField struct {
+	reflect.StructField
+	omitEmpty bool
+}
 
-func jsonFields(t reflect.Type) map[string]reflect.StructField {
-	return fieldsByType.Get(t, func() map[string]reflect.StructField {
-		fields := map[string]reflect.StructField{}
+var fieldsByType = memo.Map[reflect.Type, map[string]*jsonField]{Limit: cachedValues}
+
+func jsonFields(t reflect.Type) map[string]*jsonField {
+	return fieldsByType.Get(t, func() map[string]*jsonField {
+		fields := map[string]*jsonField{}
 		for _, field := range reflect.VisibleFields(t) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			// An embedded struct with a name of its own, such as metadata, keeps its fields to itself.
 			if outer, _, _ := strings.Cut(t.Field(field.Index[0]).Tag.Get("json"), ","); name != "" && (len(field.Index) == 1 || outer == "") {
-				fields[name] = field
+				fields[name] = &jsonField{field, strings.Contains(options, "omitempty")}
 			}
 		}
 		return fields
