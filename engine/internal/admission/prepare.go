@@ -45,6 +45,9 @@ func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Objec
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
 func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[schema.GroupKind]string) (prepared *api.Object, dropped, errs diag.List) {
+	if o.Defaulted == o.Typed && o.Stored() {
+		return o, nil, nil
+	}
 	typed, errs := canonical(o, customKinds)
 	if len(errs) == 0 && o.ReplicaOf != nil {
 		defaultReplica(typed.(*corev1.Pod), o.ReplicaOf.Typed.(*corev1.Pod))
@@ -52,6 +55,10 @@ func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[sche
 		setDefaults(typed)
 	}
 	if len(errs) == 0 && o.Stored() && typed == o.Typed {
+		// Another scenario may know an untyped object's kind as a workload.
+		if !o.Untyped() {
+			o.Defaulted = typed
+		}
 		return o, nil, nil
 	}
 	prepared = new(*o)
@@ -66,6 +73,19 @@ func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[sche
 	}
 	dropped, found := dropAndValidate(prepared, version)
 	return prepared, dropped, locate(o, found)
+}
+
+// Freeze makes at once the changes that reading a stored object would make to it, so that goroutines can share it.
+func Freeze(o *api.Object) {
+	if !o.Stored() {
+		return
+	}
+	// Its errors are reported when it is prepared for a scenario.
+	_, _ = Prepare(o, nil)
+	if message, ok := o.Typed.(interface{ Size() int }); ok {
+		// A quantity keeps its text when it is first marshalled.
+		message.Size()
+	}
 }
 
 // refusals is what the API server would refuse in an object that has its defaults.

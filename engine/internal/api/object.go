@@ -51,6 +51,8 @@ type Object struct {
 	// ReplicaOf may be set on a stored pod that has a node. It is an earlier one with the same
 	// namespace, labels, annotations, owners and spec, but for spec.nodeName.
 	ReplicaOf *Object
+	// Defaulted is Typed, once that of a stored object has got its defaults in place.
+	Defaulted metav1.Object
 	// Followed marks an object of Flux or Argo CD that was followed to what it deploys. That is
 	// among the manifests, or else listed as Unchecked.
 	Followed bool

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"maps"
+	"slices"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/diag"
@@ -51,6 +52,15 @@ type change struct {
 	notes           []string
 	// unresized is set only for --fewest-nodes with no base.
 	unresized *firstWorld
+}
+
+// clone is a change whose base can shrink by itself.
+func (c *change) clone() *change {
+	other := *c
+	if other.baseErrors = slices.Clip(c.baseErrors); c.before != nil {
+		other.before = new(*c.before)
+	}
+	return &other
 }
 
 func (c *change) changesCluster() bool { return c.before != nil && c.before.cluster != c.after.cluster }

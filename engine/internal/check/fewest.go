@@ -86,7 +86,7 @@ func (c *change) pool(name string) (found *scenario.NodeGroup, errs diag.List) {
 
 // resized is the change on a cluster whose pool has a fixed size.
 func (c *change) resized(pool string, size int) *change {
-	other, cluster := *c, *c.after.cluster
+	other, cluster := c.clone(), *c.after.cluster
 	cluster.Start = slices.Clone(cluster.Start)
 	for i, item := range cluster.Start {
 		if item.Nodes != nil && item.Nodes.Name == pool {
@@ -95,8 +95,6 @@ func (c *change) resized(pool string, size int) *change {
 			cluster.Start[i].Nodes = &g
 		}
 	}
-	if other.after.cluster = &cluster; c.before != nil {
-		other.before = new(*c.before)
-	}
-	return &other
+	other.after.cluster = &cluster
+	return other
 }

@@ -57,11 +57,13 @@ func withChange(ctx context.Context, request Request, options runner.Options, wo
 // runGates runs the gate of each stress, up to the first that does not pass.
 func (c *change) runGates(ctx context.Context, request Request, options runner.Options, strict bool) (all runner.Result) {
 	list, options := replayed(request, options)
-	for i, under := range list {
-		result := c.runGate(ctx, under, options, request.FailOnWarn, strict)
+	run := func(ctx context.Context, c *change, under stress, options runner.Options) runner.Result {
+		return c.runGate(ctx, under, options, request.FailOnWarn, strict)
+	}
+	for i, result := range c.results(ctx, list, options, run) {
 		for _, f := range result.Failures {
 			if f.Counterexample != nil && len(request.Survive) > 1 {
-				f.Counterexample.Replay = under.survive + "@" + f.Counterexample.Replay
+				f.Counterexample.Replay = list[i].survive + "@" + f.Counterexample.Replay
 			}
 		}
 		if i == 0 || result.Status == runner.Error {

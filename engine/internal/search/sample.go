@@ -13,7 +13,9 @@ import (
 func (e *explorer) sample(limit int64) {
 	random := rand.New(rand.NewPCG(uint64(e.work), 0))
 	for !e.stopped(e.limitFor(limit)) {
-		e.try(e.randomPicker(random), e.limitFor(limit))
+		ch := e.randomPicker(random)
+		e.try(ch, e.limitFor(limit))
+		ch.world.State.Discard()
 	}
 }
 
