@@ -168,6 +168,31 @@ func TestProbesSayWhenTheyAreCutShortUnlessTheyDecide(t *testing.T) {
 	}
 }
 
+func TestProbesGiveWayOnlyToALargeScaleUp(t *testing.T) {
+	const gated = "schedulingGates: [{name: example.com/queue}], "
+	for _, c := range []struct {
+		name, queued string
+		most         int
+		options      Options
+		probed       bool
+	}{
+		{name: "a large scale-up", most: 3},
+		{name: "gated pods", queued: gated, most: 3, probed: true},
+		{name: "a pool at its maximum", most: 2, probed: true},
+		{name: "warnings decide", most: 3, options: Options{WarningsDecide: true}, probed: true},
+	} {
+		p := play(t, fmt.Sprintf(`
+nodes: {name: p, count: 2, autoscale: {min: 2, max: %d}}
+pods:
+  - {name: web, replicas: 2, requests: {cpu: 3}}
+  - {name: queued, kind: Job, replicas: 7000, %srequests: {cpu: 9}}
+`, c.most, c.queued), nil, c.options)
+		if notes := p.rules.Notes(); (len(notes) == 0) != c.probed {
+			t.Errorf("%s: the notes are %q", c.name, notes)
+		}
+	}
+}
+
 func BenchmarkBuiltins(b *testing.B) {
 	for _, workloads := range []int{1, 500, 5000} {
 		b.Run(fmt.Sprint(workloads), func(b *testing.B) {

@@ -41,6 +41,7 @@ type output struct {
 	order int
 	// steps is what it has spent.
 	steps int
+	errs  diag.List
 }
 
 func (o *output) query() *query {
@@ -79,6 +80,9 @@ func (p *pass) run(onlyDecisive bool) {
 		p.onEach(input.Kind(kind), outputs)
 	}
 	p.runProbes()
+	for i := range outputs {
+		p.errs = append(p.errs, outputs[i].errs...)
+	}
 	if p.inCluster = slices.Compact(p.inCluster); len(p.inCluster) > 0 {
 		p.note("the cluster holds what is not simulated: " + words.Some(p.inCluster, linesOfDetail))
 	}
@@ -109,7 +113,7 @@ func (p *pass) onCluster(o *output) {
 		reports, err = q.reports(value)
 	}
 	if err != nil {
-		p.errs = append(p.errs, err)
+		o.errs = append(o.errs, err)
 	}
 	for _, r := range reports {
 		p.add(o, r, p.input.Find(r.object), [4]int{o.rule.topic})
@@ -166,7 +170,7 @@ func (p *pass) perform(t task) *input.Probe {
 	}
 	if err != nil {
 		// One error is enough of a rule that would fail for every item.
-		p.errs, t.steps = append(p.errs, err), -1
+		t.errs, t.steps = append(t.errs, err), -1
 		return nil
 	}
 	for _, found := range r.reports {

@@ -33,9 +33,11 @@ func (p *pass) runProbes() {
 	if p.options.OnlyUnderTest {
 		left = checkAllowance
 	}
-	if len(p.probing) > 0 && p.input.ScaleUpCost() > left {
+	// A probe cannot be stopped, and one that needs a new node has the pool grow for all pods that wait.
+	if len(p.probing) > 0 && !p.options.WarningsDecide && p.world.ClusterAutoscaler().ScaleUpWork() > left {
 		left = 0
 	}
+	// They were listed item by item, and get the allowance rule by rule.
 	slices.SortStableFunc(p.probing, func(a, b probingTask) int {
 		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(slices.Index(a.rule.forEach, a.kind), slices.Index(b.rule.forEach, b.kind)))
 	})

@@ -33,5 +33,8 @@ func (l *Loop) Packing() (text string, rearranged bool) {
 		o := l.option(&d, pool, choice.First{}, nil)
 		text += fmt.Sprint(o.shapes, o.pods, o.requested)
 	}
-	return text, d.booting != nil && d.booting.moves != nil
+	if d.booting != nil {
+		_, rearranged = d.booting.placer.(*scheduler.Rearrangement)
+	}
+	return text, rearranged
 }

@@ -47,7 +47,7 @@ func (l *nodeList) add(node cluster.NodeID, free func(cluster.NodeID) cluster.Ro
 }
 
 func (l *nodeList) has(node cluster.NodeID) bool {
-	return node != cluster.NoNode && int(node) < len(l.places) && l.places[node] > 0
+	return int(node) < len(l.places) && l.places[node] > 0
 }
 
 // setFree ignores a node that is not listed.
@@ -65,7 +65,7 @@ func (l *nodeList) close(node cluster.NodeID) { l.setFree(node, cluster.Room{}) 
 // firstFit gives the first node that has the room that a pod needs and that fits accepts, or NoNode.
 func (l *nodeList) firstFit(needs cluster.Room, fits func(cluster.NodeID) bool) cluster.NodeID {
 	leaves := l.leaves()
-	for i := min(1, leaves); i > 0; {
+	for i := 1; i > 0 && leaves > 0; {
 		switch {
 		case !l.mostFree[i].Covers(&needs):
 		case i < leaves:

@@ -20,10 +20,10 @@ type removalSimulator interface {
 // removalMemory is what the simulator of one scan leaves to that of the next.
 type removalMemory struct {
 	moving []cluster.PodID
-	// ranks and arrived are by node.
-	ranks   []float64
+	// arrived is by node.
 	arrived [][]sizedPod
-	// hosts is sorted.
+	// ranks, by node, and the sorted hosts are those of the last scan.
+	ranks []float64
 	hosts []rankedNode
 	list  nodeList
 }
@@ -34,7 +34,7 @@ type rankedNode struct {
 }
 
 // noHost is the rank of a node that takes no pods.
-const noHost = -math.MaxFloat64
+var noHost = math.Inf(-1)
 
 func compareRanks(a, b rankedNode) int {
 	return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.id, b.id))
@@ -77,9 +77,10 @@ func (m *removalMemory) sortHosts(ranks []float64) []cluster.NodeID {
 		}
 	}
 	slices.SortFunc(changed, compareRanks)
-	kept := slices.DeleteFunc(m.hosts, func(n rankedNode) bool { return n.rank != ranks[n.id] })
-	m.ranks, m.hosts = ranks, append(kept, changed...)
-	for k, c := len(kept), len(changed); c > 0; {
+	m.hosts = slices.DeleteFunc(m.hosts, func(n rankedNode) bool { return n.rank != ranks[n.id] })
+	kept := len(m.hosts)
+	m.ranks, m.hosts = ranks, append(m.hosts, changed...)
+	for k, c := kept, len(changed); c > 0; {
 		if k > 0 && compareRanks(m.hosts[k-1], changed[c-1]) > 0 {
 			m.hosts[k+c-1] = m.hosts[k-1]
 			k--

@@ -95,7 +95,7 @@ func (m *clonedRemovals) reschedule(pod cluster.PodID) bool {
 			m.st.PutNode(withDrainTaint(ghost, true))
 		}
 	}
-	return (&binpacker{host: m.host, st: m.st}).placeAmong(&m.hosts, pod) != cluster.NoNode
+	return m.hosts.place(binder{m.host, m.st}, pod) != cluster.NoNode
 }
 
 func withoutNodeName(st *cluster.State, t *cluster.Template) *cluster.Template {

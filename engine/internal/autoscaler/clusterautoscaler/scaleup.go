@@ -88,7 +88,8 @@ type demand struct {
 	nextChange time.Duration
 }
 
-func (l *Loop) demand(why *autoscaler.Explanation) demand {
+// waitingPods is the demand if no node is booting.
+func (l *Loop) waitingPods(why *autoscaler.Explanation) demand {
 	st := l.host.State()
 	d := demand{nextChange: cluster.Never}
 	var expendable, delayed int
@@ -112,12 +113,26 @@ func (l *Loop) demand(why *autoscaler.Explanation) demand {
 	if delayed > 0 {
 		why.Addf("no pool grows for %s before %s, by the annotation pod-scale-up-delay", autoscaler.Count(delayed, "pending pod"), autoscaler.Span(d.nextChange))
 	}
+	return d
+}
+
+// ScaleUpWork is about what the next scan would cost to find nodes for the pods that are pending now.
+func (l *Loop) ScaleUpWork() int {
+	if !slices.ContainsFunc(l.pools, func(pool *Pool) bool { return l.nodeCounts(l.host.State(), pool).size < pool.Max }) {
+		return 0
+	}
+	return 2 * packWork * len(l.waitingPods(nil).pods)
+}
+
+// demand needs a why if the options for it are to have one.
+func (l *Loop) demand(why *autoscaler.Explanation) demand {
+	st, d := l.host.State(), l.waitingPods(why)
 	l.work += packWork * int64(len(d.pods))
 	if len(d.pods) > 0 && len(l.booting) > 0 {
 		d.pods = sortedByRank(st, d.pods, func(t *cluster.Template) float64 { return float64(t.Priority) })
 		d.booting = newBinpacker(l.host, d.pods, why != nil)
 		for _, n := range l.booting {
-			d.booting.added.add(d.booting.start(n.pool, n.shape), d.booting.free)
+			d.booting.added.add(d.booting.start(n.pool, n.shape), d.booting.placer.Free)
 		}
 		d.pods = slices.DeleteFunc(d.pods, func(id cluster.PodID) bool { return d.booting.place(id) != cluster.NoNode })
 	}
@@ -244,9 +259,11 @@ func (l *Loop) option(d *demand, pool *Pool, ch choice.Chooser, why *autoscaler.
 		if t == unfit {
 			continue
 		}
-		if node := pack.place(id); pack.old.has(node) {
+		node := pack.place(id)
+		if node != cluster.NoNode && pack.old.has(node) {
 			continue
-		} else if node == cluster.NoNode {
+		}
+		if node == cluster.NoNode {
 			shape := -1
 			if len(o.shapes) < room {
 				shape = pack.placeOnNew(id, pool, emptiestFirst(preference, byShape), why)

@@ -75,7 +75,7 @@ func (w *workload) unmatchedSelectors() (all []unmatchedSelector) {
 		within := func(namespace string) bool {
 			return t.NamespaceSelector != nil || slices.Contains(namespaces, namespace)
 		}
-		if within(w.Namespace) && selector.Matches(w.summed().admitted.Labels) {
+		if within(w.Namespace) && selector.Matches(labels.Set(w.summed().labels)) {
 			continue
 		}
 		if s.unmatched == nil {

@@ -17,8 +17,6 @@ import (
 const (
 	costPerNode    = 10
 	costPerReplica = 20
-	// costPerPendingPod is that of one scan of an autoscaler, which packs them all.
-	costPerPendingPod = 60
 )
 
 // Probe is a what-if question. Its answer is undefined in the input until it has run.
@@ -98,16 +96,6 @@ func ask[M member](p *probes, probe **Probe, plan func(M) *Probe) *outcome {
 
 func (s *Step) probeCost(replicas int) int {
 	return s.st.PodCount() + costPerNode*s.st.NodeCount() + costPerReplica*replicas
-}
-
-// ScaleUpCost is the least that autoscalers add to a probe which needs a new node.
-func (s *Step) ScaleUpCost() (cost int) {
-	if s.program.AddsNodes {
-		for range s.st.PendingPods() {
-			cost += costPerPendingPod
-		}
-	}
-	return cost
 }
 
 // evictionProbe tries one pod: one that its own node would no longer take, if there is any.

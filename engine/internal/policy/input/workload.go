@@ -26,8 +26,9 @@ type workload struct {
 }
 
 type podSummary struct {
-	// admitted is the template of one of the pods.
-	admitted      *cluster.Template
+	// admitted is one of the pods. labels are its own, and those that binding has added.
+	admitted      *corev1.Pod
+	labels        map[string]string
 	pods, running int
 	// onlyNode and onlyZone are set if every running pod is there.
 	onlyNode, onlyZone string
@@ -44,7 +45,7 @@ var workloadTable = withIdentity(
 		"scalable":         define(func(w *workload) bool { return w.Traits().Scalable }),
 		"spec":             define((*workload).written),
 		"spec_path":        define((*workload).specPath),
-		"pod":              define(func(w *workload) *corev1.Pod { return w.summed().admitted.LabelledPod() }),
+		"pod":              define((*workload).labelledPod),
 		"replicas":         define(func(w *workload) int { return int(w.Replicas) }),
 		"written_replicas": define((*workload).writtenReplicas),
 		"max_jobs":         optional((*workload).maxJobs),
@@ -97,7 +98,13 @@ func (w *workload) subject(func(...string) bool) Subject { return workloadSubjec
 
 func (w *workload) written() *corev1.PodSpec { return &w.PodTemplate.Spec }
 
-func (w *workload) admitted() *corev1.Pod { return w.summed().admitted.Pod }
+func (w *workload) admitted() *corev1.Pod { return w.summed().admitted }
+
+func (w *workload) labelledPod() *corev1.Pod {
+	pod := *w.admitted()
+	pod.Labels = w.summed().labels
+	return &pod
+}
 
 func (w *workload) summed() *podSummary {
 	if w.summary != nil {
@@ -119,10 +126,10 @@ func (w *workload) summed() *podSummary {
 		}
 	}
 	if sample != nil {
-		w.summary.admitted = sample.Template
+		w.summary.admitted, w.summary.labels = sample.Template.Pod, sample.Template.Labels
 	} else {
-		pod := w.admit()
-		w.summary.admitted = &cluster.Template{Pod: pod, Labels: pod.Labels}
+		w.summary.admitted = w.admit()
+		w.summary.labels = w.summary.admitted.Labels
 	}
 	return w.summary
 }
