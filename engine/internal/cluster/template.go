@@ -100,8 +100,8 @@ type boundKey struct {
 // shared is what related states have in common. It only grows.
 type shared struct {
 	templates []*Template
-	// boundFrom is by ID: the templates that binding has made of that one.
-	boundFrom [][]*Template
+	// boundFrom is by ID: the IDs of the templates that binding has made of that one.
+	boundFrom [][]int32
 	byContent map[xxh3.Uint128]*Template
 	// byNamespace and byLabel have only unbound templates.
 	byNamespace map[string][]*Template
@@ -142,7 +142,7 @@ func (s *shared) add(t *Template) *Template {
 		s.byClaim[k] = append(s.byClaim[k], t)
 	}
 	if t.Unbound != t {
-		s.boundFrom[t.Unbound.ID] = append(s.boundFrom[t.Unbound.ID], t)
+		s.boundFrom[t.Unbound.ID] = append(s.boundFrom[t.Unbound.ID], t.ID)
 		return t
 	}
 	s.byNamespace[t.Namespace] = append(s.byNamespace[t.Namespace], t)
@@ -253,6 +253,9 @@ func readsBoundLabel(r labels.Requirement) bool {
 // Templates lists, by ID, every template that this or a related state has used. The list only grows.
 func (s *State) Templates() []*Template { return s.shared.templates }
 
+// BoundFrom lists the IDs of the templates that binding has made of the one with that ID.
+func (s *State) BoundFrom(template int32) []int32 { return s.shared.boundFrom[template] }
+
 // Matching yields the templates in a namespace whose labels match. Some may have no pods.
 func (s *State) Matching(namespace string, selector labels.Selector) iter.Seq[*Template] {
 	return func(yield func(*Template) bool) {
@@ -275,8 +278,8 @@ func (s *State) Matching(namespace string, selector labels.Selector) iter.Seq[*T
 			if matches && !yield(t) {
 				return
 			}
-			for _, bound := range s.shared.boundFrom[t.ID] {
-				if (readsBound && selector.Matches(bound.Labels) || !readsBound && matches) && !yield(bound) {
+			for _, id := range s.BoundFrom(t.ID) {
+				if bound := s.shared.templates[id]; (readsBound && selector.Matches(bound.Labels) || !readsBound && matches) && !yield(bound) {
 					return
 				}
 			}

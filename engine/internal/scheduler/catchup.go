@@ -145,7 +145,7 @@ func (f *framework) recount(moved *Rearrangement) {
 	for _, r := range f.related {
 		f.countPodsWith(r.template.ID, r.contributions, moved)
 		if !f.readsBoundLabels {
-			for _, bound := range f.s.templates.bound[r.template.ID] {
+			for _, bound := range f.s.st.BoundFrom(r.template.ID) {
 				f.countPodsWith(bound, r.contributions, moved)
 			}
 		}

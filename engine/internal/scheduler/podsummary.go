@@ -73,7 +73,7 @@ func (s *Scheduler) podsOf(unbound int32) []cluster.PodID {
 			}
 		}
 		add(unbound)
-		for _, bound := range s.templates.bound[unbound] {
+		for _, bound := range s.st.BoundFrom(unbound) {
 			add(bound)
 		}
 	}

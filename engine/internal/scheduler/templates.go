@@ -11,8 +11,6 @@ import (
 // templateTable holds what follows from the templates alone.
 type templateTable struct {
 	all, unbound []*cluster.Template
-	// bound is by the ID of an unbound template: the IDs of those that binding has made of it.
-	bound [][]int32
 	// priorities has each that occurs, lowest first.
 	priorities []int32
 	indexes    []templateIndex
@@ -36,12 +34,10 @@ func (x *templateTable) follow(st *cluster.State) {
 	if x.all = st.Templates(); len(x.all) == known {
 		return
 	}
-	x.bound, x.representatives = extended(x.bound, len(x.all)), extended(x.representatives, len(x.all))
+	x.representatives = extended(x.representatives, len(x.all))
 	for _, t := range x.all[known:] {
 		if t.Unbound == t {
 			x.unbound = append(x.unbound, t)
-		} else {
-			x.bound[t.Unbound.ID] = append(x.bound[t.Unbound.ID], t.ID)
 		}
 		if i, known := slices.BinarySearch(x.priorities, t.Priority); !known {
 			x.priorities = slices.Insert(x.priorities, i, t.Priority)

@@ -28,7 +28,7 @@ func newRepeats() *repeats {
 	return &repeats{values: map[string]reflect.Value{}, pods: map[string]*api.Object{}}
 }
 
-// fillShared is fillCollection, unless an earlier object had the same value.
+// fillShared is fillCollection, unless an earlier object of a snapshot, or field of a short form, had the same value.
 func (f *filler) fillShared(v reflect.Value, n *document.Node, strict strictness) {
 	r, kind := f.repeats, slices.Index(sharedTypes, v.Type())
 	if f.shortForm && kind >= 0 && len(n.Items) > 0 {
