@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,6 +42,20 @@ func TemplateDigest(t *corev1.PodTemplateSpec) uint64 {
 		return digest
 	}
 	return hash(fmt.Append(nil, seal, content))
+}
+
+// SameTemplate is a quick way to tell that two templates have one digest. It may miss that they do.
+func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
+	return hasLabelsOf(a, b) && hasLabelsOf(b, a) && maps.Equal(a.Annotations, b.Annotations) && reflect.DeepEqual(&a.Spec, &b.Spec)
+}
+
+func hasLabelsOf(a, b *corev1.PodTemplateSpec) bool {
+	for key, want := range b.Labels {
+		if got, has := a.Labels[key]; (!has || got != want) && !slices.Contains(generatedLabels, key) {
+			return false
+		}
+	}
+	return true
 }
 
 // Seal makes a stripped template stand for the original, as far as TemplateDigest goes.

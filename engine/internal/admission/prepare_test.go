@@ -98,6 +98,26 @@ func TestTemplateDigest(t *testing.T) {
 	}
 }
 
+func TestSameTemplateAgreesWithTheDigest(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(*corev1.PodTemplateSpec)
+		want   bool
+	}{
+		"nothing":         {func(*corev1.PodTemplateSpec) {}, true},
+		"generated label": {func(p *corev1.PodTemplateSpec) { p.Labels[appsv1.DefaultDeploymentUniqueLabelKey] = "abc" }, true},
+		"empty label":     {func(p *corev1.PodTemplateSpec) { p.Labels["more"] = "" }, false},
+		"label's value":   {func(p *corev1.PodTemplateSpec) { p.Labels["app"] += "2" }, false},
+		"annotation":      {func(p *corev1.PodTemplateSpec) { p.Annotations = map[string]string{RestartedAt: "noon"} }, false},
+		"image":           {func(p *corev1.PodTemplateSpec) { p.Spec.Containers[0].Image += "2" }, false},
+	} {
+		a, b := templateOf(t, ""), templateOf(t, "").DeepCopy()
+		test.change(b)
+		if got := [3]bool{SameTemplate(a, b), SameTemplate(b, a), TemplateDigest(a) == TemplateDigest(b)}; got != [3]bool{test.want, test.want, test.want} {
+			t.Errorf("%s: got %v, want %v", name, got, test.want)
+		}
+	}
+}
+
 func TestApplyKeepsARestartAndABinding(t *testing.T) {
 	written := prepare(t, workload("Deployment", "", ""))
 	live := prepare(t, workload("Deployment", "", ""))

@@ -51,6 +51,7 @@ type shared struct {
 	sidecars    map[api.Key]*Sidecars
 	series      map[series]int
 	specs       map[*api.Object]*cluster.WorkloadSpec
+	lastSpec    *cluster.WorkloadSpec
 	derived     map[Derivation]*cluster.WorkloadSpec
 	admitted    map[admissionKey]admitted
 	work        int64
@@ -58,15 +59,22 @@ type shared struct {
 
 // New makes a Manager for an empty cluster. Generated names keep clear of the declared objects.
 func New(host loop.Host, mutations []admission.Mutation, declared []*api.Object, controllers ...Controller) *Manager {
+	// Most workloads that no cluster has stored yet get one entry in each map.
+	arriving := 0
+	for _, o := range declared {
+		if KindOf(o) != "" && !o.Stored() {
+			arriving++
+		}
+	}
 	s := &shared{
 		controllers: controllers,
 		mutations:   mutations,
 		reserved:    reservedNames(declared),
 		sidecars:    map[api.Key]*Sidecars{},
-		series:      map[series]int{},
-		specs:       map[*api.Object]*cluster.WorkloadSpec{},
-		derived:     map[Derivation]*cluster.WorkloadSpec{},
-		admitted:    map[admissionKey]admitted{},
+		series:      make(map[series]int, arriving),
+		specs:       make(map[*api.Object]*cluster.WorkloadSpec, arriving),
+		derived:     make(map[Derivation]*cluster.WorkloadSpec, arriving),
+		admitted:    make(map[admissionKey]admitted, arriving),
 	}
 	for _, c := range controllers {
 		s.kinds = append(s.kinds, c.Kind())

@@ -50,7 +50,8 @@ func WrittenReplicas(o *api.Object) *int32 {
 	}
 }
 
-func newSpec(o *api.Object) *cluster.WorkloadSpec {
+// newSpec takes the spec that was made last, or nil. In a snapshot, a ReplicaSet follows its Deployment.
+func newSpec(o *api.Object, last *cluster.WorkloadSpec) *cluster.WorkloadSpec {
 	spec := &cluster.WorkloadSpec{Object: o, ControllerKind: KindOf(o)}
 	controls := func(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32) {
 		spec.Selector, spec.PodTemplate, spec.MinReady = cluster.ParseSelector(selector), template, time.Duration(minReady)*time.Second
@@ -78,7 +79,11 @@ func newSpec(o *api.Object) *cluster.WorkloadSpec {
 	case *batchv1.CronJob:
 		spec.PodTemplate = &typed.Spec.JobTemplate.Spec.Template
 	}
-	spec.Revision = cluster.Revision(admission.TemplateDigest(spec.PodTemplate))
+	if last != nil && last.ControllerKind != cluster.BarePod && admission.SameTemplate(last.PodTemplate, spec.PodTemplate) {
+		spec.Revision = last.Revision
+	} else {
+		spec.Revision = cluster.Revision(admission.TemplateDigest(spec.PodTemplate))
+	}
 	return spec
 }
 
@@ -86,8 +91,8 @@ func newSpec(o *api.Object) *cluster.WorkloadSpec {
 func (m *Manager) SpecOf(o *api.Object) *cluster.WorkloadSpec {
 	spec, known := m.shared.specs[o]
 	if !known {
-		spec = newSpec(o)
-		m.shared.specs[o] = spec
+		spec = newSpec(o, m.shared.lastSpec)
+		m.shared.specs[o], m.shared.lastSpec = spec, spec
 	}
 	return spec
 }
