@@ -100,8 +100,13 @@ func objectsOf(sc *scenario.Scenario) []*api.Object { return scenario.Objects(sc
 // inCluster has the objects of the side's cluster that its manifests have too.
 func (s side) inCluster() map[api.Key]*api.Object {
 	declared, found := byKey(objectsOf(s.manifests)), map[api.Key]*api.Object{}
+	// Most of a snapshot is of other kinds, and a kind is much quicker to look up than a key.
+	kinds := map[string]bool{}
+	for key := range declared {
+		kinds[key.Kind] = true
+	}
 	for _, item := range s.cluster.Start {
-		if o := item.Object; o != nil && declared[o.Key] != nil {
+		if o := item.Object; o != nil && kinds[o.Kind] && declared[o.Key] != nil {
 			found[o.Key] = o
 		}
 	}

@@ -32,11 +32,13 @@ func (p *JSONParser) Parse(text []byte, pos diag.Pos) (*Node, *diag.Error) {
 }
 
 // parseJSON parses values that follow one another, as several calls of kubectl write them.
+// The list lasts until the next call.
 func (p *pieceParser) parseJSON(from piece) (docs []Document, err *diag.Error) {
 	j := jsonParser{
 		text: unsafe.String(unsafe.SliceData(from.text), len(from.text)), // a copy would double a dump's memory
 		file: p.fileOf(from), line: int32(from.pos.Line), lineStart: 1 - from.pos.Column, treeMemory: &p.memory,
 	}
+	docs = p.docs[:0]
 	for j.peek(); j.next < len(j.text); j.peek() {
 		start := j.next
 		doc := j.value(0)
@@ -48,6 +50,7 @@ func (p *pieceParser) parseJSON(from piece) (docs []Document, err *diag.Error) {
 		}
 		docs = append(docs, Document{doc, from.text[start:j.next:j.next], from.list})
 	}
+	p.docs = docs
 	return docs, nil
 }
 

@@ -140,6 +140,7 @@ type pieceParser struct {
 	copied int
 	memory treeMemory
 	file   *string
+	docs   []Document
 }
 
 // fileOf is the name that all values of a stream point to.

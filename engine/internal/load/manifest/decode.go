@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"reflect"
+	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,7 +52,7 @@ func (d *decoder) decode(doc document.Document, o Options, shortForm bool) (*api
 		return nil, diag.List{err}
 	}
 	object := &api.Object{
-		Key:     api.Key{Group: gvk.Group, Kind: gvk.Kind, Name: doc.Get("metadata", "name").Str()},
+		Key:     api.Key{Group: intern(gvk.Group), Kind: intern(gvk.Kind), Name: doc.Get("metadata", "name").Str()},
 		Version: gvk.Version, Pos: doc.Pos(), Live: o.Live, Raw: doc.Raw, Source: writtenTree{doc.Node},
 	}
 	doc.DropRepeats(func(_, _ *document.Node) { object.Raw = nil })
@@ -124,8 +125,12 @@ func completeKey(o *api.Object, namespace string) {
 	default:
 		o.Namespace = metav1.NamespaceDefault
 	}
+	o.Namespace = intern(o.Namespace)
 	o.Typed.SetNamespace(o.Namespace)
 }
+
+// intern is for the parts that many keys have in common. As slices of a large file, each would miss the processor's cache.
+func intern(text string) string { return unique.Make(text).Value() }
 
 func identify(n *document.Node, live bool) (schema.GroupVersionKind, *diag.Error) {
 	var none schema.GroupVersionKind

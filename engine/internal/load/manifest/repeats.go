@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -17,15 +18,15 @@ var (
 )
 
 // repeats lets the objects of a snapshot share what they have in common, which is most of their size.
-// Values are known by their JSON.
+// Values are known by the hash of their JSON.
 type repeats struct {
-	values map[string]reflect.Value
-	pods   map[string]*api.Object
+	values map[xxh3.Uint128]reflect.Value
+	pods   map[xxh3.Uint128]*api.Object
 	key    []byte
 }
 
 func newRepeats() *repeats {
-	return &repeats{values: map[string]reflect.Value{}, pods: map[string]*api.Object{}}
+	return &repeats{values: map[xxh3.Uint128]reflect.Value{}, pods: map[xxh3.Uint128]*api.Object{}}
 }
 
 // fillShared is fillCollection, unless an earlier object of a snapshot, or field of a short form, had the same value.
@@ -41,10 +42,11 @@ func (f *filler) fillShared(v reflect.Value, n *document.Node, strict strictness
 		return
 	}
 	r.key = n.AppendJSON(append(r.key[:0], byte(kind)))
-	if known, found := r.values[string(r.key)]; found {
+	key := xxh3.Hash128(r.key)
+	if known, found := r.values[key]; found {
 		v.Set(known)
 	} else if f.fillCollection(v, n, strict); len(f.errs) == 0 {
-		r.values[string(r.key)] = reflect.ValueOf(v.Interface())
+		r.values[key] = reflect.ValueOf(v.Interface())
 	}
 }
 
@@ -83,14 +85,14 @@ func (f *filler) fillStoredPod(o *api.Object, n *document.Node, strict strictnes
 	inMetadata := func(field *document.Node) bool { return slices.Contains(replicaMetadata, field.Key) }
 	inSpec := func(field *document.Node) bool { return field.Key != "nodeName" }
 	r.key = appendFields(appendFields(append(r.key[:0], byte(strict)), metadata, inMetadata), spec, inSpec)
-	if o.ReplicaOf = r.pods[string(r.key)]; o.ReplicaOf != nil {
+	key := xxh3.Hash128(r.key)
+	if o.ReplicaOf = r.pods[key]; o.ReplicaOf != nil {
 		first := o.ReplicaOf.Typed.(*corev1.Pod)
 		pod.Namespace, pod.Labels, pod.Annotations, pod.OwnerReferences, pod.Spec = first.Namespace, first.Labels, first.Annotations, first.OwnerReferences, first.Spec
 		metadata.Items, spec.Items = slices.DeleteFunc(metadata.Items, inMetadata), slices.DeleteFunc(spec.Items, inSpec)
 		f.fill(reflect.ValueOf(pod).Elem(), n, strict)
 		return
 	}
-	key := string(r.key)
 	if f.fill(reflect.ValueOf(pod).Elem(), n, strict); len(f.errs) == 0 {
 		r.pods[key] = o
 	}

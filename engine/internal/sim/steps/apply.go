@@ -93,8 +93,8 @@ func (a *Apply) prepare(c *compiler) action {
 // tasks orders the items as the format says: nodes and other objects, a snapshot's pods and
 // DaemonSets at once, then the other workloads one by one.
 func (a *Apply) tasks() []sim.Task {
-	var setting []scenario.Item
-	var claims, live, daemons, later, operated []*api.Object
+	setting, live := make([]scenario.Item, 0, len(a.Items)), make([]*api.Object, 0, len(a.Items))
+	var claims, daemons, later, operated []*api.Object
 	for _, item := range a.Items {
 		o := item.Object
 		switch {
