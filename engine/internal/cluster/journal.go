@@ -62,10 +62,10 @@ func (s *State) podChange(kind ChangeKind, id PodID) Change {
 	return Change{Kind: kind, Terminating: p.Terminating, WasRunning: p.Running(), Pod: id, Node: p.Node, Owner: p.Owner, WasOwner: p.Owner, Name: p.Name, Template: p.Template}
 }
 
-func (s *State) record(c Change) { s.Journal = appendDoubling(s.Journal, c) }
+func (s *State) record(c Change) { s.Journal = AppendDoubling(s.Journal, c) }
 
-// appendDoubling copies a long list less often than append, which grows it by a quarter at a time.
-func appendDoubling[T any](list []T, item T) []T {
+// AppendDoubling copies a long list less often than append, which grows it by a quarter at a time.
+func AppendDoubling[T any](list []T, item T) []T {
 	if len(list) == cap(list) {
 		list = slices.Grow(list, len(list))
 	}

@@ -118,7 +118,7 @@ func (s *State) AddPod(pod Pod) PodID {
 		id, s.freePods = s.freePods[last], s.freePods[:last]
 		s.Pods[id] = pod
 	} else {
-		s.Pods = appendDoubling(s.Pods, pod)
+		s.Pods = AppendDoubling(s.Pods, pod)
 	}
 	for l := range lists {
 		s.link(l, id)

@@ -136,7 +136,7 @@ func (s *shared) nextVersion() int64 {
 
 func (s *shared) add(t *Template) *Template {
 	t.ID = int32(len(s.templates))
-	s.templates, s.boundFrom = appendDoubling(s.templates, t), appendDoubling(s.boundFrom, nil)
+	s.templates, s.boundFrom = AppendDoubling(s.templates, t), AppendDoubling(s.boundFrom, nil)
 	for claim := range t.claims() {
 		k := claimKey{t.Namespace, claim}
 		s.byClaim[k] = append(s.byClaim[k], t)

@@ -121,7 +121,7 @@ func (s *State) PutWorkload(spec *WorkloadSpec, parent WorkloadID) WorkloadID {
 	if !known {
 		id = WorkloadID(len(s.Workloads))
 		s.workloadByKey.add(spec.Key, id)
-		s.Workloads = appendDoubling(s.Workloads, Workload{Gone: true, first: NoPod})
+		s.Workloads = AppendDoubling(s.Workloads, Workload{Gone: true, first: NoPod})
 	}
 	w := &s.Workloads[id]
 	if w.Gone {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 	"github.com/schedtest/sched-test/engine/internal/diag"
 	"github.com/schedtest/sched-test/engine/internal/policy/input"
 	"github.com/schedtest/sched-test/engine/internal/sim"
@@ -227,7 +228,7 @@ func (p *pass) add(o *output, r report, about input.Subject, rank [4]int) {
 	if code.description != "" && !v.Builtin {
 		v.Why = append(v.Why, code.description)
 	}
-	p.found = append(p.found, rankedViolation{&v, [5]int(append(rank[:], o.order))})
+	p.found = cluster.AppendDoubling(p.found, rankedViolation{&v, [5]int(append(rank[:], o.order))})
 }
 
 // nameUnsimulated adds the cause for a NodePool or a node class that is simulated in part, since every verdict rests on their nodes.

@@ -44,8 +44,8 @@ type restorer struct {
 // Snapshot takes the workloads and pods of `cluster`. It sets up the pods that are Shown and all
 // that owns them.
 func Snapshot(m *controller.Manager, live []*api.Object) {
-	r := restorer{Manager: m, workloads: map[api.Key]*api.Object{}, templates: map[*api.Object]*cluster.Template{}}
-	var owned []*api.Object
+	r := restorer{Manager: m}
+	var workloads, owned []*api.Object
 	pods := make([]*api.Object, 0, len(live))
 	for _, o := range live {
 		switch {
@@ -53,10 +53,14 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 			pods = append(pods, o)
 			r.epoch = slices.MaxFunc([]time.Time{r.epoch, o.Typed.GetCreationTimestamp().Time, started(o.Typed.(*corev1.Pod))}, time.Time.Compare)
 		case !controller.KindOf(o).Traits().Bare:
-			if r.workloads[o.Key] = o; metav1.GetControllerOfNoCopy(o.Typed) != nil {
+			if workloads = append(workloads, o); metav1.GetControllerOfNoCopy(o.Typed) != nil {
 				owned = append(owned, o)
 			}
 		}
+	}
+	r.workloads, r.templates = make(map[api.Key]*api.Object, len(workloads)), make(map[*api.Object]*cluster.Template, len(owned))
+	for _, o := range workloads {
+		r.workloads[o.Key] = o
 	}
 	m.State.Reserve(len(r.workloads), len(pods))
 	slices.SortStableFunc(owned, func(a, b *api.Object) int {

@@ -1,5 +1,7 @@
 package input
 
+import "github.com/schedtest/sched-test/engine/internal/cluster"
+
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -51,7 +53,9 @@ func (s *Step) Items(kind Kind) []Item {
 			(*Step).listScheduler, (*Step).listWorkloads, (*Step).listClaims, (*Step).listHPAs,
 			(*Step).listVPAs, (*Step).listBudgets, (*Step).listNodes, (*Step).listResources,
 		}[kind]
-		list(s, func(m member, live bool) { s.items[kind] = append(s.items[kind], Item{step: s, member: m, Live: live}) })
+		list(s, func(m member, live bool) {
+			s.items[kind] = cluster.AppendDoubling(s.items[kind], Item{step: s, member: m, Live: live})
+		})
 	}
 	return s.items[kind]
 }

@@ -93,7 +93,8 @@ func (a *Apply) prepare(c *compiler) action {
 // tasks orders the items as the format says: nodes and other objects, a snapshot's pods and
 // DaemonSets at once, then the other workloads one by one.
 func (a *Apply) tasks() []sim.Task {
-	setting, live := make([]scenario.Item, 0, len(a.Items)), make([]*api.Object, 0, len(a.Items))
+	var setting []scenario.Item
+	live := make([]*api.Object, 0, len(a.Items))
 	var claims, daemons, later, operated []*api.Object
 	for _, item := range a.Items {
 		o := item.Object
@@ -105,7 +106,7 @@ func (a *Apply) tasks() []sim.Task {
 		case o != nil && o.GroupKind() == cluster.Claims:
 			claims = append(claims, o)
 		case o == nil || controller.KindOf(o) == "":
-			setting = append(setting, item)
+			setting = cluster.AppendDoubling(setting, item)
 		case restore.Shown(o):
 			live = append(live, o)
 		default:
