@@ -38,14 +38,6 @@ func defaultPod(pod *corev1.Pod) {
 	}
 }
 
-// defaultReplica shares the defaults of a stored pod that has the same spec, but for its node.
-func defaultReplica(pod, first *corev1.Pod) {
-	defaultPod(first)
-	node := pod.Spec.NodeName
-	pod.Spec = first.Spec
-	pod.Spec.NodeName = node
-}
-
 // defaultPodSpec covers every field, not just those of scheduling: a manifest has to come out
 // equal to the object that a server made of it, or it would seem to roll.
 func defaultPodSpec(spec *corev1.PodSpec) {

@@ -45,19 +45,17 @@ func Prepare(o *api.Object, customKinds map[schema.GroupKind]string) (*api.Objec
 // Custom workloads and ReplicationControllers get the Typed of the kind that they act as, and an HPA
 // that of version 2. An omitted spec.replicas stays nil, since an update then keeps the live count.
 func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[schema.GroupKind]string) (prepared *api.Object, dropped, errs diag.List) {
-	if o.Defaulted == o.Typed && o.Stored() {
+	if o.FirstReplica().Defaulted == o.Typed && o.Stored() {
 		return o, nil, nil
 	}
 	typed, errs := canonical(o, customKinds)
-	if len(errs) == 0 && o.ReplicaOf != nil {
-		defaultReplica(typed.(*corev1.Pod), o.ReplicaOf.Typed.(*corev1.Pod))
-	} else if len(errs) == 0 {
+	if len(errs) == 0 {
 		setDefaults(typed)
 	}
 	if len(errs) == 0 && o.Stored() && typed == o.Typed {
 		// Another scenario may know an untyped object's kind as a workload.
 		if !o.Untyped() {
-			o.Defaulted = typed
+			o.FirstReplica().Defaulted = typed
 		}
 		return o, nil, nil
 	}

@@ -48,9 +48,9 @@ type Object struct {
 	Source Source
 	// Origin is nil for what kubectl applies.
 	Origin *Origin
-	// ReplicaOf may be set on a stored pod that has a node. It is an earlier one with the same
-	// namespace, labels, annotations, owners and spec, but for spec.nodeName.
-	ReplicaOf *Object
+	// Replica may be set on a stored pod that has a node. Typed is then that of an earlier pod, so
+	// read the name from Key, and the node and times from Placement.
+	Replica *Replica
 	// Defaulted is Typed, once that of a stored object has got its defaults in place.
 	Defaulted metav1.Object
 	// Followed marks an object of Flux or Argo CD that was followed to what it deploys. That is
@@ -89,7 +89,7 @@ func (o *Object) Controller() (Key, bool) {
 // With is a copy of the object with another Typed, and that one's name. It has no Raw.
 func (o *Object) With(typed metav1.Object) *Object {
 	changed := *o
-	changed.Name, changed.Typed, changed.Raw = typed.GetName(), typed, nil
+	changed.Name, changed.Typed, changed.Raw, changed.Replica = typed.GetName(), typed, nil, nil
 	return &changed
 }
 

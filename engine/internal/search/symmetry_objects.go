@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -67,7 +66,7 @@ func (s *symmetry) readObject(o *api.Object) {
 		}
 		// It shows its zone among its labels, and keeps that if it is made again.
 		s.zones.all = true
-		if first := cmp.Or(o.ReplicaOf, o); !s.readReplicas[first] && !slices.ContainsFunc(typed.OwnerReferences, isDaemonSet) {
+		if first := o.FirstReplica(); !s.readReplicas[first] && !slices.ContainsFunc(typed.OwnerReferences, isDaemonSet) {
 			s.readReplicas[first] = true
 			s.readSteering(&corev1.PodSpec{Affinity: typed.Spec.Affinity, NodeSelector: typed.Spec.NodeSelector})
 		}

@@ -19,32 +19,32 @@ import (
 )
 
 func (r *restorer) pod(o *api.Object) {
-	shown := o.Typed.(*corev1.Pod)
-	node := r.State.NodeNamed(shown.Spec.NodeName)
+	shown, at := o.Typed.(*corev1.Pod), o.Placement()
+	node := r.State.NodeNamed(at.NodeName)
 	failed := node != cluster.NoNode && r.State.Nodes[node].Failed
 	if shown.Status.Phase == corev1.PodSucceeded || shown.Status.Phase == corev1.PodFailed || shown.DeletionTimestamp != nil && !failed {
 		return
 	}
 	owner := r.owner(o)
 	if owner == cluster.NoWorkload {
-		bare := *o
-		bare.Typed = replicaOf(shown)
-		bare.Typed.(*corev1.Pod).Name, bare.Typed.(*corev1.Pod).Spec.NodeName = shown.Name, shown.Spec.NodeName
+		bare, own := *o, replicaOf(shown)
+		own.Name, own.Spec.NodeName = o.Name, at.NodeName
+		bare.Typed, bare.Replica = own, nil
 		owner = r.Register(&bare, nil, cluster.NoWorkload)
 		w := &r.State.Workloads[owner]
 		w.Status.Done = w.Controller == ""
 	}
-	if node == cluster.NoNode && shown.Spec.NodeName != "" {
-		r.Host.Eventf("dropped %s/%s: its node %s is not in the cluster", o.Namespace, o.Name, shown.Spec.NodeName)
+	if node == cluster.NoNode && at.NodeName != "" {
+		r.Host.Eventf("dropped %s/%s: its node %s is not in the cluster", o.Namespace, o.Name, at.NodeName)
 		if w := &r.State.Workloads[owner]; w.Traits().Bare {
-			w.Refusal = controller.NoSuchNode(shown.Spec.NodeName)
+			w.Refusal = controller.NoSuchNode(at.NodeName)
 		}
 		return
 	}
 	w := &r.State.Workloads[owner]
 	pinned := cluster.NoNode
 	if w.OwnerTraits().PerNode {
-		pinned = r.State.NodeNamed(cmp.Or(shown.Spec.NodeName, pinnedName(shown)))
+		pinned = r.State.NodeNamed(cmp.Or(at.NodeName, pinnedName(shown)))
 	}
 	pod := r.State.NewPod(o.Name, r.template(o), owner)
 	pod.Origin, pod.Node, pod.Pinned, pod.Revision = o, node, pinned, shownRevision(w, shown)
@@ -52,7 +52,7 @@ func (r *restorer) pod(o *api.Object) {
 		ordinal, _ := strconv.ParseInt(strings.TrimPrefix(o.Name, w.Name+"-"), 10, 32)
 		pod.Ordinal = int32(ordinal)
 	}
-	pod.Created, pod.Started = r.instant(shown.CreationTimestamp.Time), r.instant(started(shown))
+	pod.Created, pod.Started = r.instant(at.Created), r.instant(at.Started)
 	pod.Ready, pod.ReadySince = !failed, pod.Started
 	for _, c := range shown.Status.Conditions {
 		if c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue {
@@ -66,7 +66,7 @@ func (r *restorer) pod(o *api.Object) {
 
 // template is worked out once for the pods that are known to be replicas.
 func (r *restorer) template(o *api.Object) *cluster.Template {
-	first := cmp.Or(o.ReplicaOf, o)
+	first := o.FirstReplica()
 	t := r.templates[first]
 	if t == nil {
 		t = r.State.Intern(admission.AdmitExisting(r.State, replicaOf(o.Typed.(*corev1.Pod))))

@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/api"
@@ -51,7 +50,8 @@ func Snapshot(m *controller.Manager, live []*api.Object) {
 		switch {
 		case Shown(o):
 			pods = append(pods, o)
-			r.epoch = slices.MaxFunc([]time.Time{r.epoch, o.Typed.GetCreationTimestamp().Time, started(o.Typed.(*corev1.Pod))}, time.Time.Compare)
+			at := o.Placement()
+			r.epoch = slices.MaxFunc([]time.Time{r.epoch, at.Created, at.Started}, time.Time.Compare)
 		case !controller.KindOf(o).Traits().Bare:
 			if workloads = append(workloads, o); metav1.GetControllerOfNoCopy(o.Typed) != nil {
 				owned = append(owned, o)
@@ -108,10 +108,6 @@ func jobEnded(job *batchv1.Job) bool {
 	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue
 	})
-}
-
-func started(pod *corev1.Pod) time.Time {
-	return ptr.Deref(pod.Status.StartTime, pod.CreationTimestamp).Time
 }
 
 func (r *restorer) instant(t time.Time) time.Duration {

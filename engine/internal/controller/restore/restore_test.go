@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/schedtest/sched-test/engine/internal/admission"
 	"github.com/schedtest/sched-test/engine/internal/cluster"
+	"github.com/schedtest/sched-test/engine/internal/controller/barepod"
 	"github.com/schedtest/sched-test/engine/internal/controller/deployment"
 	"github.com/schedtest/sched-test/engine/internal/controller/replicaset"
 	"github.com/schedtest/sched-test/engine/internal/controller/restore"
@@ -27,6 +29,33 @@ func TestPodsStayWhereTheyAreShown(t *testing.T) {
 	c.WantPods("x@b z@b")
 	if x, z := c.State.Pods[c.Pod("x")], c.State.Pods[c.Pod("z")]; x.Template != z.Template {
 		t.Error("two replicas do not share a template")
+	}
+}
+
+func TestReplicasKeepTheirOwnNodesAndTimes(t *testing.T) {
+	var text strings.Builder
+	for owned, metadata := range []string{`"labels":{}`, `"labels":{"app":"web"},"ownerReferences":[{"apiVersion":"apps/v1","kind":"ReplicaSet","name":"web","uid":"u","controller":true}]`} {
+		for i, node := range []string{"a", "b"} {
+			fmt.Fprintf(&text, `
+---
+{"apiVersion":"v1","kind":"Pod","metadata":{"name":"%s%d","creationTimestamp":"2026-01-01T0%d:00:00Z",%s},`+
+				`"spec":{"nodeName":%[1]q,"containers":[{"name":"main","image":"v1"}]},"status":{"startTime":"2026-01-01T0%[3]d:30:00Z"}}`, node, owned, i, metadata)
+		}
+	}
+	c := looptest.New(t, replicaset.Controller{}, barepod.Controller{})
+	live := c.Read(looptest.Workload(cluster.ReplicaSet, "v1", "replicas: 2", "")+text.String(), true)
+	if live[2].Replica == nil || live[4].Replica == nil {
+		t.Fatal("the pods were not read as replicas")
+	}
+	restore.Snapshot(c.Manager, live)
+	c.WantPods("a0@a a1@a b0@b b1@b")
+	for name, created := range map[string]time.Duration{"a0": -150 * time.Minute, "a1": -150 * time.Minute, "b0": -90 * time.Minute, "b1": -90 * time.Minute} {
+		if p := c.State.Pods[c.Pod(name)]; p.Created != created || p.Started != created+30*time.Minute {
+			t.Errorf("%s was created at %s and started at %s", name, p.Created, p.Started)
+		}
+	}
+	if bare := c.State.Workloads[c.State.Pods[c.Pod("b0")].Owner]; bare.Typed.GetName() != "b0" || bare.PodTemplate.Spec.NodeName != "b" {
+		t.Errorf("b0 is kept as %s on %s", bare.Typed.GetName(), bare.PodTemplate.Spec.NodeName)
 	}
 }
 

@@ -22,6 +22,8 @@ type Options struct {
 	Live bool
 	// Namespace fills in where an object has none. Empty means "default".
 	Namespace string
+	// wholePods gives each pod a Typed of its own.
+	wholePods bool
 }
 
 // Decode reads one object in JSON that no user wrote, such as the result of a patch. All its
@@ -82,7 +84,7 @@ func (d *decoder) decode(doc document.Document, o Options, shortForm bool) (*api
 		}
 		f.repeats = d.repeats
 	}
-	if t := simulated[gvk]; t == podType && f.repeats != nil {
+	if t := simulated[gvk]; t == podType && f.repeats != nil && !o.wholePods {
 		f.fillStoredPod(object, doc.Node, strict)
 	} else if t != nil {
 		typed := reflect.New(t)

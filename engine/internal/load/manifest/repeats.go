@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
 	"github.com/schedtest/sched-test/engine/internal/load/document"
@@ -69,40 +71,54 @@ func (f *filler) fillOnce(v reflect.Value, n *document.Node, strict strictness) 
 	}
 }
 
-// replicaMetadata is the metadata that replicas have in common.
-var replicaMetadata = []string{"namespace", "labels", "annotations", "ownerReferences"}
-
-// fillStoredPod takes from an earlier replica all but what sets the pod apart. It may change the tree.
+// fillStoredPod takes the Typed of an earlier replica, if there is one.
 func (f *filler) fillStoredPod(o *api.Object, n *document.Node, strict strictness) {
-	r, pod := f.repeats, &corev1.Pod{}
+	r, metadata := f.repeats, n.Get("metadata")
+	name, node, created, started := metadata.Get("name"), n.Get("spec", "nodeName"), metadata.Get("creationTimestamp"), n.Get("status", "startTime")
+	placement, placed := placementOf(node, created, started)
+	// A pod whose tree is kept is rare.
+	shares := placed && isText(name) && o.Source == nil
+	var key xxh3.Uint128
+	if shares {
+		r.key = appendFields(append(r.key[:0], byte(strict)), n, []*document.Node{name, node, created, started})
+		key = xxh3.Hash128(r.key)
+		if first := r.pods[key]; first != nil {
+			o.Typed, o.Replica = first.Typed, &api.Replica{Of: first, Placement: placement}
+			return
+		}
+	}
+	pod := &corev1.Pod{}
 	o.Typed = pod
-	metadata, spec := n.Get("metadata"), n.Get("spec")
-	// A pod with no node yet, or whose tree is kept, is rare.
-	if spec.Get("nodeName").Str() == "" || o.Source != nil {
-		f.fill(reflect.ValueOf(pod).Elem(), n, strict)
-		return
-	}
-	inMetadata := func(field *document.Node) bool { return slices.Contains(replicaMetadata, field.Key) }
-	inSpec := func(field *document.Node) bool { return field.Key != "nodeName" }
-	r.key = appendFields(appendFields(append(r.key[:0], byte(strict)), metadata, inMetadata), spec, inSpec)
-	key := xxh3.Hash128(r.key)
-	if o.ReplicaOf = r.pods[key]; o.ReplicaOf != nil {
-		first := o.ReplicaOf.Typed.(*corev1.Pod)
-		pod.Namespace, pod.Labels, pod.Annotations, pod.OwnerReferences, pod.Spec = first.Namespace, first.Labels, first.Annotations, first.OwnerReferences, first.Spec
-		metadata.Items, spec.Items = slices.DeleteFunc(metadata.Items, inMetadata), slices.DeleteFunc(spec.Items, inSpec)
-		f.fill(reflect.ValueOf(pod).Elem(), n, strict)
-		return
-	}
-	if f.fill(reflect.ValueOf(pod).Elem(), n, strict); len(f.errs) == 0 {
+	if f.fill(reflect.ValueOf(pod).Elem(), n, strict); shares && len(f.errs) == 0 {
 		r.pods[key] = o
 	}
 }
 
-func appendFields(key []byte, n *document.Node, wanted func(*document.Node) bool) []byte {
-	for _, field := range n.Fields() {
-		if wanted(field) {
-			key = field.AppendJSON(append(append(key, field.Key...), 0))
+func isText(n *document.Node) bool { return n.Str() != "" && n.Kind == document.String }
+
+// placementOf reports false for a pod with no node, and for anything that a full decoding must judge.
+func placementOf(node, created, started *document.Node) (p api.Placement, ok bool) {
+	var times [2]metav1.Time
+	for i, n := range []*document.Node{created, cmp.Or(started, created)} {
+		if !isText(n) || times[i].UnmarshalQueryParameter(n.Text) != nil || times[i].IsZero() {
+			return p, false
 		}
 	}
-	return append(key, 0)
+	return api.Placement{NodeName: node.Str(), Created: times[0].Time, Started: times[1].Time}, isText(node)
+}
+
+// appendFields writes an object, less some fields of its second level.
+func appendFields(key []byte, object *document.Node, except []*document.Node) []byte {
+	for _, part := range object.Items {
+		if key = append(append(key, part.Key...), 0); part.Kind != document.Map {
+			key = part.AppendJSON(key)
+		}
+		for _, field := range part.Fields() {
+			if !slices.Contains(except, field) {
+				key = field.AppendJSON(append(append(key, field.Key...), 0))
+			}
+		}
+		key = append(key, 0)
+	}
+	return key
 }

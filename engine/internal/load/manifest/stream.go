@@ -12,9 +12,9 @@ import (
 
 // Stream reads a dump of any size, and hands over its objects one by one, in order. An object
 // shares memory with the text around it, so a caller that wants to stay small keeps copies. Labels,
-// annotations, amounts and what a pod's spec points to are shared with other objects, and must not change.
+// annotations, amounts and conditions are shared with other objects, and must not change.
 func Stream(name string, r io.Reader, each func(*api.Object) error) (errs diag.List) {
-	invalid := readStream(document.FromReader(r, name), Options{Live: true}, func(entries []Entry) bool {
+	invalid := readStream(document.FromReader(r, name), Options{Live: true, wholePods: true}, func(entries []Entry) bool {
 		for _, e := range entries {
 			if e.Object == nil {
 				errs.Addf(e.Own.Pos(), "this is a file of sched-test, not a dump of a cluster")
