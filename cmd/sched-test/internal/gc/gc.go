@@ -15,15 +15,15 @@ import (
 const headroom = 64 << 20
 
 // Up to roomyHeap, the heap may grow twelvefold between collections. While a large cluster is being
-// built, each of them would mark it all again and free little. At first the limit is one that keeps
-// a check of 2,000 nodes under 400 MB.
+// built, each of them would mark it all again and free little. At first the limit is what the
+// program's code leaves of 400 MB, the most that a check of 2,000 nodes may take.
 var roomyHeap atomic.Uint64
 
 // FavorSpeed is for a command that simulates much more than a check does.
 func FavorSpeed() { roomyHeap.Store(576 << 20) }
 
 func init() {
-	roomyHeap.Store(256 << 20)
+	roomyHeap.Store(296 << 20)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(-1)
 		preferHugePages()
