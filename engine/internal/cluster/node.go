@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	corehelpers "k8s.io/component-helpers/scheduling/corev1"
@@ -36,7 +37,7 @@ type NodeSpec struct {
 	Failed   bool          `state:"keyed"`
 	FailedAt time.Duration `state:"keyed"`
 
-	location location `state:"derived"`
+	location unique.Handle[location] `state:"derived"`
 }
 
 // location has the labels that binding copies from a node to its pod.
@@ -54,14 +55,16 @@ func NewNodeSpec(node *corev1.Node, pool string, pos diag.Pos, live bool) *NodeS
 func (n NodeSpec) With(node *corev1.Node) *NodeSpec {
 	n.Name, n.Object = node.Name, node
 	n.Allocatable = NewResources(node.Status.Allocatable)
-	n.location.zone, n.location.hasZone = node.Labels[corev1.LabelTopologyZone]
-	n.location.region, n.location.hasRegion = node.Labels[corev1.LabelTopologyRegion]
+	var at location
+	at.zone, at.hasZone = node.Labels[corev1.LabelTopologyZone]
+	at.region, at.hasRegion = node.Labels[corev1.LabelTopologyRegion]
+	n.location = unique.Make(at)
 	n.MaxPods = node.Status.Allocatable.Pods().Value()
 	return &n
 }
 
 // Zone is the node's zone label, or empty.
-func (n *NodeSpec) Zone() string { return n.location.zone }
+func (n *NodeSpec) Zone() string { return n.location.Value().zone }
 
 // ToleratedBy reports whether some tolerations cover all the node's taints of one effect.
 func (n *NodeSpec) ToleratedBy(tolerations []corev1.Toleration, effect corev1.TaintEffect) bool {

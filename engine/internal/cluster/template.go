@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/zeebo/xxh3"
 	corev1 "k8s.io/api/core/v1"
@@ -94,7 +95,7 @@ type labelKey struct{ namespace, key, value string }
 
 type boundKey struct {
 	template *Template
-	location
+	location unique.Handle[location]
 }
 
 // shared is what related states have in common. It only grows.
@@ -220,8 +221,8 @@ func (s *State) boundTo(t *Template, node *NodeSpec) *Template {
 	if !s.Kubernetes.Has(kubeversion.PodTopologyLabelsAdmission) {
 		return t.Unbound
 	}
-	key := boundKey{t.Unbound, node.location}
-	if !key.hasZone && !key.hasRegion {
+	key, at := boundKey{t.Unbound, node.location}, node.location.Value()
+	if !at.hasZone && !at.hasRegion {
 		return t.Unbound
 	}
 	if b, ok := s.shared.bound[key]; ok {
@@ -230,11 +231,11 @@ func (s *State) boundTo(t *Template, node *NodeSpec) *Template {
 	b := *t.Unbound
 	b.Labels = make(labels.Set, len(t.Labels)+2)
 	maps.Copy(b.Labels, t.Unbound.Labels)
-	if key.hasZone {
-		b.Labels[corev1.LabelTopologyZone] = key.zone
+	if at.hasZone {
+		b.Labels[corev1.LabelTopologyZone] = at.zone
 	}
-	if key.hasRegion {
-		b.Labels[corev1.LabelTopologyRegion] = key.region
+	if at.hasRegion {
+		b.Labels[corev1.LabelTopologyRegion] = at.region
 	}
 	s.shared.bound[key] = &b
 	return s.shared.add(&b)
