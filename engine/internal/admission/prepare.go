@@ -73,7 +73,7 @@ func PrepareFor(version kubeversion.Version, o *api.Object, customKinds map[sche
 	return prepared, dropped, locate(o, found)
 }
 
-// Freeze makes at once the changes that reading a stored object would make to it, so that goroutines can share it.
+// Freeze applies a stored object's defaults and fills its caches now, so that goroutines only read it.
 func Freeze(o *api.Object) {
 	if !o.Stored() {
 		return

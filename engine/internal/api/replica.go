@@ -13,7 +13,7 @@ type Placement struct {
 	Created, Started time.Time
 }
 
-// Replica is what a stored pod keeps of its own if, but for its name and Placement, it was written like an earlier one.
+// Replica holds the node and times of a stored pod that shares an earlier pod's Typed.
 type Replica struct {
 	Of *Object
 	Placement
@@ -27,7 +27,7 @@ func (o *Object) FirstReplica() *Object {
 	return o
 }
 
-// Placement is for a pod. One with no startTime is taken to have started when it was created.
+// Placement gives a pod's own node and times, and panics for any other kind. With no startTime, the pod started when it was created.
 func (o *Object) Placement() Placement {
 	if o.Replica != nil {
 		return o.Replica.Placement

@@ -105,7 +105,7 @@ func (s *State) Reserve(workloads, pods int) {
 	s.Workloads, s.Pods = slices.Grow(s.Workloads, workloads), slices.Grow(s.Pods, pods)
 	s.Journal = slices.Grow(s.Journal, 2*pods+workloads)
 	if workloads > 0 && len(s.shared.templates)+len(s.Workloads) == 0 {
-		// About half are ReplicaSets, each with a template of two labels or more.
+		// About half of the workloads are ReplicaSets, each with a template of two labels or more.
 		s.shared.byContent, s.shared.byLabel = make(map[xxh3.Uint128]*Template, workloads/2), make(map[labelKey][]*Template, workloads)
 		s.workloadByKey.older = cowMap[api.Key, WorkloadID]{make(map[api.Key]WorkloadID, workloads), true}
 	}

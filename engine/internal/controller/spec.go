@@ -50,7 +50,8 @@ func WrittenReplicas(o *api.Object) *int32 {
 	}
 }
 
-// newSpec takes the spec that was made last, or nil. In a snapshot, a ReplicaSet follows its Deployment.
+// newSpec reuses the Revision of the last spec, if any, where the templates match. A snapshot's
+// ReplicaSet is read just after its Deployment.
 func newSpec(o *api.Object, last *cluster.WorkloadSpec) *cluster.WorkloadSpec {
 	spec := &cluster.WorkloadSpec{Object: o, ControllerKind: KindOf(o)}
 	controls := func(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32) {

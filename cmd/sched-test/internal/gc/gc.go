@@ -15,8 +15,8 @@ import (
 const headroom = 64 << 20
 
 // Up to roomyHeap, the heap may grow twelvefold between collections. While a large cluster is being
-// built, each of them would mark it all again and free little. At first the limit is what the
-// program's code leaves of 400 MB, the most that a check of 2,000 nodes may take.
+// built, each of them would mark it all again and free little. A check of 2,000 nodes may
+// take 400 MB, so the default is that, less the program's code.
 var roomyHeap atomic.Uint64
 
 // FavorSpeed is for a command that simulates much more than a check does.

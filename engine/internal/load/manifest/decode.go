@@ -131,7 +131,8 @@ func completeKey(o *api.Object, namespace string) {
 	o.Typed.SetNamespace(o.Namespace)
 }
 
-// intern is for the parts that many keys have in common. As slices of a large file, each would miss the processor's cache.
+// intern is for the parts that many keys have in common. Left as slices of a large file, they
+// would be scattered, and miss the processor's cache.
 func intern(text string) string { return unique.Make(text).Value() }
 
 func identify(n *document.Node, live bool) (schema.GroupVersionKind, *diag.Error) {

@@ -1,11 +1,10 @@
 package input
 
-import "github.com/schedtest/sched-test/engine/internal/cluster"
-
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/schedtest/sched-test/engine/internal/api"
+	"github.com/schedtest/sched-test/engine/internal/cluster"
 )
 
 // Kind is what a rule's for_each may name.
